@@ -1,0 +1,69 @@
+#include "nodeboot/base/encoding.h"
+
+#include <ctype.h>
+#include <openssl/err.h>
+#include <openssl/evp.h>
+#include <openssl/pem.h>
+
+bool base64_decode(Arena *arena, Bytes text, Bytes *ret_bytes) {
+    char *digits = arena_alloc(arena, text.size + 4);
+    size_t count = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        if (!isspace((unsigned char)text.data[i]))
+            digits[count++] = text.data[i];
+    }
+    while (count && digits[count - 1] == '=')
+        digits[--count] = '\0';
+    if (strspn(digits, TEXT_ALNUM "+/") != count || count % 4 == 1)
+        return false;
+
+    size_t size = count * 3 / 4;
+    while (count % 4)
+        digits[count++] = 'A';
+    unsigned char *decoded = arena_alloc(arena, count + 1);
+    if (EVP_DecodeBlock(decoded, (unsigned char *)digits, (int)count) < 0)
+        return false;
+    decoded[size] = '\0';
+    *ret_bytes = (Bytes){(char *)decoded, size};
+    return true;
+}
+
+const char *base64_encode(Arena *arena, Bytes bytes) {
+    unsigned char *text = arena_alloc(arena, (bytes.size + 2) / 3 * 4 + 1);
+    EVP_EncodeBlock(text, (const unsigned char *)bytes.data, (int)bytes.size);
+    return (char *)text;
+}
+
+const char *base64url_encode(Arena *arena, Bytes bytes) {
+    const char *text = text_replace(arena, base64_encode(arena, bytes), "=", "");
+    return text_replace(arena, text_replace(arena, text, "+", "-"), "/", "_");
+}
+
+const char *hex_encode(Arena *arena, Bytes bytes) {
+    Buffer out = {arena};
+    for (size_t i = 0; i < bytes.size; i++)
+        buffer_printf(&out, "%02x", (unsigned char)bytes.data[i]);
+    return buffer_text(&out);
+}
+
+const char *percent_encode(Arena *arena, const char *text) {
+    Buffer out = {arena};
+    for (; *text; text++) {
+        if (strchr(TEXT_ALNUM "-_.~", *text))
+            buffer_add_char(&out, *text);
+        else
+            buffer_printf(&out, "%%%02X", (unsigned char)*text);
+    }
+    return buffer_text(&out);
+}
+
+bool pem_has_certificate(Bytes pem) {
+    BIO *input = must_allocate(BIO_new_mem_buf(pem.size ? pem.data : "", (int)pem.size));
+    /* With no passphrase at all, OpenSSL would ask for one on the terminal. */
+    X509 *certificate = PEM_read_bio_X509(input, NULL, NULL, "");
+    bool found = certificate;
+    X509_free(certificate);
+    BIO_free(input);
+    ERR_clear_error();
+    return found;
+}

@@ -1,0 +1,30 @@
+#include "nodeboot/base/log.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "nodeboot/base/redact.h"
+
+/* The variable alone is not enough: a shell started by a service inherits it. */
+static bool stderr_is_journal(Arena *arena) {
+    struct stat info;
+    return fstat(STDERR_FILENO, &info) == 0 &&
+           text_equal(
+               getenv("JOURNAL_STREAM"),
+               arena_printf(arena, "%ju:%ju", (uintmax_t)info.st_dev, (uintmax_t)info.st_ino));
+}
+
+void log_line(int priority, const char *format, ...) {
+    SCOPED_ARENA Arena *arena = arena_new();
+    va_list args;
+    va_start(args, format);
+    const char *message = redact_message(arena, arena_vprintf(arena, format, args));
+    va_end(args);
+
+    if (stderr_is_journal(arena))
+        fprintf(stderr, "<%d>%s\n", priority, message);
+    else
+        fprintf(stderr, "nodeboot: %s\n", message);
+}

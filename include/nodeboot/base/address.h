@@ -1,0 +1,24 @@
+/* IPv4 and IPv6 addresses and networks. */
+#pragma once
+
+#include "nodeboot/base/arena.h"
+
+typedef struct {
+    bool is_ipv6;
+    uint8_t bytes[16];
+} Address;
+
+typedef struct {
+    Address first;
+    unsigned prefix_bits;
+} Network;
+
+bool address_parse(const char *text, Address *ret_address);
+bool address_is_valid(const char *text);
+const char *address_format(Arena *arena, const Address *address);
+
+/* CIDR notation. Host bits are cleared. */
+bool network_parse(const char *text, Network *ret_network);
+bool network_contains(const Network *network, const Address *address);
+/* The address `index` places after the first. False if the network is too small. */
+bool network_address(const Network *network, uint8_t index, Address *ret_address);

@@ -1,0 +1,16 @@
+/* Bytes as text, and back. */
+#pragma once
+
+#include "nodeboot/base/text.h"
+
+/* Standard alphabet. White space is skipped and padding may be missing. The result ends in a NUL.
+ */
+bool base64_decode(Arena *arena, Bytes text, Bytes *ret_bytes);
+const char *base64_encode(Arena *arena, Bytes bytes);
+/* URL alphabet, no padding. */
+const char *base64url_encode(Arena *arena, Bytes bytes);
+const char *hex_encode(Arena *arena, Bytes bytes);
+/* Every byte but RFC 3986's unreserved ones becomes %XX. */
+const char *percent_encode(Arena *arena, const char *text);
+/* Whether `pem` holds at least one X.509 certificate. */
+bool pem_has_certificate(Bytes pem);

@@ -1,0 +1,42 @@
+/* What is wrong with the input, or worth knowing about it. Reading goes on after a finding, so
+ * that one run shows them all. A message may reach a log or the socket: it never quotes a secret
+ * or the value of an environment variable. */
+#pragma once
+
+#include "nodeboot/base/origin.h"
+
+typedef enum { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR, SEVERITY_COUNT } Severity;
+
+typedef struct {
+    Severity severity;
+    Origin origin;
+    const char *message;
+    const char *help; /* what to do about it, or NULL */
+} Finding;
+
+/* Start one as `Findings findings = {arena}`. Code that reports findings allocates there too. */
+typedef struct {
+    Arena *arena;
+    VECTOR(Finding) list;
+    size_t counts[SEVERITY_COUNT]; /* includes those beyond LIMIT_FINDINGS, which are not kept */
+    bool last_was_kept;
+} Findings;
+
+void findings_add(Findings *findings, Severity severity, Origin origin, const char *format, ...)
+    PRINTF_LIKE(4);
+void findings_addv(Findings *findings, Severity severity, Origin origin, const char *format,
+                   va_list args) VPRINTF_LIKE(4);
+#define findings_error(findings, ...) findings_add((findings), SEVERITY_ERROR, __VA_ARGS__)
+#define findings_warn(findings, ...) findings_add((findings), SEVERITY_WARNING, __VA_ARGS__)
+#define findings_note(findings, ...) findings_add((findings), SEVERITY_NOTE, __VA_ARGS__)
+
+/* These add to the last finding. findings_suggest does nothing if `name` is NULL. */
+void findings_help(Findings *findings, const char *format, ...) PRINTF_LIKE(2);
+void findings_suggest(Findings *findings, const char *name);
+
+/* The one wording for a setting that nodeboot understands and does not carry out. */
+void findings_not_applied(Findings *findings, Origin origin, const char *name);
+
+size_t findings_errors(const Findings *findings);
+const Finding *findings_first_error(const Findings *findings);
+const char *severity_name(Severity severity);

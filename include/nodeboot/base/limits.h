@@ -1,0 +1,16 @@
+/* Bounds on everything that input can grow. Running out of memory ends the process, so each is
+ * checked before the memory is taken. */
+#pragma once
+
+#include "nodeboot/base/macros.h"
+
+#define LIMIT_INPUT_BYTES (1 * MIB)
+#define LIMIT_EXPANDED_BYTES (8 * MIB)
+
+enum {
+    LIMIT_ENVELOPES = 4,
+    LIMIT_PARTS = 256,
+    LIMIT_NESTING = 64,
+    LIMIT_NODES = 100000,
+    LIMIT_FINDINGS = 500,
+};

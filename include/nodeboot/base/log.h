@@ -1,0 +1,12 @@
+/* One line per message on standard error, with its priority where that is the journal. */
+#pragma once
+
+#include <syslog.h>
+
+#include "nodeboot/base/macros.h"
+
+void log_line(int priority, const char *format, ...) PRINTF_LIKE(2);
+
+#define log_error(...) log_line(LOG_ERR, __VA_ARGS__)
+#define log_warning(...) log_line(LOG_WARNING, __VA_ARGS__)
+#define log_info(...) log_line(LOG_INFO, __VA_ARGS__)
