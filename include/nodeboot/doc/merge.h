@@ -1,0 +1,12 @@
+/* Laying one document over another. */
+#pragma once
+
+#include "nodeboot/doc/doc.h"
+
+/* Maps merge by key; anything else in `over` wins. Either may be NULL. `under` is changed and may
+ * be the result; `over` is copied. A null stays, so that it can also delete from what is later
+ * merged beneath: doc_drop_nulls finishes the job. */
+Doc *doc_merge(Arena *arena, Doc *under, const Doc *over);
+
+/* Removes every key whose value is null. */
+void doc_drop_nulls(Doc *doc);
