@@ -1,0 +1,43 @@
+#define ZLIB_CONST
+#include <zlib.h>
+
+#include "nodeboot/base/limits.h"
+#include "nodeboot/userdata/userdata.h"
+
+bool userdata_is_gzip(Bytes data) {
+    return bytes_start_with(data, "\x1f\x8b");
+}
+
+bool userdata_gunzip(Findings *findings, Origin origin, Bytes packed, size_t *budget_bytes,
+                     Bytes *ret_data) {
+    z_stream stream = {.next_in = (const Bytef *)packed.data, .avail_in = (uInt)packed.size};
+    must_allocate(inflateInit2(&stream, MAX_WBITS + 16) == Z_OK ? &stream : NULL);
+
+    Buffer out = {findings->arena};
+    int result;
+    do {
+        char chunk[16384];
+        stream.next_out = (Bytef *)chunk;
+        stream.avail_out = sizeof(chunk);
+        result = inflate(&stream, Z_NO_FLUSH);
+        buffer_add_bytes(&out, (Bytes){chunk, sizeof(chunk) - stream.avail_out});
+        if (result == Z_STREAM_END &&
+            userdata_is_gzip((Bytes){(const char *)stream.next_in, stream.avail_in}))
+            result = inflateReset(&stream);
+    } while (result == Z_OK && out.size <= *budget_bytes);
+
+    bool fits = out.size <= *budget_bytes;
+    if (!fits) {
+        findings_error(findings, origin, "the data unpacks to more than %zu MiB",
+                       LIMIT_EXPANDED_BYTES / MIB);
+    } else if (result != Z_STREAM_END) {
+        findings_error(findings, origin, "the gzip data is damaged: %s",
+                       stream.msg ? stream.msg : "it ends early");
+        findings_help(findings,
+                      "pass gzip as base64, such as Terraform's user_data_base64, never as text");
+    }
+    inflateEnd(&stream);
+    *budget_bytes -= fits ? out.size : *budget_bytes;
+    *ret_data = buffer_bytes(&out);
+    return fits && result == Z_STREAM_END;
+}

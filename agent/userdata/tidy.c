@@ -1,0 +1,48 @@
+#include "tidy.h"
+
+#include <ctype.h>
+
+Bytes tidy_skip_bom(Bytes text) {
+    return bytes_start_with(text, "\xEF\xBB\xBF") ? bytes_from(text, 3) : text;
+}
+
+Bytes tidy_skip_blank_lines(Bytes text) {
+    Bytes rest = text, line;
+    while (bytes_take_line(&rest, &line) && !bytes_trim(line).size)
+        text = rest;
+    return text;
+}
+
+Bytes tidy_first_indent(Bytes text) {
+    size_t size = 0;
+    while (size < text.size && isblank((unsigned char)text.data[size]))
+        size++;
+    return (Bytes){text.data, size};
+}
+
+static size_t shared_size(Bytes a, Bytes b) {
+    size_t size = 0;
+    while (size < a.size && size < b.size && a.data[size] == b.data[size])
+        size++;
+    return size;
+}
+
+Bytes tidy_common_indent(Bytes text) {
+    Bytes indent = tidy_first_indent(tidy_skip_blank_lines(text)), line;
+    while (indent.size && bytes_take_line(&text, &line)) {
+        if (bytes_trim(line).size)
+            indent.size = shared_size(indent, line);
+    }
+    return indent;
+}
+
+Bytes tidy_lines(Arena *arena, Bytes text, Bytes indent) {
+    Buffer out = {arena};
+    Bytes line;
+    while (bytes_take_line(&text, &line)) {
+        buffer_add_bytes(
+            &out, bytes_from(line, shared_size(indent, line) == indent.size ? indent.size : 0));
+        buffer_add_char(&out, '\n');
+    }
+    return buffer_bytes(&out);
+}

@@ -1,0 +1,198 @@
+#include "nodeboot/userdata/userdata.h"
+
+#include "mime.h"
+#include "nodeboot/base/encoding.h"
+#include "nodeboot/base/limits.h"
+#include "tidy.h"
+
+typedef struct {
+    Findings *findings;
+    Arena *arena;
+    Parts parts;
+    unsigned part_count;
+    size_t budget_bytes;
+} Opener;
+
+/* Bytes on their way out of the envelopes. `place` describes them as a source. */
+typedef struct {
+    Source place;
+    const char *media_type;
+    unsigned envelopes;
+} Content;
+
+static void open_content(Opener *opener, Content content);
+
+static Origin first_line(Opener *opener, const Content *content) {
+    Source *source = ARENA_NEW(opener->arena, Source);
+    *source = content->place;
+    return (Origin){.source = source, .line = 1};
+}
+
+static Origin whole(Opener *opener, const Content *content) {
+    return (Origin){.source = first_line(opener, content).source};
+}
+
+/* Narrows the content to `inner`, which lies within it. */
+static void narrow(Content *content, Bytes inner) {
+    for (const char *at = content->place.text.data; at < inner.data; at++)
+        content->place.lines_before += *at == '\n';
+    content->place.text = inner;
+}
+
+static bool enter_envelope(Opener *opener, Content *content) {
+    if (++content->envelopes <= LIMIT_ENVELOPES)
+        return true;
+    findings_error(opener->findings, whole(opener, content),
+                   "there are more than %d envelopes (gzip, base64, MIME) inside each other",
+                   LIMIT_ENVELOPES);
+    return false;
+}
+
+/* Lines of decoded bytes are no longer the file's. */
+static void open_decoded(Opener *opener, Content content, Bytes decoded) {
+    Source *place = &content.place;
+    if (place->lines_before)
+        place->name =
+            arena_printf(opener->arena, "%s (part %u, decoded)", place->name, place->part);
+    *place = (Source){.name = place->name, .part = place->part, .text = decoded};
+    if (enter_envelope(opener, &content))
+        open_content(opener, content);
+}
+
+static void open_entity(Opener *opener, Content content);
+
+static void warn_outside_parts(Opener *opener, Content content, Bytes text) {
+    narrow(&content, tidy_skip_blank_lines(text));
+    if (content.place.text.size)
+        findings_warn(opener->findings, first_line(opener, &content),
+                      "this text is outside every MIME part; it is ignored");
+}
+
+static void open_multipart(Opener *opener, Content content, const MimeEntity *entity) {
+    Origin header = first_line(opener, &content);
+    if (!entity->boundary || !*entity->boundary) {
+        findings_error(opener->findings, header, "the multipart Content-Type names no boundary");
+        findings_help(opener->findings, "write: Content-Type: multipart/mixed; boundary=\"//\"");
+        return;
+    }
+    MimeCursor cursor = {entity->body, entity->boundary};
+    Bytes preamble = entity->body, text;
+    mime_next(&cursor, &preamble);
+    if (preamble.size == entity->body.size) {
+        findings_error(opener->findings, header,
+                       "no line starts a MIME part with the boundary '--%s'", entity->boundary);
+        findings_help(
+            opener->findings,
+            "each part starts with two dashes, then the boundary that Content-Type names");
+        return;
+    }
+    warn_outside_parts(opener, content, preamble);
+
+    while (mime_next(&cursor, &text)) {
+        if (++opener->part_count > LIMIT_PARTS) {
+            if (opener->part_count == LIMIT_PARTS + 1)
+                findings_error(opener->findings, header, "there are more than %d MIME parts",
+                               LIMIT_PARTS);
+            return;
+        }
+        narrow(&content, text);
+        content.place.part = opener->part_count;
+        open_entity(opener, content);
+    }
+    warn_outside_parts(opener, content, cursor.rest);
+}
+
+static void open_entity(Opener *opener, Content content) {
+    /* A stray blank line before a part's headers would make them its body. */
+    Bytes text = tidy_skip_blank_lines(content.place.text);
+    if (mime_is_message(opener->arena, text))
+        narrow(&content, text);
+
+    MimeEntity entity = mime_read(opener->arena, content.place.text);
+    if (entity.media_type && text_after(entity.media_type, "multipart/")) {
+        if (enter_envelope(opener, &content))
+            open_multipart(opener, content, &entity);
+        return;
+    }
+    narrow(&content, entity.body);
+    content.media_type = entity.media_type;
+
+    Bytes decoded;
+    if (text_equal(entity.encoding, "quoted-printable"))
+        open_decoded(opener, content, mime_decode_quoted_printable(opener->arena, entity.body));
+    else if (!text_equal(entity.encoding, "base64"))
+        open_content(opener, content);
+    else if (base64_decode(opener->arena, entity.body, &decoded))
+        open_decoded(opener, content, decoded);
+    else
+        findings_error(opener->findings, first_line(opener, &content),
+                       "the part is declared as base64, but is not");
+}
+
+/* A single word is valid base64 too, so the result has to look like something. */
+static bool decode_base64(Arena *arena, Bytes text, Bytes *ret_decoded) {
+    return base64_decode(arena, text, ret_decoded) && ret_decoded->size &&
+           (userdata_is_gzip(*ret_decoded) || bytes_utf8_prefix(*ret_decoded) == ret_decoded->size);
+}
+
+/* Terraform's <<EOT keeps the indentation of a here-document, but not of the values put into it,
+ * so the first header decides how much comes off. */
+static bool open_if_mime(Opener *opener, Content content) {
+    narrow(&content, tidy_skip_blank_lines(content.place.text));
+    Bytes indent = tidy_first_indent(content.place.text);
+    if (indent.size) {
+        content.place.text = tidy_lines(opener->arena, content.place.text, indent);
+        content.place.indent += (unsigned)indent.size;
+    }
+    if (!mime_is_message(opener->arena, content.place.text))
+        return false;
+    /* A multipart counts itself. */
+    const char *type = mime_read(opener->arena, content.place.text).media_type;
+    if (text_after(type, "multipart/") || enter_envelope(opener, &content))
+        open_entity(opener, content);
+    return true;
+}
+
+static void add_part(Opener *opener, Content content) {
+    Bytes text = content.place.text;
+    if (memchr(text.data, '\0', text.size)) {
+        findings_error(opener->findings, whole(opener, &content),
+                       "the data is not text: it holds NUL bytes");
+        findings_help(opener->findings, "save it as UTF-8, not as UTF-16");
+        return;
+    }
+    Bytes indent = tidy_common_indent(text);
+    content.place.text = tidy_lines(opener->arena, text, indent);
+    content.place.indent += (unsigned)indent.size;
+    VECTOR_PUSH(opener->arena, &opener->parts,
+                {whole(opener, &content).source, content.media_type});
+}
+
+static void open_content(Opener *opener, Content content) {
+    Bytes text = tidy_skip_bom(content.place.text), decoded;
+    content.place.text = text;
+
+    if (!bytes_trim(text).size)
+        return;
+    if (userdata_is_gzip(text)) {
+        if (userdata_gunzip(opener->findings, whole(opener, &content), text, &opener->budget_bytes,
+                            &decoded))
+            open_decoded(opener, content, decoded);
+    } else if (decode_base64(opener->arena, text, &decoded)) {
+        open_decoded(opener, content, decoded);
+    } else if (!open_if_mime(opener, content)) {
+        add_part(opener, content);
+    }
+}
+
+Parts userdata_open(Findings *findings, const char *name, Bytes data) {
+    Opener opener = {findings, findings->arena, .budget_bytes = LIMIT_EXPANDED_BYTES};
+    Content content = {{.name = name, .text = data}};
+
+    if (data.size > LIMIT_INPUT_BYTES)
+        findings_error(findings, whole(&opener, &content), "the data is larger than %zu MiB",
+                       LIMIT_INPUT_BYTES / MIB);
+    else
+        open_content(&opener, content);
+    return opener.parts;
+}
