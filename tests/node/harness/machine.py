@@ -1,0 +1,110 @@
+"""A disposable machine: systemd as PID 1 under systemd-nspawn, with no route out."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from tests.node.harness.cgroups import Cgroups
+from tests.node.harness.rootfs import Rootfs
+from tests.support.waiting import until
+
+PROGRAMS = ("systemd-nspawn", "busybox", "containerd", "ctr", "curl", "dbus-daemon", "etcd", "ip",
+            "iptables", "openssl", "runc", "/usr/lib/cni/bridge", "/usr/lib/systemd/systemd")
+
+
+def obstacle():
+    """Why this host cannot boot a machine, or None."""
+    if os.geteuid() != 0:
+        return "it needs root"
+    for program in PROGRAMS:
+        if not shutil.which(program, path="/usr/bin:/usr/sbin"):
+            return f"{program} is not installed"
+    if not Path("/bin").is_symlink():
+        return "it needs a merged /usr"
+    if subprocess.run("unshare --mount --net --pid --cgroup --fork true".split()).returncode:
+        return "namespaces cannot be created here"
+    return None
+
+
+class Machine:
+    """Fill `disk` and `programs`, then boot(). Leaving the `with` block removes everything."""
+
+    def __init__(self):
+        self.scratch = Path(tempfile.mkdtemp(prefix="nodeboot-node-"))
+        self.disk = Rootfs(self.scratch / "root")
+        self.usr_local = self.scratch / "usr-local"
+        (self.usr_local / "bin").mkdir(parents=True)
+        self.programs = []
+        self.cgroups = Cgroups(self.scratch.name)
+        self.nspawn = None
+        self.init_pid = None
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        if self.nspawn:
+            self.nspawn.terminate()  # nspawn kills PID 1, which ends every process in the machine.
+            self.nspawn.wait()
+        self.cgroups.remove()
+        shutil.rmtree(self.scratch)
+
+    def boot(self):
+        binds = [f"--bind-ro={self.usr_local}:/usr/local"]
+        for name, path in self.programs:
+            (self.usr_local / "bin" / name).touch()
+            binds.append(f"--bind-ro={Path(path).resolve()}:/usr/local/bin/{name}")
+        command = [
+            # The machine dies with this process. A private /run keeps nspawn's files off the host.
+            "setpriv", "--pdeathsig", "TERM", "unshare", "--mount", "--net",
+            "sh", "-ec", 'mount -n -t tmpfs tmpfs /run; exec "$@"', "sh",
+            "systemd-nspawn", "--quiet", f"--directory={self.disk.folder}", "--machine=node",
+            "--register=no", "--keep-unit", "--settings=no", "--private-network",
+            "--resolv-conf=off", "--timezone=off", "--link-journal=no", "--console=read-only",
+            "--bind-ro=/usr", *binds,
+            # A tmpfs, so that a full disk on the host cannot cause disk pressure on the node.
+            "--tmpfs=/var/lib:mode=755,size=2g",
+            "--system-call-filter=@keyring bpf", "--kill-signal=SIGKILL", "/harness/init",
+        ]
+        self.cgroups.create()
+        with open(self.scratch / "console.log", "wb") as console:
+            self.nspawn = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=console,
+                                           stderr=console, preexec_fn=self.cgroups.enter)
+        self.init_pid = until("systemd is PID 1", self._find_init)
+        until("the machine has booted",
+              lambda: self.out("systemctl", "is-system-running", check=False)
+              in ("running", "degraded"))
+        assert self.out("ip", "route", "show", "default") == ""
+
+    def _find_init(self):
+        if self.nspawn.poll() is not None:
+            raise RuntimeError((self.scratch / "console.log").read_text(errors="replace"))
+        pid = self.nspawn.pid
+        for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
+            try:
+                if Path(f"/proc/{child}/comm").read_text() == "systemd\n":
+                    return child
+            except (FileNotFoundError, ProcessLookupError):  # One of nspawn's short-lived helpers.
+                pass
+        return None
+
+    def run(self, *command, check=True, stdin=""):
+        result = subprocess.run(
+            ["nsenter", "--target", self.init_pid, "--all", "--root", "--wd", "env", "-i",
+             "PATH=/usr/local/bin:/usr/sbin:/usr/bin", "HOME=/root", "SYSTEMD_PAGER=",
+             "LANG=C.UTF-8", "KUBECONFIG=/harness/admin.kubeconfig", *command],
+            input=stdin, capture_output=True, text=True, errors="replace", timeout=300)
+        if check and result.returncode:
+            raise RuntimeError(f"{command}: {result.returncode}\n{result.stdout}{result.stderr}")
+        return result
+
+    def out(self, *command, **options):
+        return self.run(*command, **options).stdout.strip()
+
+    def show(self, unit, name):
+        return self.out("systemctl", "show", "--value", f"--property={name}", unit)
+
+    def journal(self, *units):
+        return self.out("journalctl", "--output=short-monotonic", *(f"--unit={u}" for u in units))

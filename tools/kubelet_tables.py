@@ -1,0 +1,137 @@
+"""Rewrites agent/spec/tables/kubelet_*.inc from real kubelets, one per minor version.
+
+    sudo python3 -m tools.kubelet_tables KUBELET...
+
+Flags come from --help and config fields from the program's type information. --help hides
+stable and deprecated feature gates, so each kubelet also runs in the node harness, which is
+why this needs root, and its metrics list them.
+"""
+
+import re
+import subprocess
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from tests.node.harness.machine import Machine, obstacle
+from tests.support.waiting import until
+from tools import go_types
+from tools.go_types import GoProgram
+
+TABLES = Path(__file__).resolve().parent.parent / "agent/spec/tables"
+Row = tuple[str, str]
+
+FLAG_TYPES = {
+    "": "BOOL", "int": "INT", "int32": "INT32", "int64": "INT", "uint": "INT", "Level": "INT32",
+    "float": "FLOAT", "float64": "FLOAT", "duration": "DURATION", "strings": "LIST",
+    "mapStringString": "MAP", "mapStringBool": "MAP", "version[=true]": "BOOL",
+}
+KIND_TYPES = {
+    go_types.BOOL: "BOOL", go_types.INT32: "INT32", go_types.UINT32: "INT32",
+    go_types.FLOAT32: "FLOAT", go_types.FLOAT64: "FLOAT", go_types.STRING: "STRING",
+    go_types.SLICE: "LIST", go_types.MAP: "MAP", go_types.STRUCT: "OBJECT",
+}
+# Structs that decode themselves, known by their first field.
+SCALAR_STRUCTS = {"Duration": "DURATION", "Time": "STRING", "i": "ANY", "Quantity": "ANY"}
+
+
+def output(*command: str | Path) -> str:
+    result = subprocess.run(command, capture_output=True, text=True)
+    return result.stdout + result.stderr
+
+
+def flags(kubelet: Path) -> Iterator[Row]:
+    pattern = r"^ {2}(?:-\w, | {4})--([\w-]+)(?: (\S+))?(?: {2}|$)"
+    for name, type_ in re.findall(pattern, output(kubelet, "--help"), re.MULTILINE):
+        # --help may show a word from the description in place of a switch's empty type.
+        if type_[:1].isupper() and "needs an arg" not in output(kubelet, "--version", f"--{name}"):
+            type_ = ""
+        yield name.replace("_", "-"), "KUBELET_" + FLAG_TYPES.get(type_, "STRING")
+
+
+def cipher_suites(kubelet: Path) -> Iterator[Row]:
+    for name in set(re.findall(r"\bTLS_[A-Z0-9_]+", output(kubelet, "--help"))):
+        yield name, "KUBELET_STRING"
+
+
+def describe(program: GoProgram, type_: int, path: str) -> Iterator[Row]:
+    kind = program.kind(type_)
+    if kind == go_types.POINTER:
+        yield from describe(program, program.element(type_), path)
+        return
+    members = list(program.fields(type_)) if kind == go_types.STRUCT else []
+    if members and members[0][0] in SCALAR_STRUCTS:
+        # A duration with more fields also takes nanoseconds as a number.
+        loose = members[0][0] == "Duration" and len(members) > 1
+        yield path, "KUBELET_" + ("ANY" if loose else SCALAR_STRUCTS[members[0][0]])
+        return
+    yield path, "KUBELET_" + KIND_TYPES.get(kind, "INT")
+    if kind in (go_types.SLICE, go_types.MAP):
+        yield from describe(program, program.element(type_), f"{path}.*")
+    for _, name, member in members:
+        if name != "-":
+            rows = describe(program, member, f"{path}.{name}".strip("."))
+            yield from (row for row in rows if name or row[0] != path)
+
+
+def fields(kubelet: Path) -> Iterator[Row]:
+    program = GoProgram(kubelet)
+    config = program.struct_with("StaticPodPath", 'json:"staticPodPath,omitempty"')
+    return (row for row in describe(program, config, "") if row[0])
+
+
+def metrics(kubelet: Path) -> str:
+    with Machine() as machine:
+        machine.programs.append(("kubelet", kubelet))
+        machine.disk.add_service("containerd", "notify", ["containerd"])
+        machine.disk.add_service(
+            "kubelet", "exec", ["kubelet", "--cgroup-driver=systemd", "--volume-plugin-dir=/tmp/v"],
+            after="containerd.service")
+        machine.boot()
+        url = "http://127.0.0.1:10255/metrics"
+        return str(until("kubelet answers", lambda: machine.out("curl", "-sf", url, check=False)))
+
+
+def gates(kubelet: Path) -> Iterator[Row]:
+    pattern = r'^kubernetes_feature_enabled\{name="(\w+)",stage="(\w*)"\} ([01])$'
+    listed = set(re.findall(r"^\s+(\w+)=true\|false", output(kubelet, "--help"), re.MULTILINE))
+    for name, _, enabled in re.findall(pattern, metrics(kubelet), re.MULTILINE):
+        opposite = f"--feature-gates={name}={'false' if enabled == '1' else 'true'}"
+        # The impossible lock file stops kubelet as soon as it has read its arguments.
+        locked = name not in listed and "is locked to" in output(
+            kubelet, opposite, "--cert-dir=/dev/null/stop", "--lock-file=/dev/null/stop")
+        state = "ON" if enabled == "1" else "OFF"
+        yield name, f"KUBELET_GATE_{'LOCKED_' if locked else ''}{state}"
+
+
+def write_table(name: str, rows_by_minor: dict[int, set[Row]]) -> None:
+    minors: dict[Row, list[int]] = defaultdict(list)
+    for minor, rows in sorted(rows_by_minor.items()):
+        for row in rows:
+            minors[row].append(minor)
+    lines = ["/* Written by tools/kubelet_tables.py: name, type, first and last minor version. */"]
+    for (key, type_), having in sorted(minors.items()):
+        firsts = [minor for minor in having if minor - 1 not in having]
+        lasts = [minor for minor in having if minor + 1 not in having]
+        lines += [f'{{"{key}", {type_}, {first}, {last}}},' for first, last in zip(firsts, lasts)]
+    (TABLES / f"kubelet_{name}.inc").write_text("\n".join(lines) + "\n")
+
+
+def main() -> None:
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
+    if reason := obstacle():
+        sys.exit(f"cannot run a kubelet here: {reason}")
+    kubelets = {int(output(path, "--version").split(".")[1]): Path(path) for path in sys.argv[1:]}
+    if sorted(kubelets) != list(range(min(kubelets), max(kubelets) + 1)):
+        sys.exit(f"give every minor version from 1.{min(kubelets)} to 1.{max(kubelets)}")
+    for read in (flags, cipher_suites, fields, gates):
+        write_table(read.__name__, {minor: set(read(path)) for minor, path in kubelets.items()})
+    (TABLES / "kubelet_versions.inc").write_text(
+        "/* Written by tools/kubelet_tables.py: the oldest and newest minor version. */\n"
+        f"{min(kubelets)}, {max(kubelets)}\n")
+
+
+if __name__ == "__main__":
+    main()
