@@ -1,0 +1,96 @@
+/* What kubelet gets beside its config: a serving certificate, static pods, credential providers. */
+
+#include "nodeboot/base/encoding.h"
+#include "steps.h"
+
+static void resolve_serving_certificate(Spec *spec) {
+    const Doc *certificate = spec_get(spec, SETTING_SERVER_CERTIFICATE),
+              *key = spec_get(spec, SETTING_SERVER_KEY);
+    Bytes pem;
+    if (!doc_string(certificate) || !doc_string(key)) {
+        const Doc *lone = doc_string(key) ? key : certificate;
+        if (doc_string(lone))
+            findings_warn(spec->findings, lone->origin,
+                          "kubelet's serving certificate and its key are only used together; this "
+                          "one is ignored");
+        spec->merged.settings[SETTING_SERVER_CERTIFICATE] =
+            spec->merged.settings[SETTING_SERVER_KEY] = NULL;
+        return;
+    }
+    if (!base64_decode(spec->arena, bytes_of(certificate->text), &pem) || !pem_has_certificate(pem))
+        findings_add(spec->findings,
+                     spec->purpose == PURPOSE_RENDER ? SEVERITY_WARNING : SEVERITY_ERROR,
+                     certificate->origin, "kubelet's serving certificate is not a PEM certificate");
+
+    Doc *config = spec_get(spec, SETTING_KUBELET_CONFIG);
+    doc_take(config, "serverTLSBootstrap");
+    doc_set(config, "tlsCertFile",
+            doc_new_string(spec->arena, PATH_SERVER_CERTIFICATE, certificate->origin));
+    doc_set(config, "tlsPrivateKeyFile", doc_new_string(spec->arena, PATH_SERVER_KEY, key->origin));
+}
+
+static bool is_wanted(Spec *spec, const DocEntry *entry, const char *what, const char *needed_key,
+                      const char *needed) {
+    const Doc *enabled = doc_get(entry->value, "enabled");
+    if (!enabled)
+        findings_error(spec->findings, entry->origin,
+                       "the %s '%s' does not say whether it is enabled", what, entry->key);
+    if (!doc_bool(enabled, false) || !file_name_check(spec->findings, entry, what))
+        return false;
+    const Doc *value = doc_get(entry->value, needed_key);
+    if (value && (value->count || *value->text))
+        return true;
+    findings_error(spec->findings, entry->origin, "the %s '%s' is enabled, but has no %s", what,
+                   entry->key, needed);
+    return false;
+}
+
+static void resolve_static_pods(Spec *spec) {
+    Doc *pods = spec_get(spec, SETTING_STATIC_PODS),
+        *config = spec_get(spec, SETTING_KUBELET_CONFIG);
+    DOC_EACH (pod, pods) {
+        if (!is_wanted(spec, pod, "static pod", "manifest", "manifest"))
+            doc_remove(pods, pod);
+        else if (!doc_get(config, "staticPodPath"))
+            doc_set(config, "staticPodPath",
+                    doc_new_string(spec->arena, PATH_STATIC_PODS, pod->origin));
+    }
+}
+
+/* kubelet exits if a provider's program is missing. */
+static bool is_installed(Spec *spec, const DocEntry *provider) {
+    const Doc *installed = spec->facts->credential_providers;
+    Strings names = doc_strings(spec->arena, installed);
+    bool is_default = origin_is_built_in(provider->origin);
+
+    if (installed ? strings_contain(&names, provider->key) : !is_default)
+        return true;
+    if (installed)
+        findings_add(spec->findings, is_default ? SEVERITY_NOTE : SEVERITY_WARNING,
+                     is_default ? (Origin){0} : provider->origin,
+                     "the image has no " PATH_CREDENTIAL_PROVIDERS
+                     "/%s, so kubelet pulls without its credentials",
+                     provider->key);
+    return false;
+}
+
+static void resolve_credential_providers(Spec *spec) {
+    Doc *providers = spec_get(spec, SETTING_CREDENTIAL_PROVIDERS);
+    DOC_EACH (provider, providers) {
+        Doc *duration = doc_get(provider->value, "cacheDuration");
+        if (duration)
+            kubelet_scalar_check(spec, KUBELET_DURATION, duration,
+                                 "a credential provider's cache duration");
+        DOC_EACH (variable, doc_get(provider->value, "environment"))
+            variable_name_check(spec->findings, variable);
+        if (!is_wanted(spec, provider, "credential provider", "matchImages", "image patterns") ||
+            !is_installed(spec, provider))
+            doc_remove(providers, provider);
+    }
+}
+
+void kubelet_extras_resolve(Spec *spec) {
+    resolve_serving_certificate(spec);
+    resolve_static_pods(spec);
+    resolve_credential_providers(spec);
+}

@@ -1,0 +1,233 @@
+/* kubelet's flags. They stay flags, since a field does not always mean the same, but each is read
+ * as kubelet will read it: to check it, and to know the config that results. */
+
+#include "nodeboot/doc/merge.h"
+#include "steps.h"
+
+/* The flags whose field has a rule, or a use of ours. */
+static const struct {
+    const char *flag, *field;
+} flag_fields[] = {
+    {"address", "address"},
+    {"authorization-mode", "authorization.mode"},
+    {"cgroup-driver", "cgroupDriver"},
+    {"cgroups-per-qos", "cgroupsPerQOS"},
+    {"container-log-max-files", "containerLogMaxFiles"},
+    {"container-log-max-size", "containerLogMaxSize"},
+    {"cpu-cfs-quota-period", "cpuCFSQuotaPeriod"},
+    {"cpu-manager-policy", "cpuManagerPolicy"},
+    {"enforce-node-allocatable", "enforceNodeAllocatable"},
+    {"event-burst", "eventBurst"},
+    {"event-qps", "eventRecordQPS"},
+    {"eviction-hard", "evictionHard"},
+    {"eviction-minimum-reclaim", "evictionMinimumReclaim"},
+    {"eviction-soft", "evictionSoft"},
+    {"eviction-soft-grace-period", "evictionSoftGracePeriod"},
+    {"feature-gates", "featureGates"},
+    {"hairpin-mode", "hairpinMode"},
+    {"healthz-bind-address", "healthzBindAddress"},
+    {"healthz-port", "healthzPort"},
+    {"image-gc-high-threshold", "imageGCHighThresholdPercent"},
+    {"image-gc-low-threshold", "imageGCLowThresholdPercent"},
+    {"kube-api-burst", "kubeAPIBurst"},
+    {"kube-api-qps", "kubeAPIQPS"},
+    {"kube-reserved", "kubeReserved"},
+    {"kube-reserved-cgroup", "kubeReservedCgroup"},
+    {"logging-format", "logging.format"},
+    {"max-open-files", "maxOpenFiles"},
+    {"max-pods", "maxPods"},
+    {"memory-manager-policy", "memoryManagerPolicy"},
+    {"minimum-image-ttl-duration", "imageMinimumGCAge"},
+    {"oom-score-adj", "oomScoreAdj"},
+    {"pods-per-core", "podsPerCore"},
+    {"port", "port"},
+    {"read-only-port", "readOnlyPort"},
+    {"registry-burst", "registryBurst"},
+    {"registry-qps", "registryPullQPS"},
+    {"reserved-cpus", "reservedSystemCPUs"},
+    {"rotate-server-certificates", "serverTLSBootstrap"},
+    {"serialize-image-pulls", "serializeImagePulls"},
+    {"system-reserved", "systemReserved"},
+    {"system-reserved-cgroup", "systemReservedCgroup"},
+    {"tls-cipher-suites", "tlsCipherSuites"},
+    {"tls-min-version", "tlsMinVersion"},
+    {"topology-manager-policy", "topologyManagerPolicy"},
+    {"topology-manager-scope", "topologyManagerScope"},
+    {"v", "logging.verbosity"},
+};
+
+typedef struct {
+    const char *name;
+    Doc *value; /* a string */
+    const char *field;
+} Flag;
+
+static Flag flag_read(Arena *arena, const Doc *item) {
+    Flag flag = {0};
+    const char *value = text_cut(arena, item->text + 2, '=', &flag.name);
+    flag.value = doc_new_string(arena, value, item->origin);
+    ARRAY_EACH (row, flag_fields)
+        flag.field = text_equal(row->flag, flag.name) ? row->field : flag.field;
+    return flag;
+}
+
+const char *spec_flag(const Spec *spec, const char *name) {
+    const char *value = NULL;
+    DOC_EACH (entry, spec_get(spec, SETTING_KUBELET_FLAGS)) {
+        const char *rest = text_after(entry->value->text + 2, name);
+        value = rest && *rest == '=' ? rest + 1 : value;
+    }
+    return value;
+}
+
+Doc *spec_take_flag(Spec *spec, const char *name) {
+    Doc *flags = spec_get(spec, SETTING_KUBELET_FLAGS);
+    Doc *values = doc_new(spec->arena, DOC_LIST, spec->merged.origin);
+    DOC_EACH (entry, flags) {
+        Flag flag = flag_read(spec->arena, entry->value);
+        if (text_equal(flag.name, name)) {
+            doc_append(values, flag.value);
+            doc_remove(flags, entry);
+        }
+    }
+    return values->count ? values : NULL;
+}
+
+static char pair_separator(const char *name) {
+    return text_in(name, STRINGS("eviction-hard", "eviction-soft")) ? '<' : '=';
+}
+
+static Doc *parse_scalar(Spec *spec, KubeletType type, Doc *string, const char *what) {
+    int64_t number;
+    if (type == KUBELET_BOOL &&
+        text_in(string->text, STRINGS("1", "t", "T", "true", "True", "TRUE")))
+        return doc_new_bool(spec->arena, true, string->origin);
+    if (type == KUBELET_BOOL &&
+        text_in(string->text, STRINGS("0", "f", "F", "false", "False", "FALSE")))
+        return doc_new_bool(spec->arena, false, string->origin);
+    if ((type == KUBELET_INT || type == KUBELET_INT32) && text_to_int(string->text, &number))
+        string = doc_new_int(spec->arena, number, string->origin);
+    return kubelet_scalar_check(spec, type == KUBELET_FLOAT ? KUBELET_ANY : type, string, what);
+}
+
+static Doc *parse_items(Spec *spec, const Flag *flag, KubeletType type, const char *what) {
+    Arena *arena = spec->arena;
+    Doc *container = doc_new(arena, type == KUBELET_MAP ? DOC_MAP : DOC_LIST, flag->value->origin);
+    const char *path = arena_printf(arena, "%s.*", flag->field ? flag->field : "");
+    KubeletType item_type = text_equal(flag->name, "feature-gates") ? KUBELET_BOOL : KUBELET_STRING;
+    Strings items = text_split(arena, flag->value->text, ",");
+
+    VECTOR_EACH (item, &items) {
+        Origin origin = origin_narrow(flag->value->origin, *item);
+        const char *key = NULL;
+        const char *text =
+            type == KUBELET_MAP ? text_cut(arena, *item, pair_separator(flag->name), &key) : *item;
+        if (!text) {
+            findings_error(spec->findings, origin, "%s takes pairs written as KEY%cVALUE, not '%s'",
+                           what, pair_separator(flag->name), *item);
+            continue;
+        }
+        Doc *value = parse_scalar(spec, item_type,
+                                  doc_new_string(arena, text_trim(arena, text), origin), what);
+        if (!value || !(value = kubelet_value_check(spec, path, value, what)))
+            continue;
+        if (key)
+            doc_set(container, text_trim(arena, key), value);
+        else
+            doc_append(container, value);
+    }
+    return container;
+}
+
+/* NULL after an error. */
+static Doc *parse(Spec *spec, const Flag *flag, KubeletType type) {
+    const char *what = arena_printf(spec->arena, "--%s", flag->name);
+    Doc *value = type == KUBELET_MAP || type == KUBELET_LIST
+                     ? parse_items(spec, flag, type, what)
+                     : parse_scalar(spec, type, flag->value, what);
+    return value && flag->field ? kubelet_value_check(spec, flag->field, value, what) : value;
+}
+
+static Doc *format(Spec *spec, const char *name, const Doc *value) {
+    Buffer out = {spec->arena};
+    buffer_printf(&out, "--%s=%s", name, value->text);
+    DOC_EACH (entry, value) {
+        if (entry->key)
+            buffer_printf(&out, "%s%c", entry->key, pair_separator(name));
+        buffer_printf(&out, "%s%s", entry->value->text, entry->next ? "," : "");
+    }
+    return doc_new_string(spec->arena, buffer_text(&out), value->origin);
+}
+
+/* The flag as it should be passed on, or NULL. */
+static Doc *check(Spec *spec, Doc *item) {
+    Findings *findings = spec->findings;
+    Flag flag = flag_read(spec->arena, item);
+    const KubeletEntry *known = kubelet_find(KUBELET_FLAGS, flag.name, spec->kubelet_minor);
+
+    if (!known)
+        return kubelet_report_unknown(spec, KUBELET_FLAGS, flag.name, item->origin) ? item : NULL;
+    if (text_in(flag.name, STRINGS("help", "version"))) {
+        findings_warn(findings, item->origin, "--%s would make kubelet exit; it is dropped",
+                      flag.name);
+        return NULL;
+    }
+    if (text_in(flag.name, STRINGS("config", "kubeconfig", "bootstrap-kubeconfig")))
+        findings_warn(findings, item->origin,
+                      "with --%s, kubelet reads this file in place of the one that nodeboot writes",
+                      flag.name);
+    if (text_equal(flag.name, "cloud-provider") &&
+        !text_in(flag.value->text, STRINGS("", "external"))) {
+        findings_warn(findings, item->origin,
+                      "kubelet no longer has the cloud provider '%s' built in; using "
+                      "--cloud-provider=external",
+                      flag.value->text);
+        flag.value = doc_new_string(spec->arena, "external", item->origin);
+    }
+
+    const Doc *value = parse(spec, &flag, known->type);
+    /* If every item was dropped, an empty flag would clear the field instead. */
+    if (!value || (*flag.value->text && !*value->text && !value->count))
+        return NULL;
+    return format(spec, flag.name, value);
+}
+
+void kubelet_flags_check(Spec *spec) {
+    Doc *flags = spec_get(spec, SETTING_KUBELET_FLAGS);
+    DOC_EACH (entry, flags) {
+        Doc *checked = check(spec, entry->value);
+        if (checked)
+            entry->value = checked;
+        else
+            doc_remove(flags, entry);
+    }
+}
+
+void kubelet_flags_apply(Spec *spec) {
+    /* Reading the flags a second time has nothing new to report. */
+    Spec quiet = *spec;
+    quiet.findings = &(Findings){spec->arena};
+
+    /* Repeats of a flag add up, and then replace the field. Only feature gates merge with it. */
+    Doc *from_flags = doc_new_map(spec->arena);
+    spec->effective =
+        doc_copy(spec->arena, layer_ensure(&spec->merged, SETTING_KUBELET_CONFIG, DOC_MAP));
+    doc_set(from_flags, "featureGates", doc_ensure(spec->effective, "featureGates", DOC_MAP));
+
+    DOC_EACH (entry, spec_get(spec, SETTING_KUBELET_FLAGS)) {
+        Flag flag = flag_read(spec->arena, entry->value);
+        const KubeletEntry *known = kubelet_find(KUBELET_FLAGS, flag.name, spec->kubelet_minor);
+        Doc *value = flag.field && known ? parse(&quiet, &flag, known->type) : NULL;
+        if (!value)
+            continue;
+        Doc *earlier = doc_get(from_flags, flag.field);
+        if (doc_is(earlier, DOC_LIST)) {
+            DOC_EACH (item, value)
+                doc_append(earlier, item->value);
+        } else {
+            doc_set(from_flags, flag.field, doc_merge(spec->arena, earlier, value));
+        }
+    }
+    DOC_EACH (entry, from_flags)
+        doc_set_at(spec->effective, entry->key, entry->value);
+}

@@ -1,0 +1,136 @@
+#include "nodeboot/spec/layer.h"
+
+#include "nodeboot/doc/expect.h"
+#include "nodeboot/doc/merge.h"
+
+static const struct {
+    const char *name;
+    bool secret;
+} setting_table[SETTING_COUNT] = {
+    [SETTING_CLUSTER_NAME] = {"cluster.name"},
+    [SETTING_CLUSTER_ID] = {"cluster.id"},
+    [SETTING_ENDPOINT] = {"cluster.endpoint"},
+    [SETTING_CA] = {"cluster.certificateAuthority"},
+    [SETTING_SERVICE_CIDR] = {"cluster.serviceCidr"},
+    [SETTING_IP_FAMILY] = {"cluster.ipFamily"},
+    [SETTING_DNS] = {"cluster.dns"},
+    [SETTING_DNS_PREPEND] = {"cluster.dnsPrepend"},
+    [SETTING_DNS_APPEND] = {"cluster.dnsAppend"},
+    [SETTING_OUTPOST] = {"cluster.outpost"},
+    [SETTING_AUTHENTICATION] = {"authentication.mode"},
+    [SETTING_BOOTSTRAP_TOKEN] = {"authentication.bootstrapToken", .secret = true},
+    [SETTING_REGION] = {"authentication.region"},
+    [SETTING_STANDALONE] = {"node.standalone"},
+    [SETTING_NODE_NAME] = {"node.name"},
+    [SETTING_NAME_BY_INSTANCE_ID] = {"node.nameByInstanceId"},
+    [SETTING_NODE_IP] = {"node.ip"},
+    [SETTING_LABELS] = {"node.labels"},
+    [SETTING_TAINTS] = {"node.taints"},
+    [SETTING_KUBELET_CONFIG] = {"kubelet.config"},
+    [SETTING_KUBELET_FLAGS] = {"kubelet.flags"},
+    [SETTING_MAX_PODS_EXPRESSION] = {"kubelet.maxPodsExpression"},
+    [SETTING_USE_MAX_PODS] = {"kubelet.useMaxPods"},
+    [SETTING_SERVER_CERTIFICATE] = {"kubelet.serverCertificate"},
+    [SETTING_SERVER_KEY] = {"kubelet.serverKey", .secret = true},
+    [SETTING_STATIC_PODS] = {"kubelet.staticPods", .secret = true},
+    [SETTING_CREDENTIAL_PROVIDERS] = {"kubelet.credentialProviders", .secret = true},
+    [SETTING_CONTAINERD_CONFIG] = {"containerd.config"},
+    [SETTING_CRI_RUNTIME] = {"containerd.criRuntime"},
+    [SETTING_RUNTIME_SPEC] = {"containerd.baseRuntimeSpec"},
+    [SETTING_ENVIRONMENT] = {"host.environment", .secret = true},
+    [SETTING_NAMESERVERS] = {"host.nameservers"},
+    [SETTING_SEARCH_DOMAINS] = {"host.searchDomains"},
+    [SETTING_LOCAL_DISKS] = {"host.localDisks"},
+};
+
+const char *setting_name(Setting setting) {
+    return setting_table[setting].name;
+}
+
+bool setting_is_secret(Setting setting) {
+    return setting_table[setting].secret;
+}
+
+Layer *layer_new(Findings *findings, const Home *home, Origin origin) {
+    Layer *layer = ARENA_NEW(findings->arena, Layer);
+    *layer = (Layer){findings, home, origin};
+    return layer;
+}
+
+Doc *layer_ensure(Layer *layer, Setting setting, DocKind kind) {
+    if (!doc_is(layer->settings[setting], kind))
+        layer->settings[setting] = doc_new(layer->findings->arena, kind, layer->origin);
+    return layer->settings[setting];
+}
+
+void layer_set(Layer *layer, Setting setting, const Doc *value) {
+    Arena *arena = layer->findings->arena;
+    if (setting != SETTING_KUBELET_FLAGS) {
+        layer->settings[setting] = doc_merge(arena, layer->settings[setting], value);
+        return;
+    }
+    DOC_EACH (flag, value)
+        doc_append(layer_ensure(layer, setting, DOC_LIST), doc_copy(arena, flag->value));
+}
+
+void layer_add_flag(Layer *layer, const char *name, const char *value, Origin origin) {
+    Arena *arena = layer->findings->arena;
+    doc_append(layer_ensure(layer, SETTING_KUBELET_FLAGS, DOC_LIST),
+               doc_new_string(arena, arena_printf(arena, "--%s=%s", name, value), origin));
+}
+
+void layer_add_taint(Layer *layer, const char *text, Origin origin) {
+    Arena *arena = layer->findings->arena;
+    const char *pair, *effect = text_cut(arena, text, ':', &pair);
+    const char *key, *value = text_cut(arena, pair, '=', &key);
+    doc_set(layer_ensure(layer, SETTING_TAINTS, DOC_MAP),
+            arena_printf(arena, "%s:%s", key, effect ? effect : ""),
+            doc_new_string(arena, value ? value : "", origin));
+}
+
+static const char *take_taint_field(Findings *findings, Doc *taint, const char *name) {
+    Doc *value = doc_take(taint, name);
+    if (doc_is_set(value))
+        value = expect_line(findings, value, arena_printf(findings->arena, "a taint's %s", name));
+    return doc_is_set(value) ? value->text : "";
+}
+
+static void add_taint_object(Layer *layer, Doc *taint) {
+    Findings *findings = layer->findings;
+    if (taint->kind == DOC_STRING) {
+        findings_warn(findings, taint->origin,
+                      "a taint in registerWithTaints should be a map of key, value and effect; "
+                      "reading it as a flag's value");
+        layer_add_taint(layer, taint->text, taint->origin);
+        return;
+    }
+    if (!expect_map(findings, taint, "a taint in registerWithTaints"))
+        return;
+    const char *key = take_taint_field(findings, taint, "key");
+    const char *value = take_taint_field(findings, taint, "value");
+    const char *effect = take_taint_field(findings, taint, "effect");
+    layer_add_taint(layer, arena_printf(findings->arena, "%s=%s:%s", key, value, effect),
+                    taint->origin);
+    DOC_EACH (entry, taint) {
+        if (doc_is_set(entry->value))
+            findings_warn(findings, entry->origin, "a node's taint has no '%s'; it is ignored",
+                          entry->key);
+    }
+}
+
+void layer_add_kubelet_config(Layer *layer, const Doc *config) {
+    Findings *findings = layer->findings;
+    Doc *rest = doc_copy(findings->arena, config);
+
+    Doc *dns = doc_take(rest, "clusterDNS");
+    layer_set(layer, SETTING_DNS,
+              doc_is_set(dns) ? expect_words(findings, dns, "clusterDNS") : dns);
+
+    /* Karpenter sends null for "no taints of mine", which must not delete another layer's. */
+    Doc *taints = doc_take(rest, "registerWithTaints");
+    DOC_EACH (taint,
+              doc_is_set(taints) ? expect_list(findings, taints, "registerWithTaints") : NULL)
+        add_taint_object(layer, taint->value);
+
+    layer_set(layer, SETTING_KUBELET_CONFIG, rest);
+}

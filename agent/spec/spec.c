@@ -1,0 +1,133 @@
+#include "nodeboot/spec/spec.h"
+
+#include "nodeboot/doc/merge.h"
+#include "steps.h"
+
+Doc *spec_get(const Spec *spec, Setting setting) {
+    return spec->merged.settings[setting];
+}
+
+const char *spec_text(const Spec *spec, Setting setting) {
+    return doc_string(spec_get(spec, setting));
+}
+
+bool spec_is_on(const Spec *spec, Setting setting) {
+    return doc_bool(spec_get(spec, setting), false);
+}
+
+const char *spec_token_cluster(const Spec *spec) {
+    return spec_text(spec,
+                     spec_is_on(spec, SETTING_OUTPOST) ? SETTING_CLUSTER_ID : SETTING_CLUSTER_NAME);
+}
+
+bool spec_bootstraps_certificate(const Spec *spec) {
+    return spec_is_on(spec, SETTING_OUTPOST) ||
+           text_equal(spec_text(spec, SETTING_AUTHENTICATION), "tls");
+}
+
+void spec_derive(Spec *spec, Setting setting, const char *text, const char *reason) {
+    if (text && !spec_get(spec, setting))
+        layer_set(&spec->merged, setting,
+                  doc_new_string(spec->arena, text, origin_built_in(spec->arena, reason)));
+}
+
+void spec_need(Spec *spec, Need need, const char *what, const char *key) {
+    Origin origin = spec->merged.origin;
+    spec->needs->facts |= need;
+    if (spec->purpose == PURPOSE_CHECK) {
+        findings_note(spec->findings, origin, "the node will ask AWS for %s", what);
+    } else if (spec->purpose == PURPOSE_RENDER) {
+        findings_error(spec->findings, origin,
+                       "a node would ask AWS for %s, but render does not use the network", what);
+        findings_help(spec->findings, "give '%s' in the file for --facts", key);
+    }
+}
+
+const char *spec_spelling(const Spec *spec, Setting setting) {
+    const char *spelling = spec->merged.home->spelling[setting];
+    return spelling ? spelling : setting_name(setting);
+}
+
+static int claim_to_be_home(const Layer *layer) {
+    if (layer->settings[SETTING_CLUSTER_NAME])
+        return 3;
+    if (layer->settings[SETTING_ENDPOINT] || layer->settings[SETTING_STANDALONE])
+        return 2;
+    return layer->home ? 1 : 0;
+}
+
+static void check_same_cluster(Spec *spec, const Layer *layer) {
+    const Doc *earlier = spec_get(spec, SETTING_CLUSTER_NAME),
+              *later = layer->settings[SETTING_CLUSTER_NAME];
+    if (!doc_string(earlier) || !doc_string(later) || text_equal(earlier->text, later->text))
+        return;
+    findings_error(spec->findings, later->origin, "this names the cluster '%s', but %s names '%s'",
+                   later->text, origin_describe(spec->arena, earlier->origin), earlier->text);
+    findings_help(spec->findings, "a node joins one cluster; correct or remove one of the two");
+}
+
+static void merge_layers(Spec *spec, const Layers *layers) {
+    int best_claim = 1;
+    VECTOR_EACH (each, layers) {
+        const Layer *layer = *each;
+        check_same_cluster(spec, layer);
+        for (Setting setting = 0; setting < SETTING_COUNT; setting++)
+            layer_set(&spec->merged, setting, layer->settings[setting]);
+        if (claim_to_be_home(layer) >= best_claim) {
+            best_claim = claim_to_be_home(layer);
+            spec->merged.home = layer->home;
+            spec->merged.origin = layer->origin;
+        }
+    }
+}
+
+static void read_kubelet_version(Spec *spec) {
+    unsigned major;
+    const char *version = spec->facts->kubelet_version;
+    spec->kubelet_minor = kubelet_newest_minor();
+    if (version && version_parse(version, &major, &spec->kubelet_minor) &&
+        spec->kubelet_minor < kubelet_oldest_minor())
+        findings_warn(spec->findings, (Origin){0},
+                      "kubelet %s is older than 1.%u, the oldest that nodeboot knows; it may "
+                      "refuse these settings",
+                      version, kubelet_oldest_minor());
+}
+
+static void add_home_defaults(Spec *spec) {
+    const Home *home = spec->merged.home;
+    Layer *defaults = layer_new(
+        spec->findings, home,
+        origin_built_in(spec->arena, arena_printf(spec->arena, "%s default", home->name)));
+    home->add_defaults(spec, defaults);
+
+    if (spec->facts->resolv_conf)
+        doc_set(layer_ensure(defaults, SETTING_KUBELET_CONFIG, DOC_MAP), "resolvConf",
+                doc_new_string(spec->arena, spec->facts->resolv_conf,
+                               origin_built_in(spec->arena, "the image")));
+
+    for (Setting setting = 0; setting < SETTING_COUNT; setting++) {
+        layer_set(defaults, setting, spec_get(spec, setting));
+        doc_drop_nulls(defaults->settings[setting]);
+        spec->merged.settings[setting] = defaults->settings[setting];
+    }
+}
+
+void spec_resolve(Spec *spec, const Layers *layers, bool partial) {
+    spec->merged = (Layer){spec->findings};
+    merge_layers(spec, layers);
+    if (!spec->merged.home)
+        return;
+
+    read_kubelet_version(spec);
+    kubelet_config_check(spec);
+    kubelet_flags_check(spec);
+    cluster_resolve(spec, partial);
+    network_resolve(spec);
+    node_resolve(spec);
+    add_home_defaults(spec);
+    kubelet_flags_apply(spec);
+    kubelet_rules_check(spec);
+    kubelet_extras_resolve(spec);
+    containerd_resolve(spec);
+    host_settings_check(spec);
+}

@@ -1,0 +1,44 @@
+/* The steps of spec_resolve, in order, and what they share. */
+#pragma once
+
+#include "nodeboot/spec/kubelet_tables.h"
+#include "nodeboot/spec/spec.h"
+
+void kubelet_config_check(Spec *spec);
+void kubelet_flags_check(Spec *spec);
+void cluster_resolve(Spec *spec, bool partial);
+void network_resolve(Spec *spec);
+void node_resolve(Spec *spec);
+/* Here the home's defaults come in. */
+void kubelet_flags_apply(Spec *spec);
+void kubelet_rules_check(Spec *spec);
+void kubelet_extras_resolve(Spec *spec);
+void containerd_resolve(Spec *spec);
+void host_settings_check(Spec *spec);
+
+/* Sets a string that no layer gave. `reason` is its origin. NULL text sets nothing. */
+void spec_derive(Spec *spec, Setting setting, const char *text, const char *reason);
+/* Asks for an essential fact. `what` says what is missing, and `key` is its name in --facts. */
+void spec_need(Spec *spec, Need need, const char *what, const char *key);
+/* How the home's users write a setting. */
+const char *spec_spelling(const Spec *spec, Setting setting);
+/* Removes every use of a flag, and returns their values as a list. NULL if there were none. */
+Doc *spec_take_flag(Spec *spec, const char *name);
+
+/* Reports a name that this kubelet lacks. True if it should be passed on all the same. */
+bool kubelet_report_unknown(Spec *spec, KubeletTable table, const char *name, Origin origin);
+/* Drops the gates that would stop this kubelet. */
+void kubelet_gates_check(Spec *spec, Doc *gates);
+bool kubelet_gate_is_on(const Spec *spec, const char *name);
+/* Checks a value, already of the right type, for the config field `path`. Returns it, mended if
+ * need be, or NULL after an error. */
+Doc *kubelet_value_check(Spec *spec, const char *path, Doc *value, const char *what);
+/* Checks and converts a scalar. NULL after an error. */
+Doc *kubelet_scalar_check(Spec *spec, KubeletType type, Doc *value, const char *what);
+/* A Kubernetes quantity such as "500Mi". */
+bool quantity_parse(const char *text, double *ret_amount);
+/* Reports, and returns false for, a name that cannot be a variable's or a file's. */
+bool variable_name_check(Findings *findings, const DocEntry *entry);
+bool file_name_check(Findings *findings, const DocEntry *entry, const char *what);
+/* A name as RFC 1123 has it, in lower case. */
+bool is_dns_name(const char *text);

@@ -1,0 +1,53 @@
+/* What is true of a machine, whatever its user data says. NULL and 0 mean "not known". */
+#pragma once
+
+#include "nodeboot/base/findings.h"
+#include "nodeboot/doc/doc.h"
+
+typedef struct {
+    /* From the cloud. */
+    const char *cloud;
+    const char *metadata_endpoint; /* if it is not the usual one */
+    const char *instance_id, *instance_type, *account_id, *region, *zone;
+    const char *hostname; /* the name that the node must have */
+    const char *mac, *ipv4, *ipv6;
+    const Doc *vpc_cidrs;
+    int64_t max_enis, ipv4_per_eni;
+    const char *cluster_endpoint, *cluster_ca, *cluster_service_cidr, *cluster_id;
+    Doc *metadata; /* other metadata items that scripts look up, by path; null if absent */
+
+    /* From the machine and its image. */
+    int64_t cpus, memory_mib;
+    const char *kubelet_version, *containerd_version;
+    const char *executable; /* our own path */
+    const char *runc, *pause_image, *resolv_conf;
+    const Doc *credential_providers; /* names of the programs that the image has */
+    const Doc *missing_units;        /* of kubelet.service and containerd.service */
+} Facts;
+
+/* Facts that cost an API call, and so are only fetched for user data that turns out to need them.
+ */
+typedef enum {
+    NEED_CLUSTER = 1 << 0,
+    NEED_NODE_NAME = 1 << 1,
+    NEED_SERVICE_CIDR = 1 << 2,
+    NEED_INSTANCE_LIMITS = 1 << 3,
+} Need;
+
+/* There is no node without these. The others have a fallback. */
+#define NEEDS_ESSENTIAL (NEED_CLUSTER | NEED_NODE_NAME)
+
+typedef struct {
+    unsigned facts;
+    Strings metadata; /* paths for Facts.metadata */
+} Needs;
+
+/* Sets the facts that `doc` has, in the format of --facts, and leaves the others. */
+void facts_read(Findings *findings, const Doc *doc, Facts *facts);
+Doc *facts_to_doc(Arena *arena, const Facts *facts);
+/* An invented EC2 instance, for commands that are given no facts. */
+Facts facts_example(Arena *arena);
+
+bool facts_on_aws(const Facts *facts);
+/* Reads "1.34.1" or "v1.34.1-eks-1". False if `version` is neither. */
+bool version_parse(const char *version, unsigned *ret_major, unsigned *ret_minor);

@@ -1,0 +1,44 @@
+/* What each version of kubelet knows. tools/kubelet_tables.py takes it from the real programs. */
+#pragma once
+
+#include "nodeboot/base/text.h"
+
+typedef enum {
+    KUBELET_FLAGS,  /* without dashes */
+    KUBELET_FIELDS, /* dotted paths, where `*` stands for the items of a list or map */
+    KUBELET_GATES,
+    KUBELET_CIPHER_SUITES,
+} KubeletTable;
+
+typedef enum {
+    KUBELET_ANY,
+    KUBELET_BOOL,
+    KUBELET_INT32,
+    KUBELET_INT,
+    KUBELET_FLOAT,
+    KUBELET_STRING,
+    KUBELET_DURATION,
+    KUBELET_LIST,
+    KUBELET_MAP,
+    KUBELET_OBJECT,
+    KUBELET_GATE_OFF,
+    KUBELET_GATE_ON,
+    KUBELET_GATE_LOCKED_OFF,
+    KUBELET_GATE_LOCKED_ON,
+} KubeletType;
+
+typedef struct {
+    const char *name;
+    KubeletType type;
+    unsigned first_minor, last_minor;
+} KubeletEntry;
+
+unsigned kubelet_oldest_minor(void);
+unsigned kubelet_newest_minor(void);
+
+/* The entry in kubelet 1.`minor`, or NULL. A version beyond the tables gets the nearest one's. */
+const KubeletEntry *kubelet_find(KubeletTable table, const char *name, unsigned minor);
+/* The entry in any version. */
+const KubeletEntry *kubelet_find_ever(KubeletTable table, const char *name);
+/* A name in kubelet 1.`minor` that is spelt nearly the same, or NULL. */
+const char *kubelet_suggest(KubeletTable table, const char *name, unsigned minor);

@@ -1,0 +1,85 @@
+/* What one document says about the node, in terms that belong to no dialect.
+ *
+ * A dialect checks that each value has the shape given below. What values mean, alone and
+ * together, is checked once the layers are merged. */
+#pragma once
+
+#include "nodeboot/base/findings.h"
+#include "nodeboot/doc/doc.h"
+
+typedef enum {
+    SETTING_CLUSTER_NAME,
+    SETTING_CLUSTER_ID,
+    SETTING_ENDPOINT,
+    SETTING_CA, /* base64 */
+    SETTING_SERVICE_CIDR,
+    SETTING_IP_FAMILY,   /* "ipv4" or "ipv6" */
+    SETTING_DNS,         /* list */
+    SETTING_DNS_PREPEND, /* list */
+    SETTING_DNS_APPEND,  /* list */
+    SETTING_OUTPOST,     /* bool */
+
+    SETTING_AUTHENTICATION, /* "aws" or "tls" */
+    SETTING_BOOTSTRAP_TOKEN,
+    SETTING_REGION,
+    SETTING_STANDALONE, /* bool */
+
+    SETTING_NODE_NAME,
+    SETTING_NAME_BY_INSTANCE_ID, /* bool */
+    SETTING_NODE_IP,
+    SETTING_LABELS, /* key -> value */
+    SETTING_TAINTS, /* "key:effect" -> value */
+
+    SETTING_KUBELET_CONFIG, /* KubeletConfiguration, less the DNS addresses and taints */
+    SETTING_KUBELET_FLAGS,  /* list of "--name=value" */
+    SETTING_MAX_PODS_EXPRESSION,
+    SETTING_USE_MAX_PODS,         /* bool */
+    SETTING_SERVER_CERTIFICATE,   /* base64 */
+    SETTING_SERVER_KEY,           /* base64 */
+    SETTING_STATIC_PODS,          /* name -> {enabled, manifest (base64)} */
+    SETTING_CREDENTIAL_PROVIDERS, /* name -> {enabled, matchImages, cacheDuration, environment} */
+
+    SETTING_CONTAINERD_CONFIG, /* containerd's TOML */
+    SETTING_CRI_RUNTIME,       /* keys for containerd's CRI runtime table, in whichever schema */
+    SETTING_RUNTIME_SPEC,      /* an OCI runtime spec */
+
+    SETTING_ENVIRONMENT,    /* service or "default" -> name -> value */
+    SETTING_NAMESERVERS,    /* list */
+    SETTING_SEARCH_DOMAINS, /* list */
+    SETTING_LOCAL_DISKS,    /* "RAID0", "RAID10", "Mount" or "None" */
+
+    SETTING_COUNT,
+} Setting;
+
+/* Its name in the socket's /v1/config. */
+const char *setting_name(Setting setting);
+bool setting_is_secret(Setting setting);
+
+typedef struct Home Home;
+
+typedef struct {
+    Findings *findings;
+    const Home *home; /* NULL if the document cannot be a node's home */
+    Origin origin;
+    /* NULL if not set. A value that was refused is null, so that it is not also called missing. */
+    Doc *settings[SETTING_COUNT];
+} Layer;
+
+typedef VECTOR(Layer *) Layers;
+
+Layer *layer_new(Findings *findings, const Home *home, Origin origin);
+/* Lays `value` over what the layer has: maps merge, flags add up, anything else replaces. */
+void layer_set(Layer *layer, Setting setting, const Doc *value);
+/* The setting's map or list, made if there is none. */
+Doc *layer_ensure(Layer *layer, Setting setting, DocKind kind);
+
+/* Each of these sorts what it is given into the settings where it belongs. */
+
+/* A KubeletConfiguration. */
+void layer_add_kubelet_config(Layer *layer, const Doc *config);
+/* Strings of kubelet's arguments, which become words as systemd would make them. */
+void layer_add_kubelet_arguments(Layer *layer, const Doc *strings);
+/* "key=value:Effect" or "key:Effect". */
+void layer_add_taint(Layer *layer, const char *text, Origin origin);
+/* One flag that is known to be well-formed. */
+void layer_add_flag(Layer *layer, const char *name, const char *value, Origin origin);

@@ -1,0 +1,64 @@
+/* The one description of the node: the layers merged, completed from the home's defaults and the
+ * facts, and checked. */
+#pragma once
+
+#include "nodeboot/spec/facts.h"
+#include "nodeboot/spec/layer.h"
+
+/* Paths that settings refer to. render/ puts the files there. */
+#define PATH_CA "/etc/kubernetes/pki/ca.crt"
+#define PATH_SERVER_CERTIFICATE "/etc/kubernetes/pki/kubelet-server.crt"
+#define PATH_SERVER_KEY "/etc/kubernetes/pki/private/kubelet-server.key"
+#define PATH_KUBELET_DROP_INS "/etc/kubernetes/kubelet/config.json.d"
+#define PATH_STATIC_PODS "/etc/kubernetes/static-pods/"
+#define PATH_CREDENTIAL_PROVIDERS "/etc/eks/image-credential-provider"
+#define PATH_RUNTIME_SPEC "/etc/containerd/base-runtime-spec.json"
+
+typedef enum {
+    PURPOSE_BOOT,
+    PURPOSE_CHECK,
+    /* Cannot fetch a missing fact, but forgives a CA that is no certificate. */
+    PURPOSE_RENDER,
+} Purpose;
+
+typedef struct {
+    Arena *arena;
+    Findings *findings;
+    const Facts *facts;
+    Needs *needs;
+    Purpose purpose;
+
+    unsigned kubelet_minor;
+    Layer merged;   /* its home and origin are those of the layer that names the cluster */
+    Doc *effective; /* kubelet's config as kubelet will have it, with the flags laid over */
+} Spec;
+
+/* The dialect that names the cluster decides whatever no layer sets. */
+struct Home {
+    const char *dialect; /* as commands and the socket call it */
+    const char *name;    /* of the tool, for findings */
+    /* How its users write a setting, for telling them what to add. */
+    const char *spelling[SETTING_COUNT];
+    /* `spec` holds what the user set. */
+    void (*add_defaults)(Spec *spec, Layer *defaults);
+    bool has_runtime_spec;
+};
+
+/* Fill in the first five members. The result is complete unless there are errors, or essential
+ * facts are missing. `partial` says that some input was unreadable, and may hold what is missing.
+ */
+void spec_resolve(Spec *spec, const Layers *layers, bool partial);
+
+Doc *spec_get(const Spec *spec, Setting setting);
+/* NULL if it is not set. */
+const char *spec_text(const Spec *spec, Setting setting);
+bool spec_is_on(const Spec *spec, Setting setting);
+/* The last value of one of kubelet's flags, or NULL. */
+const char *spec_flag(const Spec *spec, const char *name);
+/* The name that a token for the cluster is signed for. */
+const char *spec_token_cluster(const Spec *spec);
+/* Whether kubelet trades its first credentials for a client certificate. */
+bool spec_bootstraps_certificate(const Spec *spec);
+
+/* A list of {key, value, origin}, one per value, with secrets hidden. */
+Doc *spec_describe(Arena *arena, const Spec *spec);
