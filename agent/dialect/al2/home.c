@@ -1,0 +1,32 @@
+/* What a node gets from bootstrap.sh when its call is silent. */
+
+#include "../eks_defaults.h"
+#include "../homes.h"
+#include "nodeboot/spec/capacity.h"
+
+static void add_defaults(Spec *spec, Layer *defaults) {
+    Doc *config = eks_add_amazon_linux_defaults(spec, defaults);
+    eks_add_yaml(defaults, SETTING_CONTAINERD_CONFIG, "imports: [/etc/containerd/config.d/*.toml]");
+
+    /* The memory follows the instance type, whatever --use-max-pods and --max-pods say. */
+    Capacity capacity;
+    int64_t max_pods = capacity_find(spec, &capacity) ? capacity.max_pods : DEFAULT_MAX_PODS;
+    if (doc_bool(spec_get(spec, SETTING_USE_MAX_PODS), true))
+        doc_set_int(config, "maxPods", max_pods);
+    capacity_reserve(config, spec->facts->cpus, max_pods);
+}
+
+const Home al2_home = {
+    .dialect = "al2",
+    .name = "bootstrap.sh",
+    .spelling =
+        {
+            [SETTING_CLUSTER_NAME] = "it as the first argument of /etc/eks/bootstrap.sh",
+            [SETTING_CLUSTER_ID] = "--cluster-id",
+            [SETTING_ENDPOINT] = "--apiserver-endpoint",
+            [SETTING_CA] = "--b64-cluster-ca",
+            [SETTING_SERVICE_CIDR] = "--service-ipv4-cidr or --service-ipv6-cidr",
+            [SETTING_DNS] = "--dns-cluster-ip, or --service-ipv4-cidr",
+        },
+    .add_defaults = add_defaults,
+};

@@ -1,0 +1,187 @@
+/* Bottlerocket's settings, a row each. */
+
+#include "../dialects.h"
+#include "../homes.h"
+#include "nodeboot/doc/toml.h"
+#include "readers.h"
+
+static void only_on_bottlerocket(Layer *layer, UNUSED const Field *field, Doc *value,
+                                 const char *what) {
+    if (value->kind == DOC_MAP ? value->count : value->kind != DOC_BOOL || value->boolean)
+        findings_warn(layer->findings, value->origin,
+                      "%s only has a meaning on Bottlerocket; it is ignored", what);
+}
+
+static void deprecated(Layer *layer, UNUSED const Field *field, Doc *value, const char *what) {
+    findings_warn(layer->findings, value->origin,
+                  "%s is deprecated and has no effect; the image's pause image is used", what);
+}
+
+#define K8S "settings.kubernetes."
+#define KUBELET(target) field_set, SETTING_KUBELET_CONFIG, (target)
+
+static const Field fields[] = {
+    {K8S "api-server", expect_line, field_set, SETTING_ENDPOINT},
+    {K8S "authentication-mode", NULL, field_set, SETTING_AUTHENTICATION,
+     .choices = STRINGS("aws", "tls")},
+    {K8S "bootstrap-token", expect_line, field_set, SETTING_BOOTSTRAP_TOKEN},
+    {K8S "cloud-provider", expect_line, read_cloud_provider, .target = "cloud-provider"},
+    {K8S "cluster-certificate", expect_base64, field_set, SETTING_CA},
+    {K8S "cluster-dns-ip", expect_words, read_dns, SETTING_DNS},
+    {K8S "cluster-domain", expect_line, KUBELET("clusterDomain")},
+    {K8S "cluster-name", expect_line, field_set, SETTING_CLUSTER_NAME},
+    {K8S "hostname-override", expect_line, field_set, SETTING_NODE_NAME},
+    {K8S "hostname-override-source", NULL, read_name_source, SETTING_NAME_BY_INSTANCE_ID,
+     .choices = STRINGS("private-dns-name", "instance-id")},
+    {K8S "node-ip", expect_line, field_set, SETTING_NODE_IP},
+    {K8S "node-labels", expect_string_table, field_set, SETTING_LABELS},
+    {K8S "node-taints", expect_map, read_taints},
+    {K8S "provider-id", expect_line, KUBELET("providerID")},
+    {K8S "server-certificate", expect_base64, field_set, SETTING_SERVER_CERTIFICATE},
+    {K8S "server-key", expect_base64, field_set, SETTING_SERVER_KEY},
+    {K8S "server-tls-bootstrap", expect_bool, KUBELET("serverTLSBootstrap")},
+    {K8S "standalone-mode", expect_bool, field_set, SETTING_STANDALONE},
+
+    {K8S "cpu-cfs-quota-enforced", expect_bool, KUBELET("cpuCFSQuota")},
+    {K8S "cpu-manager-policy", NULL, KUBELET("cpuManagerPolicy"), STRINGS("none", "static")},
+    {K8S "cpu-manager-policy-options", expect_words, read_policy_option_list,
+     SETTING_KUBELET_CONFIG, "cpuManagerPolicyOptions"},
+    {K8S "cpu-manager-reconcile-period", expect_line, KUBELET("cpuManagerReconcilePeriod")},
+    {K8S "eviction-hard", expect_string_table, KUBELET("evictionHard")},
+    {K8S "eviction-max-pod-grace-period", expect_int, read_unless_zero, SETTING_KUBELET_CONFIG,
+     "evictionMaxPodGracePeriod"},
+    {K8S "eviction-soft", expect_string_table, KUBELET("evictionSoft")},
+    {K8S "eviction-soft-grace-period", expect_string_table, KUBELET("evictionSoftGracePeriod")},
+    {K8S "ids-per-pod", expect_int, read_unless_zero, SETTING_KUBELET_CONFIG,
+     "userNamespaces.idsPerPod"},
+    {K8S "kube-reserved", expect_string_table, KUBELET("kubeReserved")},
+    {K8S "max-pods", expect_int, KUBELET("maxPods")},
+    {K8S "memory-manager-policy", NULL, read_memory_manager_policy, SETTING_KUBELET_CONFIG,
+     "memoryManagerPolicy", STRINGS("None", "Static")},
+    {K8S "memory-manager-reserved-memory", expect_map, read_reserved_memory, SETTING_KUBELET_CONFIG,
+     "reservedMemory"},
+    {K8S "memory-swap-behavior", expect_line, KUBELET("memorySwap.swapBehavior")},
+    {K8S "pod-pids-limit", expect_int, KUBELET("podPidsLimit")},
+    {K8S "reserved-cpus", expect_line, KUBELET("reservedSystemCPUs")},
+    {K8S "single-process-oom-kill", expect_bool, read_unless_zero, SETTING_KUBELET_CONFIG,
+     "singleProcessOOMKill"},
+    {K8S "system-reserved", expect_string_table, KUBELET("systemReserved")},
+    {K8S "topology-manager-policy", expect_line, KUBELET("topologyManagerPolicy")},
+    {K8S "topology-manager-policy-options", expect_map, read_policy_option_table,
+     SETTING_KUBELET_CONFIG, "topologyManagerPolicyOptions"},
+    {K8S "topology-manager-scope", expect_line, KUBELET("topologyManagerScope")},
+
+    {K8S "allowed-unsafe-sysctls", expect_words, KUBELET("allowedUnsafeSysctls")},
+    {K8S "container-log-max-files", expect_int, KUBELET("containerLogMaxFiles")},
+    {K8S "container-log-max-size", expect_line, KUBELET("containerLogMaxSize")},
+    {K8S "container-log-max-workers", expect_int, KUBELET("containerLogMaxWorkers")},
+    {K8S "container-log-monitor-interval", expect_line, KUBELET("containerLogMonitorInterval")},
+    {K8S "container-runtime-endpoint", expect_line, KUBELET("containerRuntimeEndpoint")},
+    {K8S "device-ownership-from-security-context", expect_bool, field_set, SETTING_CRI_RUNTIME,
+     "device_ownership_from_security_context"},
+    {K8S "event-burst", expect_int, KUBELET("eventBurst")},
+    {K8S "event-qps", expect_int, KUBELET("eventRecordQPS")},
+    {K8S "fail-cgroup-v1", expect_bool, KUBELET("failCgroupV1")},
+    {K8S "fail-cgroupv1", expect_bool, KUBELET("failCgroupV1")},
+    {K8S "image-gc-high-threshold-percent", expect_percent, KUBELET("imageGCHighThresholdPercent")},
+    {K8S "image-gc-low-threshold-percent", expect_percent, KUBELET("imageGCLowThresholdPercent")},
+    {K8S "image-maximum-gc-age", expect_line, KUBELET("imageMaximumGCAge")},
+    {K8S "image-minimum-gc-age", expect_line, KUBELET("imageMinimumGCAge")},
+    {K8S "kube-api-burst", expect_int, KUBELET("kubeAPIBurst")},
+    {K8S "kube-api-qps", expect_int, KUBELET("kubeAPIQPS")},
+    {K8S "log-level", expect_int, read_flag, .target = "v"},
+    {K8S "max-parallel-image-pulls", expect_int, read_unless_zero, SETTING_KUBELET_CONFIG,
+     "maxParallelImagePulls"},
+    {K8S "pod-infra-container-image", expect_line, deprecated},
+    {K8S "registry-burst", expect_int, KUBELET("registryBurst")},
+    {K8S "registry-qps", expect_int, KUBELET("registryPullQPS")},
+    {K8S "seccomp-default", expect_bool, KUBELET("seccompDefault")},
+    {K8S "shutdown-grace-period", expect_line, KUBELET("shutdownGracePeriod")},
+    {K8S "shutdown-grace-period-for-critical-pods", expect_line,
+     KUBELET("shutdownGracePeriodCriticalPods")},
+
+    {K8S "static-pods-enabled", expect_bool, read_static_pods_enabled, SETTING_KUBELET_CONFIG,
+     "staticPodPath"},
+    {K8S "static-pods.*.enabled", expect_bool, field_set, SETTING_STATIC_PODS, "*.enabled"},
+    {K8S "static-pods.*.manifest", expect_base64, field_set, SETTING_STATIC_PODS, "*.manifest"},
+    {K8S "credential-providers.*.enabled", expect_bool, field_set, SETTING_CREDENTIAL_PROVIDERS,
+     "*.enabled"},
+    {K8S "credential-providers.*.image-patterns", expect_words, field_set,
+     SETTING_CREDENTIAL_PROVIDERS, "*.matchImages"},
+    {K8S "credential-providers.*.cache-duration", expect_line, field_set,
+     SETTING_CREDENTIAL_PROVIDERS, "*.cacheDuration"},
+    {K8S "credential-providers.*.environment", expect_secret_table, field_set,
+     SETTING_CREDENTIAL_PROVIDERS, "*.environment"},
+
+    {"settings.aws.region", expect_line, field_set, SETTING_REGION},
+    {"settings.aws.profile", NULL, field_not_applied},
+    {"settings.aws.config", NULL, field_not_applied},
+    {"settings.aws.credentials", NULL, field_not_applied},
+    {"settings.autoscaling.should-wait", NULL, field_not_applied},
+    {"settings.cloudformation.should-signal", NULL, field_not_applied},
+    {"settings.cloudformation.stack-name", NULL, field_not_applied},
+    {"settings.cloudformation.logical-resource-id", NULL, field_not_applied},
+    {"settings.container-registry.mirrors", NULL, field_not_applied},
+    {"settings.container-registry.credentials", NULL, field_not_applied},
+    {"settings.container-registry.creds", NULL, field_not_applied},
+    {"settings.container-runtime.*", NULL, field_not_applied},
+    {"settings.dns.name-servers", NULL, field_not_applied},
+    {"settings.dns.search-list", NULL, field_not_applied},
+    {"settings.kernel.modules", NULL, field_not_applied},
+    {"settings.kernel.sysctl", NULL, field_not_applied},
+    {"settings.motd", NULL, field_not_applied},
+    {"settings.network.hostname", NULL, field_not_applied},
+    {"settings.network.hosts", NULL, field_not_applied},
+    {"settings.network.https-proxy", NULL, field_not_applied},
+    {"settings.network.no-proxy", NULL, field_not_applied},
+    {"settings.ntp.options", NULL, field_not_applied},
+    {"settings.ntp.time-servers", NULL, field_not_applied},
+    {"settings.oci-defaults.capabilities", NULL, field_not_applied},
+    {"settings.oci-defaults.resource-limits", NULL, field_not_applied},
+    {"settings.pki.*.data", NULL, field_not_applied},
+    {"settings.pki.*.trusted", NULL, field_skip},
+
+    /* bootstrap_steps_read reports these. The rows are for noticing a stray key among them. */
+    {"settings.bootstrap-commands.*.commands", NULL, field_skip},
+    {"settings.bootstrap-commands.*.essential", NULL, field_skip},
+    {"settings.bootstrap-commands.*.mode", NULL, field_skip},
+    {"settings.bootstrap-containers.*.essential", NULL, field_skip},
+    {"settings.bootstrap-containers.*.mode", NULL, field_skip},
+    {"settings.bootstrap-containers.*.source", NULL, field_skip},
+    {"settings.bootstrap-containers.*.user-data", NULL, field_skip},
+
+    {"settings.boot.*", NULL, only_on_bottlerocket},
+    {"settings.ecs.*", NULL, only_on_bottlerocket},
+    {"settings.host-containers.*.enabled", NULL, only_on_bottlerocket},
+    {"settings.host-containers.*.source", NULL, only_on_bottlerocket},
+    {"settings.host-containers.*.superpowered", NULL, only_on_bottlerocket},
+    {"settings.host-containers.*.user-data", NULL, only_on_bottlerocket},
+    {"settings.kernel.lockdown", NULL, only_on_bottlerocket},
+    {"settings.kernel.zram", NULL, only_on_bottlerocket},
+    {"settings.kubelet-device-plugins.*", NULL, only_on_bottlerocket},
+    {"settings.kubelet-dra-drivers.*", NULL, only_on_bottlerocket},
+    {"settings.metrics.*", NULL, only_on_bottlerocket},
+    {"settings.nvidia-container-runtime.*", NULL, only_on_bottlerocket},
+    {"settings.oci-hooks.*", NULL, only_on_bottlerocket},
+    {"settings.updates.*", NULL, only_on_bottlerocket},
+};
+
+void bottlerocket_read(Reading *reading, const Source *source) {
+    /* terraform-aws-eks pastes the user's text after its own [settings.kubernetes]. */
+    Doc *doc = toml_read(reading->findings, source, TOML_FORGIVE_REOPENED);
+    if (!doc) {
+        reading->partial = true;
+        return;
+    }
+    Doc *kubernetes = doc_at(doc, "settings.kubernetes");
+    Layer *layer = reading_add_layer(reading, &bottlerocket_home,
+                                     kubernetes ? kubernetes->origin : doc->origin);
+
+    /* Last, since it depends on the reservations. */
+    Doc *policy = doc_take(kubernetes, "memory-manager-policy");
+    if (policy)
+        doc_set(kubernetes, "memory-manager-policy", policy);
+
+    fields_read(layer, &(FieldTable){fields, COUNT_OF(fields)}, doc);
+    bootstrap_steps_read(layer, doc_get(doc, "settings"));
+}

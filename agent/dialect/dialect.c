@@ -1,0 +1,167 @@
+#include "nodeboot/dialect/dialect.h"
+
+#include "dialects.h"
+#include "nodeboot/dialect/agent.h"
+
+typedef struct {
+    const char *name;
+    const char *const *media_types;
+    bool (*recognize)(Bytes text);
+    /* One of these two, or neither for a dialect that is known and not served. */
+    void (*read)(Reading *reading, const Source *source);
+    void (*add_script)(Scripts *scripts, const Source *source);
+} Dialect;
+
+static bool contains(Bytes text, const char *word) {
+    return memmem(text.data, text.size, word, strlen(word));
+}
+
+static bool has_line_starting(Bytes text, const char *const *starts) {
+    Bytes line;
+    while (bytes_take_line(&text, &line)) {
+        for (const char *const *start = starts; *start; start++) {
+            if (bytes_start_with(bytes_trim(line), *start))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool has_shebang(Bytes text) {
+    return bytes_start_with(text, "#!") || bytes_start_with(text, "#cloud-boothook");
+}
+
+static bool is_cloud_config(Bytes text) {
+    return bytes_start_with(text, "#cloud-config");
+}
+
+static bool is_include(Bytes text) {
+    return bytes_start_with(text, "#include");
+}
+
+static bool is_windows(Bytes text) {
+    return has_line_starting(text, STRINGS("<powershell>", "<script>"));
+}
+
+static bool is_ignition(Bytes text) {
+    return bytes_start_with(text, "{") && contains(text, "\"ignition\"");
+}
+
+static bool is_node_config(Bytes text) {
+    if (bytes_start_with(text, "{"))
+        return contains(text, "NodeConfig") || contains(text, "node.eks.aws");
+    return has_line_starting(
+        text, STRINGS("apiVersion:", "kind:", "spec:", "\"apiVersion\"", "{\"apiVersion\""));
+}
+
+static bool is_bottlerocket(Bytes text) {
+    return has_line_starting(text, STRINGS("[settings", "[[settings", "[ settings", "[\"settings\"",
+                                           "['settings'", "settings.", "settings ",
+                                           "settings=", "\"settings\"", "'settings'"));
+}
+
+static bool calls_bootstrap(Bytes text) {
+    return contains(text, "/etc/eks/bootstrap.sh");
+}
+
+static void read_agent_part(Reading *reading, const Source *source) {
+    agent_settings_read(reading, source, NULL);
+}
+
+/* A first line that declares itself comes before any guess: a script may hold any other dialect. */
+static const Dialect dialects[] = {
+    {"a script",
+     STRINGS("text/x-shellscript", "text/cloud-boothook", "text/x-shellscript-per-boot",
+             "text/x-shellscript-per-instance", "text/x-shellscript-per-once"),
+     has_shebang, .add_script = scripts_add_shell},
+    {"cloud-config", STRINGS("text/cloud-config"), is_cloud_config,
+     .add_script = scripts_add_cloud_config},
+    {"a list of URLs to include", STRINGS("text/x-include-url", "text/x-include-once-url"),
+     is_include},
+    {"Windows user data", NULL, is_windows},
+    {"an Ignition config", STRINGS("application/vnd.coreos.ignition+json"), is_ignition},
+    {"a NodeConfig", STRINGS("application/node.eks.aws"), is_node_config, nodeadm_read},
+    {"Bottlerocket settings", STRINGS("application/toml"), is_bottlerocket, bottlerocket_read},
+    {"nodeboot's settings", STRINGS("application/vnd.nodeboot+yaml"), NULL, read_agent_part},
+    {"a script", NULL, calls_bootstrap, .add_script = scripts_add_shell},
+};
+
+static const Dialect *by_media_type(const char *media_type) {
+    ARRAY_EACH (dialect, dialects) {
+        if (dialect->media_types && text_in(media_type, dialect->media_types))
+            return dialect;
+    }
+    return NULL;
+}
+
+static const Dialect *by_content(Bytes text) {
+    text = bytes_trim(text);
+    ARRAY_EACH (dialect, dialects) {
+        if (dialect->recognize && dialect->recognize(text))
+            return dialect;
+    }
+    return NULL;
+}
+
+static void report_unknown(Reading *reading, const Part *part, Origin origin) {
+    if (part->source->part) {
+        findings_warn(
+            reading->findings, origin,
+            "MIME part %u, of type %s, is in no dialect that nodeboot reads; it is ignored",
+            part->source->part, part->media_type ? part->media_type : "text/plain");
+    } else {
+        findings_error(reading->findings, origin, "this is in no dialect that nodeboot reads");
+        reading->partial = true;
+    }
+    findings_help(reading->findings, "nodeboot reads a NodeConfig, Bottlerocket's [settings], and "
+                                     "a script or cloud-config that calls /etc/eks/bootstrap.sh");
+}
+
+static const Dialect *choose(Reading *reading, const Part *part, Origin origin) {
+    const Dialect *declared = by_media_type(part->media_type),
+                  *apparent = by_content(part->source->text);
+    bool is_generic = !part->media_type ||
+                      text_in(part->media_type, STRINGS("text/plain", "text/x-not-multipart",
+                                                        "application/octet-stream")) ||
+                      strstr(part->media_type, "gzip");
+
+    /* cloud-init also retypes a script part by its first line. */
+    if (declared && declared->add_script && apparent && apparent->recognize == is_cloud_config)
+        return apparent;
+    if (declared)
+        return declared;
+    if (!apparent)
+        report_unknown(reading, part, origin);
+    else if (!is_generic)
+        findings_warn(reading->findings, origin,
+                      "MIME part %u has the type %s, but holds %s; reading it as that",
+                      part->source->part, part->media_type, apparent->name);
+    return apparent;
+}
+
+Layer *reading_add_layer(Reading *reading, const Home *home, Origin origin) {
+    Layer *layer = layer_new(reading->findings, home, origin);
+    VECTOR_PUSH(reading->arena, &reading->layers, layer);
+    return layer;
+}
+
+void dialect_read(Reading *reading, const Parts *parts) {
+    Scripts *scripts = scripts_new(reading);
+    VECTOR_EACH (part, parts) {
+        Origin origin = {.source = part->source, .line = 1};
+        const Dialect *dialect = choose(reading, part, origin);
+        if (!dialect)
+            continue;
+        if (dialect->read) {
+            dialect->read(reading, part->source);
+        } else if (dialect->add_script) {
+            dialect->add_script(scripts, part->source);
+        } else {
+            bool is_all = parts->count == 1;
+            findings_add(reading->findings, is_all ? SEVERITY_ERROR : SEVERITY_WARNING, origin,
+                         "this is %s, which this version of nodeboot does not read", dialect->name);
+            reading->partial |= is_all;
+        }
+    }
+    scripts_finish(scripts);
+}

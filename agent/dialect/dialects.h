@@ -1,0 +1,19 @@
+/* The entry points that dialect.c has in its table. */
+#pragma once
+
+#include "nodeboot/dialect/dialect.h"
+
+/* The scripts of one source, which share a disk. */
+typedef struct Scripts Scripts;
+
+void nodeadm_read(Reading *reading, const Source *source);
+void bottlerocket_read(Reading *reading, const Source *source);
+
+Scripts *scripts_new(Reading *reading);
+void scripts_add_shell(Scripts *scripts, const Source *source);
+void scripts_add_cloud_config(Scripts *scripts, const Source *source);
+/* Follows them all in cloud-init's order. The layer of a call goes where its part stood. */
+void scripts_finish(Scripts *scripts);
+
+/* Adds an empty layer, which makes `home` a candidate for the node's home. */
+Layer *reading_add_layer(Reading *reading, const Home *home, Origin origin);

@@ -1,0 +1,77 @@
+/* What a node gets from nodeadm when its NodeConfig is silent. */
+
+#include <inttypes.h>
+
+#include "../eks_defaults.h"
+#include "../homes.h"
+#include "nodeboot/spec/capacity.h"
+
+static const struct {
+    unsigned from_minor;
+    const char *config;
+} by_version[] = {
+    {33, "featureGates: {DynamicResourceAllocation: true}"},
+    {34, "featureGates: {MutableCSINodeAllocatableCount: true}\n"
+         "shutdownGracePeriod: 2m30s\n"
+         "shutdownGracePeriodCriticalPods: 30s\n"},
+};
+
+static Doc *default_max_pods(Spec *spec, Origin origin) {
+    const Doc *expression = spec_get(spec, SETTING_MAX_PODS_EXPRESSION);
+    Capacity capacity;
+    int64_t result;
+
+    if (!capacity_find(spec, &capacity)) {
+        if (doc_string(expression))
+            findings_warn(
+                spec->findings, expression->origin,
+                "maxPodsExpression is not used, since the instance's limits are not known");
+        return doc_new_int(spec->arena, DEFAULT_MAX_PODS, origin);
+    }
+    if (doc_string(expression)) {
+        const char *failure = capacity_evaluate(&capacity, expression->text, &result);
+        if (!failure)
+            return doc_new_int(spec->arena, result, expression->origin);
+        findings_warn(spec->findings, expression->origin,
+                      "maxPodsExpression is not used, because %s; keeping the formula's %" PRId64,
+                      failure, capacity.max_pods);
+        findings_help(spec->findings,
+                      "there is no min(); a cap is written as 'max_pods < 110 ? max_pods : 110'");
+    }
+    return doc_new_int(spec->arena, capacity.max_pods, origin);
+}
+
+static void add_defaults(Spec *spec, Layer *defaults) {
+    Doc *config = eks_add_amazon_linux_defaults(spec, defaults);
+    ARRAY_EACH (row, by_version) {
+        if (spec->kubelet_minor >= row->from_minor)
+            eks_add_yaml(defaults, SETTING_KUBELET_CONFIG, row->config);
+    }
+    eks_add_cdi(spec, defaults);
+
+    /* The memory follows the expression, but not a maxPods that the user sets outright. */
+    Doc *max_pods = default_max_pods(spec, defaults->origin);
+    doc_set(config, "maxPods", max_pods);
+    capacity_reserve(config, spec->facts->cpus, max_pods->integer);
+
+    /* nodeadm only turns kubelet's drop-in folder on in this case, and scripts rely on it. */
+    if (doc_count(spec_get(spec, SETTING_KUBELET_CONFIG)) ||
+        doc_count(spec_get(spec, SETTING_TAINTS)))
+        layer_add_flag(defaults, "config-dir", PATH_KUBELET_DROP_INS, defaults->origin);
+}
+
+const Home nodeadm_home = {
+    .dialect = "nodeadm",
+    .name = "nodeadm",
+    .spelling =
+        {
+            [SETTING_CLUSTER_NAME] = "spec.cluster.name",
+            [SETTING_CLUSTER_ID] = "spec.cluster.id",
+            [SETTING_ENDPOINT] = "spec.cluster.apiServerEndpoint",
+            [SETTING_CA] = "spec.cluster.certificateAuthority",
+            [SETTING_SERVICE_CIDR] = "spec.cluster.cidr",
+            [SETTING_DNS] = "spec.cluster.cidr, or spec.kubelet.config.clusterDNS",
+        },
+    .add_defaults = add_defaults,
+    .has_runtime_spec = true,
+};
