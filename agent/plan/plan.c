@@ -1,0 +1,114 @@
+#include "nodeboot/plan/plan.h"
+
+#include <stdlib.h>
+
+static void read_input(Reading *reading, const Input *input, AgentSettings *settings) {
+    size_t errors = findings_errors(reading->findings);
+    Parts parts = userdata_open(reading->findings, input->name, input->data);
+    reading->partial |= findings_errors(reading->findings) > errors;
+
+    if (input->kind != INPUT_AGENT_SETTINGS) {
+        dialect_read(reading, &parts);
+        return;
+    }
+    VECTOR_EACH (part, &parts)
+        agent_settings_read(reading, part->source, settings);
+}
+
+static void report_no_cluster(Plan *plan, const Inputs *inputs) {
+    Origin origin = {0};
+    bool is_empty = true;
+    VECTOR_EACH (input, inputs) {
+        if (input->kind == INPUT_USER_DATA) {
+            origin.source = source_new(plan->findings.arena, input->name, bytes_of(""));
+            is_empty = !bytes_trim(input->data).size;
+        }
+    }
+    findings_error(&plan->findings, origin, "%s",
+                   is_empty ? "the user data is empty, so there is no cluster to join"
+                            : "nothing in the user data names a cluster to join");
+    findings_help(&plan->findings,
+                  "give a NodeConfig, Bottlerocket's [settings.kubernetes] or a call of "
+                  "/etc/eks/bootstrap.sh; a managed node group only adds one for its own images");
+}
+
+static int compare_findings(const void *left, const void *right) {
+    const Finding *a = *(const Finding *const *)left, *b = *(const Finding *const *)right;
+    bool a_placed = origin_line(a->origin), b_placed = origin_line(b->origin);
+    int order = b_placed - a_placed;
+    if (a_placed && b_placed) {
+        order = strcmp(a->origin.source->name, b->origin.source->name);
+        order = order ? order : (int)origin_line(a->origin) - (int)origin_line(b->origin);
+    }
+    return order ? order : (a > b) - (a < b);
+}
+
+static void sort_findings(Findings *findings) {
+    size_t count = findings->list.count;
+    const Finding **order = arena_alloc(findings->arena, count * sizeof(Finding *));
+    Finding *sorted = arena_alloc(findings->arena, count * sizeof(Finding));
+    for (size_t i = 0; i < count; i++)
+        order[i] = &findings->list.items[i];
+    qsort(order, count, sizeof(Finding *), compare_findings);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = *order[i];
+    findings->list.items = sorted;
+    findings->list.capacity = count;
+}
+
+Plan *plan_make(Arena *arena, const Inputs *inputs, const Facts *facts, Purpose purpose) {
+    Plan *plan = ARENA_NEW(arena, Plan);
+    plan->findings.arena = arena;
+    plan->spec = (Spec){arena, &plan->findings, facts, &plan->needs, purpose};
+
+    Reading reading = {arena, &plan->findings, facts, &plan->needs};
+    for (InputKind kind = 0; kind < INPUT_KIND_COUNT; kind++) {
+        VECTOR_EACH (input, inputs) {
+            if (input->kind == kind)
+                read_input(&reading, input, &(AgentSettings){0});
+        }
+    }
+    spec_resolve(&plan->spec, &reading.layers, reading.partial);
+    if (!plan->spec.merged.home && (!reading.partial || !findings_errors(&plan->findings)))
+        report_no_cluster(plan, inputs);
+    sort_findings(&plan->findings);
+
+    plan->is_complete = !findings_errors(&plan->findings) && !(plan->needs.facts & NEEDS_ESSENTIAL);
+    if (plan->is_complete)
+        plan->files = render_node(&plan->spec);
+    return plan;
+}
+
+AgentSettings plan_agent_settings(Arena *arena, const Inputs *inputs) {
+    AgentSettings settings = {0};
+    Reading reading = {arena, &(Findings){arena}};
+    VECTOR_EACH (input, inputs) {
+        if (input->kind == INPUT_AGENT_SETTINGS)
+            read_input(&reading, input, &settings);
+    }
+    return settings;
+}
+
+static void set_position(Doc *item, const char *key, unsigned number) {
+    if (number)
+        doc_set_int(item, key, number);
+    else
+        doc_set_string(item, key, NULL);
+}
+
+Doc *findings_to_doc(Arena *arena, const Findings *findings) {
+    Doc *list = doc_new(arena, DOC_LIST, (Origin){0});
+    VECTOR_EACH (finding, &findings->list) {
+        const Source *source = finding->origin.source;
+        Doc *item = doc_new_map(arena);
+        doc_set_string(item, "severity", severity_name(finding->severity));
+        doc_set_string(item, "source", source ? arena_strdup(arena, source->name) : NULL);
+        set_position(item, "part", source ? source->part : 0);
+        set_position(item, "line", origin_line(finding->origin));
+        set_position(item, "column", origin_column(finding->origin));
+        doc_set_string(item, "message", arena_strdup(arena, finding->message));
+        doc_set_string(item, "help", arena_strdup(arena, finding->help));
+        doc_append(list, item);
+    }
+    return list;
+}

@@ -1,0 +1,93 @@
+/* How kubelet proves itself: to the API server, and to registries. */
+
+#include "nodeboot/doc/json.h"
+#include "nodeboot/doc/yaml.h"
+#include "parts.h"
+
+#define PATH_BOOTSTRAP_KUBECONFIG "/var/lib/kubelet/bootstrap-kubeconfig"
+#define PATH_PROVIDER_CONFIG PATH_CREDENTIAL_PROVIDERS "/config.json"
+
+static const char kubeconfig_frame[] =
+    "apiVersion: v1\n"
+    "kind: Config\n"
+    "clusters: [{name: kubernetes, cluster: {certificate-authority: " PATH_CA "}}]\n"
+    "contexts: [{name: kubelet, context: {cluster: kubernetes, user: kubelet}}]\n"
+    "current-context: kubelet\n"
+    "users: [{name: kubelet, user: {}}]\n";
+
+static void add_variable(Doc *parent, const char *name, const char *value) {
+    Doc *variable = doc_new_map(parent->arena);
+    doc_set_string(variable, "name", name);
+    doc_set_string(variable, "value", value);
+    doc_append(doc_ensure(parent, "env", DOC_LIST), variable);
+}
+
+static void add_token_command(const Spec *spec, Doc *user) {
+    Strings arguments =
+        strings_of(spec->arena, STRINGS("token", "--cluster", spec_token_cluster(spec), "--region",
+                                        spec_text(spec, SETTING_REGION)));
+    Doc *exec = doc_ensure(user, "exec", DOC_MAP);
+    doc_set_string(exec, "apiVersion", "client.authentication.k8s.io/v1beta1");
+    doc_set_string(exec, "command",
+                   spec->facts->executable ? spec->facts->executable : "/usr/bin/nodeboot");
+    doc_set_strings(exec, "args", &arguments);
+    if (spec->facts->metadata_endpoint)
+        add_variable(exec, "AWS_EC2_METADATA_SERVICE_ENDPOINT", spec->facts->metadata_endpoint);
+}
+
+void render_kubeconfig(Renderer *renderer, Strings *flags) {
+    Arena *arena = renderer->arena;
+    const Spec *spec = renderer->spec;
+    if (spec_is_on(spec, SETTING_STANDALONE))
+        return;
+
+    Doc *kubeconfig = yaml_built_in(arena, "kubeconfig", kubeconfig_frame);
+    Doc *user = doc_get(doc_get(kubeconfig, "users")->first->value, "user");
+    doc_set_at(doc_get(kubeconfig, "clusters")->first->value, "cluster.server",
+               spec_get(spec, SETTING_ENDPOINT));
+    bool has_token = text_equal(spec_text(spec, SETTING_AUTHENTICATION), "tls");
+    if (has_token)
+        doc_set(user, "token", spec_get(spec, SETTING_BOOTSTRAP_TOKEN));
+    else
+        add_token_command(spec, user);
+
+    /* With a bootstrap kubeconfig, kubelet writes the other one itself. */
+    bool bootstraps = spec_bootstraps_certificate(spec);
+    render_add_decoded(renderer, PATH_CA, spec_get(spec, SETTING_CA), MODE_PUBLIC,
+                       ACTION_RESTART_KUBELET);
+    render_add(renderer, bootstraps ? PATH_BOOTSTRAP_KUBECONFIG : PATH_KUBECONFIG,
+               yaml_write(arena, kubeconfig), has_token ? MODE_SECRET : MODE_PUBLIC,
+               ACTION_RESTART_KUBELET);
+    VECTOR_PUSH(arena, flags, "--kubeconfig=" PATH_KUBECONFIG);
+    if (bootstraps)
+        VECTOR_PUSH(arena, flags, "--bootstrap-kubeconfig=" PATH_BOOTSTRAP_KUBECONFIG);
+}
+
+void render_credential_providers(Renderer *renderer, Strings *flags) {
+    Arena *arena = renderer->arena;
+    const Doc *providers = spec_get(renderer->spec, SETTING_CREDENTIAL_PROVIDERS);
+    if (!doc_count(providers))
+        return;
+
+    Doc *config = doc_new_map(arena);
+    unsigned mode = MODE_PUBLIC;
+    doc_set_string(config, "apiVersion", "kubelet.config.k8s.io/v1");
+    doc_set_string(config, "kind", "CredentialProviderConfig");
+    DOC_EACH (entry, providers) {
+        const char *duration = doc_string(doc_get(entry->value, "cacheDuration"));
+        Doc *provider = doc_new_map(arena);
+        doc_set_string(provider, "name", entry->key);
+        doc_set_string(provider, "apiVersion", "credentialprovider.kubelet.k8s.io/v1");
+        doc_set_string(provider, "defaultCacheDuration", duration ? duration : "12h0m0s");
+        doc_set(provider, "matchImages", doc_get(entry->value, "matchImages"));
+        DOC_EACH (variable, doc_get(entry->value, "environment")) {
+            add_variable(provider, variable->key, variable->value->text);
+            mode = MODE_SECRET;
+        }
+        doc_append(doc_ensure(config, "providers", DOC_LIST), provider);
+    }
+    render_add(renderer, PATH_PROVIDER_CONFIG, json_write(arena, config, JSON_INDENTED), mode,
+               ACTION_RESTART_KUBELET);
+    VECTOR_PUSH(arena, flags, "--image-credential-provider-config=" PATH_PROVIDER_CONFIG);
+    VECTOR_PUSH(arena, flags, "--image-credential-provider-bin-dir=" PATH_CREDENTIAL_PROVIDERS);
+}

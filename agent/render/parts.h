@@ -1,0 +1,22 @@
+/* The parts of render_node, and what they share. */
+#pragma once
+
+#include "nodeboot/render/render.h"
+
+typedef struct {
+    Arena *arena;
+    const Spec *spec;
+    FileSet set;
+} Renderer;
+
+void render_add(Renderer *renderer, const char *path, const char *text, unsigned mode,
+                unsigned actions);
+/* Adds the bytes of a value in base64, if there is one. */
+void render_add_decoded(Renderer *renderer, const char *path, const Doc *base64, unsigned mode,
+                        unsigned actions);
+
+/* These two add the flags that kubelet needs for their files. */
+void render_kubeconfig(Renderer *renderer, Strings *flags);
+void render_credential_providers(Renderer *renderer, Strings *flags);
+void render_kubelet(Renderer *renderer);
+void render_systemd(Renderer *renderer);
