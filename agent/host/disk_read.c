@@ -1,0 +1,87 @@
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "nodeboot/host/disk.h"
+
+enum { SMALL_FILE_BYTES = 65536 };
+
+const char *disk_path(Arena *arena, const char *root, const char *path) {
+    return arena_printf(arena, "%s%s", root, path);
+}
+
+bool disk_exists(const char *root, const char *path) {
+    SCOPED_ARENA Arena *arena = arena_new();
+    return access(disk_path(arena, root, path), F_OK) == 0;
+}
+
+int disk_read_fd(Arena *arena, int fd, size_t max_bytes, Bytes *ret_content) {
+    Buffer content = {arena};
+    while (content.size <= max_bytes) {
+        char chunk[16384];
+        size_t wanted = max_bytes + 1 - content.size;
+        ssize_t size = read(fd, chunk, wanted < sizeof(chunk) ? wanted : sizeof(chunk));
+        if (size == 0)
+            break;
+        if (size > 0)
+            buffer_add_bytes(&content, (Bytes){chunk, (size_t)size});
+        else if (errno != EINTR)
+            return -errno;
+    }
+    *ret_content = buffer_bytes(&content);
+    return 0;
+}
+
+int disk_read(Arena *arena, const char *root, const char *path, size_t max_bytes,
+              Bytes *ret_content, Error *error) {
+    path = disk_path(arena, root, path);
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    if (fd < 0)
+        return error_set(error, errno, "cannot read %s", path);
+    int result = disk_read_fd(arena, fd, max_bytes, ret_content);
+    close(fd);
+    return result < 0 ? error_set(error, result, "cannot read %s", path) : 0;
+}
+
+const char *disk_read_text(Arena *arena, const char *root, const char *path) {
+    Bytes content = {0};
+    Error ignored;
+    return disk_read(arena, root, path, SMALL_FILE_BYTES, &content, &ignored) < 0
+               ? NULL
+               : bytes_text(arena, bytes_trim(content));
+}
+
+int disk_list(Arena *arena, const char *root, const char *folder, Strings *ret_names,
+              Error *error) {
+    Strings names = {0};
+    folder = disk_path(arena, root, folder);
+    DIR *stream = opendir(folder);
+    if (!stream && errno != ENOENT)
+        return error_set(error, errno, "cannot list %s", folder);
+
+    for (const struct dirent *entry; stream && (entry = readdir(stream));) {
+        struct stat info;
+        /* A broken link is listed, so that reading it reports it. */
+        if (fstatat(dirfd(stream), entry->d_name, &info, 0) < 0 || S_ISREG(info.st_mode))
+            VECTOR_PUSH(arena, &names, arena_strdup(arena, entry->d_name));
+    }
+    if (stream)
+        closedir(stream);
+    strings_sort(&names);
+    *ret_names = names;
+    return 0;
+}
+
+bool disk_has(const char *root, const File *file) {
+    SCOPED_ARENA Arena *arena = arena_new();
+    struct stat info;
+    Bytes content = {0};
+    Error ignored;
+    return stat(disk_path(arena, root, file->path), &info) == 0 && S_ISREG(info.st_mode) &&
+           (info.st_mode & 07777) == file->mode &&
+           disk_read(arena, root, file->path, file->content.size, &content, &ignored) == 0 &&
+           bytes_equal(content, file->content);
+}

@@ -1,0 +1,61 @@
+/* What nodeboot asks of a cloud. A new cloud fills in a Cloud and gets a row in cloud.c. */
+#pragma once
+
+#include "nodeboot/base/problem.h"
+#include "nodeboot/net/http.h"
+#include "nodeboot/spec/facts.h"
+
+/* One question to a cloud. It retries what may pass within seconds; longer waits are its owner's.
+ */
+typedef struct CloudJob CloudJob;
+struct CloudJob {
+    Loop *loop;
+    Arena *arena;           /* for the work. Freeing it cancels the job: do that once it is done. */
+    Arena *results;         /* for what the job writes below */
+    const char *endpoint;   /* of the metadata service, if not the usual one */
+    const Doc *environment; /* variables from the user data, which come before our own */
+    /* Called once. `problem` is NULL on success, and lives in the job's arena. */
+    void (*done)(void *owner, const Problem *problem);
+    void *owner;
+
+    const char *cluster, *region; /* for look_up and sign_token */
+    bool is_elsewhere; /* the machine is not known to be in this cloud: leave its addresses alone */
+
+    Facts *facts;
+    Bytes user_data; /* empty if there is none */
+    const char *token;
+    uint64_t token_expiry_usec;
+};
+
+typedef struct {
+    const char *name;
+    const char *endpoint_variable; /* setting it also says that this is the cloud */
+    /* These two only read files below `root`. The second may give NULL. */
+    bool (*detect)(const char *root);
+    const char *(*local_instance_id)(Arena *arena, const char *root);
+
+    /* The user data, and the facts that every boot needs. */
+    void (*fetch)(CloudJob *job);
+    void (*look_up)(CloudJob *job, Need need);
+    /* Adds the items to the facts' metadata. */
+    void (*look_up_metadata)(CloudJob *job, const Strings *paths);
+    /* A bearer token for the cluster's API server. */
+    void (*sign_token)(CloudJob *job);
+} Cloud;
+
+extern const Cloud cloud_aws;
+
+/* The cloud that `name` says, or for NULL or "auto", the one that this machine shows signs of.
+ * It is NULL for "none", or if there is no sign. False if there is no cloud of that name. */
+bool cloud_identify(const char *name, const char *root, const Cloud **ret_cloud);
+/* The endpoint from the cloud's variable, or else `configured`. */
+const char *cloud_endpoint(const Cloud *cloud, const char *configured);
+
+/* NULL if it is not set, or empty. */
+const char *cloud_getenv(const Doc *environment, const char *name);
+/* Sends the request through the proxy that the variables name, if any. */
+void cloud_use_proxy(const Doc *environment, HttpRequest *request);
+
+/* For the clouds themselves. Nothing may use the job after either. */
+void cloud_succeed(CloudJob *job);
+void cloud_fail(CloudJob *job, ProblemCode code, const char *format, ...) PRINTF_LIKE(3);

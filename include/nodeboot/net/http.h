@@ -1,0 +1,41 @@
+/* HTTP requests on the event loop. Redirects are never followed. */
+#pragma once
+
+#include "nodeboot/base/text.h"
+#include "nodeboot/net/loop.h"
+
+typedef struct {
+    const char *method; /* GET if NULL */
+    const char *url;
+    Strings headers;
+    const char *body;
+    uint64_t timeout_usec, connect_timeout_usec;
+
+    /* NULL takes these from our environment. An empty proxy is none. */
+    const char *proxy, *no_proxy;
+    const char *unix_socket;
+    const char *ca_file;            /* in place of the system's trust store */
+    const char *client_certificate; /* a PEM file that also holds the key */
+
+    /* For a stream: gets each line of a 200 reply, and returns true to end the request there. It
+     * must not start or cancel a request. */
+    bool (*on_line)(void *owner, Bytes line);
+} HttpRequest;
+
+typedef struct {
+    const char *failure; /* why there is no reply, or NULL */
+    int status;
+    Bytes body; /* cut off a little past LIMIT_EXPANDED_BYTES */
+    Bytes headers;
+} HttpReply;
+
+/* The reply lives in the request's arena. */
+typedef void HttpDone(void *owner, const HttpReply *reply);
+
+/* `done` is called once, later, unless `arena` is freed first. */
+void http_start(Loop *loop, Arena *arena, const HttpRequest *request, HttpDone *done, void *owner);
+
+/* NULL if the reply has no such header. */
+const char *http_header(Arena *arena, const HttpReply *reply, const char *name);
+/* The failure, or "HTTP 503". */
+const char *http_describe(Arena *arena, const HttpReply *reply);
