@@ -1,0 +1,23 @@
+/* Asking the daemon, and showing its status. */
+#pragma once
+
+#include <stdio.h>
+
+#include "command.h"
+#include "nodeboot/base/error.h"
+#include "nodeboot/doc/doc.h"
+
+/* Each returns the daemon's status, or NULL and an error. */
+Doc *client_request(const Invocation *invocation, Arena *arena, const char *method,
+                    const char *path, uint64_t timeout_usec, Error *error);
+/* Waits for a status other than that of `revision`, but may also return the same. */
+Doc *client_next_status(const Invocation *invocation, Arena *arena, int64_t revision,
+                        uint64_t timeout_usec, Error *error);
+
+#define CLIENT_TIMEOUT_USEC (30 * USEC_PER_SEC)
+
+/* "" if it is not there. */
+const char *status_text(const Doc *status, const char *path);
+void status_print(Arena *arena, const Doc *status);
+void status_print_problems(Arena *arena, FILE *stream, const Doc *status);
+void status_print_findings(Arena *arena, FILE *stream, const Doc *status);

@@ -1,0 +1,78 @@
+#include "nodeboot/daemon/sources.h"
+#include "nodeboot/doc/json.h"
+#include "nodeboot/host/disk.h"
+#include "offline.h"
+#include "terminal.h"
+
+static int write_changed(Arena *arena, const char *root, const FileSet *wanted, Error *error) {
+    FileSet changed = {.folders = wanted->folders};
+    VECTOR_EACH (file, &wanted->files) {
+        if (!disk_has(root, file))
+            VECTOR_PUSH(arena, &changed.files, *file);
+    }
+    int result = disk_make_root(root, error);
+    return result < 0 ? result : disk_write(root, &changed, error);
+}
+
+static void report(const Invocation *invocation, const Input *input, const Plan *plan,
+                   const char *root, const char *machine) {
+    Arena *arena = invocation->arena;
+    Strings paths = {0};
+    VECTOR_EACH (file, &plan->files.files)
+        VECTOR_PUSH(arena, &paths, file->path);
+    strings_sort(&paths);
+
+    if (invocation->options[OPTION_JSON]) {
+        Doc *result = offline_report(arena, input, plan, plan->is_complete);
+        doc_set_strings(result, "files", &paths);
+        fputs(json_write(arena, result, JSON_INDENTED), stdout);
+    } else if (!plan->is_complete) {
+        fprintf(stderr, "%s: refused: %s; nothing was written\n", input->name,
+                findings_tally(arena, &plan->findings));
+    } else {
+        if (!invocation->options[OPTION_FACTS])
+            fprintf(stderr, "nodeboot: note: rendered for %s; --facts describes a real machine\n",
+                    machine);
+        VECTOR_EACH (path, &paths)
+            printf("%s%s\n", root, *path);
+    }
+}
+
+static ExitStatus run(const Invocation *invocation) {
+    Arena *arena = invocation->arena;
+    const char *root = offline_root(arena, invocation->options[OPTION_ROOT]), *machine;
+    Facts facts;
+    Input input;
+    Error error;
+
+    ExitStatus status = offline_facts(invocation, root, &facts, &machine);
+    if (status != EXIT_GOOD ||
+        (status = offline_read(arena, invocation->files.items[0], &input)) != EXIT_GOOD)
+        return status;
+    Inputs inputs = {&input, 1, 1};
+    if (sources_add_settings(arena, root, invocation->options[OPTION_CONFIG], &inputs, &error) <
+            0 ||
+        sources_add_layers(arena, root, &inputs, &error) < 0)
+        return fail_cannot(error.message);
+
+    const Plan *plan = plan_make(arena, &inputs, &facts, PURPOSE_RENDER);
+    if (!invocation->options[OPTION_JSON])
+        print_findings(arena, &plan->findings);
+    if (plan->is_complete && write_changed(arena, root, &plan->files, &error) < 0)
+        return fail_cannot(error.message);
+    report(invocation, &input, plan, root, machine);
+    return plan->is_complete ? EXIT_GOOD : EXIT_REFUSED;
+}
+
+const Command command_render = {
+    "render",
+    "FILE --root DIR",
+    "write the files that a node would write",
+    "Writes below DIR what a node would write for the user data in FILE, and lists it. - is\n"
+    "standard input. If DIR is an image, its own layers count. After an error nothing is written.",
+    TAKES(OPTION_ROOT) | TAKES(OPTION_CONFIG) | TAKES_FACTS | TAKES(OPTION_JSON),
+    TAKES(OPTION_ROOT),
+    1,
+    1,
+    run,
+};

@@ -1,0 +1,103 @@
+#include "terminal.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "nodeboot/base/limits.h"
+#include "nodeboot/base/redact.h"
+
+/* A call of bootstrap.sh runs to thousands of columns, so only a window of a line is shown. */
+enum { WINDOW_BYTES = 100, LEAD_BYTES = 30 };
+
+const char *styled(Arena *arena, FILE *stream, Style style, const char *text) {
+    static const char *const codes[] = {
+        [STYLE_BOLD] = "1",     [STYLE_RED] = "1;31",  [STYLE_YELLOW] = "1;33",
+        [STYLE_GREEN] = "1;32", [STYLE_BLUE] = "1;34",
+    };
+    const char *no_color = getenv("NO_COLOR");
+    if (!isatty(fileno(stream)) || (no_color && *no_color) || text_equal(getenv("TERM"), "dumb"))
+        return text;
+    return arena_printf(arena, "\033[%sm%s\033[0m", codes[style], text);
+}
+
+Style severity_style(const char *severity) {
+    return text_equal(severity, "error")     ? STYLE_RED
+           : text_equal(severity, "warning") ? STYLE_YELLOW
+                                             : STYLE_BLUE;
+}
+
+const char *counted(Arena *arena, size_t count, const char *noun) {
+    return arena_printf(arena, "%zu %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+static bool continues_character(char byte) {
+    return ((unsigned char)byte & 0xC0) == 0x80;
+}
+
+static int characters_in(const char *text, size_t size) {
+    int count = 0;
+    for (size_t i = 0; i < size; i++)
+        count += !continues_character(text[i]);
+    return count;
+}
+
+static void print_excerpt(Arena *arena, const Finding *finding, const char *gutter) {
+    Origin origin = finding->origin;
+    Bytes raw;
+    if (!origin_text(origin, &raw) || !origin.column)
+        return;
+    const char *line = redact_source_line(arena, raw);
+    size_t at = MIN(origin.column - 1, raw.size);
+    size_t start = raw.size > WINDOW_BYTES && at > 2 * (size_t)LEAD_BYTES ? at - LEAD_BYTES : 0,
+           end = MIN(raw.size, start + WINDOW_BYTES);
+    while (start && continues_character(line[start]))
+        start--;
+    while (continues_character(line[end]))
+        end++;
+
+    Buffer marks = {arena};
+    buffer_add_char(&marks, '^');
+    for (int i = characters_in(line + at, MIN(origin.width, end - at)); i > 1; i--)
+        buffer_add_char(&marks, '~');
+    const char *lead = start ? "..." : "";
+    fprintf(stderr, "%s %s%.*s%s\n",
+            styled(arena, stderr, STYLE_BLUE, arena_printf(arena, "%5u |", origin_line(origin))),
+            lead, (int)(end - start), line + start, end < raw.size ? "..." : "");
+    fprintf(stderr, "%s %*s%s\n", gutter,
+            (int)strlen(lead) + characters_in(line + start, at - start), "",
+            styled(arena, stderr, severity_style(severity_name(finding->severity)),
+                   buffer_text(&marks)));
+}
+
+void print_findings(Arena *arena, const Findings *findings) {
+    const char *gutter = styled(arena, stderr, STYLE_BLUE, "      |");
+    VECTOR_EACH (finding, &findings->list) {
+        SCOPED_ARENA Arena *scratch = arena_new();
+        const char *severity = severity_name(finding->severity);
+        fprintf(stderr, "%s: %s: %s\n",
+                styled(scratch, stderr, STYLE_BOLD,
+                       redact_message(scratch, origin_describe(scratch, finding->origin))),
+                styled(scratch, stderr, severity_style(severity), severity), finding->message);
+        print_excerpt(scratch, finding, gutter);
+        if (finding->help)
+            fprintf(stderr, "%s %s\n", styled(scratch, stderr, STYLE_BLUE, "      = help:"),
+                    finding->help);
+    }
+    for (Severity severity = 0; severity < SEVERITY_COUNT; severity++) {
+        if (findings->counts[severity] > LIMIT_FINDINGS)
+            fprintf(stderr, "nodeboot: %s not shown\n",
+                    counted(arena, findings->counts[severity] - LIMIT_FINDINGS,
+                            arena_printf(arena, "more %s", severity_name(severity))));
+    }
+}
+
+const char *findings_tally(Arena *arena, const Findings *findings) {
+    Strings parts = {0};
+    for (Severity severity = SEVERITY_ERROR; severity > SEVERITY_NOTE; severity--) {
+        if (findings->counts[severity])
+            VECTOR_PUSH(arena, &parts,
+                        counted(arena, findings->counts[severity], severity_name(severity)));
+    }
+    return parts.count ? strings_join(arena, &parts, ", ") : "no warnings";
+}

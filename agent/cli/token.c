@@ -1,0 +1,82 @@
+#include <stdio.h>
+
+#include "command.h"
+#include "nodeboot/base/clock.h"
+#include "nodeboot/base/log.h"
+#include "nodeboot/cloud/cloud.h"
+#include "nodeboot/daemon/sources.h"
+#include "nodeboot/doc/json.h"
+
+typedef struct {
+    bool is_done, has_failed;
+} Outcome;
+
+static void on_done(void *object, const Problem *problem) {
+    *(Outcome *)object = (Outcome){true, problem};
+    if (problem)
+        log_error("cannot make a token: %s; %s", problem->evidence, problem_remedy(problem->code));
+}
+
+static void print_credential(Arena *arena, const CloudJob *job) {
+    /* The caller says which version it expects. */
+    const char *request = cloud_getenv(NULL, "KUBERNETES_EXEC_INFO");
+    const char *version =
+        request ? doc_string(doc_get(json_parse(arena, bytes_of(request)), "apiVersion")) : NULL;
+
+    Doc *credential = doc_new_map(arena);
+    doc_set_string(credential, "kind", "ExecCredential");
+    doc_set_string(credential, "apiVersion",
+                   version ? version : "client.authentication.k8s.io/v1beta1");
+    doc_ensure(credential, "spec", DOC_MAP);
+    Doc *status = doc_ensure(credential, "status", DOC_MAP);
+    doc_set_string(status, "expirationTimestamp", timestamp_format(arena, job->token_expiry_usec));
+    doc_set_string(status, "token", job->token);
+    fputs(json_write(arena, credential, JSON_ONE_LINE), stdout);
+}
+
+static ExitStatus run(const Invocation *invocation) {
+    Arena *arena = invocation->arena;
+    const char *cluster = invocation->options[OPTION_CLUSTER],
+               *region = invocation->options[OPTION_REGION];
+    if (!text_made_of(cluster, TEXT_ALNUM "._-") ||
+        (region && !text_made_of(region, TEXT_ALNUM "-")))
+        return fail_usage(
+            invocation->command,
+            "a cluster's name and a region have only letters, digits, '.', '-' and '_'");
+
+    Inputs inputs = {0};
+    Loop *loop;
+    Error error;
+    if (sources_add_settings(arena, "", invocation->options[OPTION_CONFIG], &inputs, &error) < 0 ||
+        loop_new(arena, &loop, &error) < 0)
+        return fail_cannot(error.message);
+    AgentSettings settings = plan_agent_settings(arena, &inputs);
+    const Cloud *cloud;
+    cloud_identify(settings.cloud, "", &cloud);
+
+    Outcome outcome = {0};
+    CloudJob job = {loop,     arena,
+                    arena,    cloud_endpoint(cloud, settings.metadata_endpoint),
+                    NULL,     on_done,
+                    &outcome, cluster,
+                    region,   cloud != &cloud_aws};
+    cloud_aws.sign_token(&job);
+    if (loop_run_until(loop, &outcome.is_done, &error) < 0)
+        return fail_cannot(error.message);
+    if (outcome.has_failed)
+        return EXIT_CANNOT;
+    print_credential(arena, &job);
+    return EXIT_GOOD;
+}
+
+const Command command_token = {
+    "token",
+    "--cluster NAME",
+    "print kubelet's credential for an EKS cluster",
+    "Prints an ExecCredential, which is always JSON, as 'aws eks get-token' does. It signs with\n"
+    "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY if they are set, or else with the instance's "
+    "role.",
+    TAKES(OPTION_CLUSTER) | TAKES(OPTION_REGION) | TAKES(OPTION_CONFIG) | TAKES(OPTION_JSON),
+    TAKES(OPTION_CLUSTER),
+    .run = run,
+};

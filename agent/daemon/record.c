@@ -1,0 +1,130 @@
+#include "record.h"
+
+#include <errno.h>
+
+#include "nodeboot/base/encoding.h"
+#include "nodeboot/base/log.h"
+#include "nodeboot/base/redact.h"
+#include "nodeboot/doc/json.h"
+#include "nodeboot/host/disk.h"
+
+enum { FORMAT_VERSION = 1 };
+
+#define RECORD_MAX_BYTES (64 * MIB)
+
+static const char *const kind_names[INPUT_KIND_COUNT] = {
+    [INPUT_AGENT_SETTINGS] = "settings",
+    [INPUT_IMAGE] = "image",
+    [INPUT_USER_DATA] = "user-data",
+    [INPUT_DROP_IN] = "drop-in",
+};
+
+static const struct {
+    Action action;
+    const char *name;
+} action_names[] = {
+    {ACTION_RELOAD_SYSTEMD, "reload-systemd"},
+    {ACTION_RESTART_RESOLVED, "restart-resolved"},
+    {ACTION_RESTART_CONTAINERD, "restart-containerd"},
+    {ACTION_RESTART_KUBELET, "restart-kubelet"},
+};
+
+static unsigned read_actions(Arena *arena, const Doc *list) {
+    Strings names = doc_strings(arena, list);
+    unsigned actions = 0;
+    ARRAY_EACH (row, action_names)
+        actions |= strings_contain(&names, row->name) ? row->action : 0;
+    return actions;
+}
+
+static void write_actions(Doc *map, const char *key, unsigned actions) {
+    Strings names = {0};
+    ARRAY_EACH (row, action_names) {
+        if (actions & row->action)
+            VECTOR_PUSH(map->arena, &names, row->name);
+    }
+    doc_set_strings(map, key, &names);
+}
+
+static bool read_input(Arena *arena, const Doc *item, Record *record) {
+    Input input = {0, doc_string(doc_get(item, "name"))};
+    const char *content = doc_string(doc_get(item, "base64"));
+    while (input.kind < INPUT_KIND_COUNT &&
+           !text_equal(kind_names[input.kind], doc_string(doc_get(item, "kind"))))
+        input.kind++;
+    if (input.kind == INPUT_KIND_COUNT || !input.name || !content ||
+        !base64_decode(arena, bytes_of(content), &input.data))
+        return false;
+    VECTOR_PUSH(arena, &record->inputs, input);
+    return true;
+}
+
+static Record *from_doc(Arena *arena, const Doc *doc) {
+    Record *record = ARENA_NEW(arena, Record);
+    Findings findings = {arena};
+    if (doc_int(doc_get(doc, "version"), 0) != FORMAT_VERSION || !doc_get(doc, "facts") ||
+        !doc_is(doc_get(doc, "inputs"), DOC_LIST) || !doc_is(doc_get(doc, "files"), DOC_MAP))
+        return NULL;
+
+    facts_read(&findings, doc_get(doc, "facts"), &record->facts);
+    record->name_from_api = doc_bool(doc_get(doc, "nameFromApi"), false);
+    record->endpoint = doc_string(doc_get(doc, "endpoint"));
+    record->pending = read_actions(arena, doc_get(doc, "pending"));
+    DOC_EACH (item, doc_get(doc, "inputs")) {
+        if (!read_input(arena, item->value, record))
+            return NULL;
+    }
+    DOC_EACH (file, doc_get(doc, "files")) {
+        if (*file->key != '/' || strstr(file->key, "/../"))
+            return NULL;
+        VECTOR_PUSH(arena, &record->files,
+                    {file->key, .actions = read_actions(arena, file->value)});
+    }
+    return findings_errors(&findings) ? NULL : record;
+}
+
+Record *record_load(Arena *arena, const char *root) {
+    Bytes text;
+    Error error;
+    int result = disk_read(arena, root, RECORD_PATH, RECORD_MAX_BYTES, &text, &error);
+    if (result == -ENOENT || result == -ENOTDIR)
+        return NULL;
+    Record *record = result < 0 ? NULL : from_doc(arena, json_parse(arena, text));
+    if (record)
+        return record;
+
+    if (disk_set_aside(root, RECORD_PATH, "unreadable", &error) < 0)
+        log_warning("%s", error.message);
+    else
+        log_warning(
+            RECORD_PATH
+            " is damaged, or from a newer nodeboot; it is set aside as state.json.unreadable");
+    return NULL;
+}
+
+File record_file(Arena *arena, const Record *record) {
+    Doc *doc = doc_new_map(arena);
+    doc_set_int(doc, "version", FORMAT_VERSION);
+    doc_set(doc, "facts", facts_to_doc(arena, &record->facts));
+    doc_set_bool(doc, "nameFromApi", record->name_from_api);
+    doc_set_string(doc, "endpoint", record->endpoint);
+
+    Doc *inputs = doc_ensure(doc, "inputs", DOC_LIST), *files = doc_ensure(doc, "files", DOC_MAP);
+    VECTOR_EACH (input, &record->inputs) {
+        Doc *item = doc_new_map(arena);
+        doc_set_string(item, "kind", kind_names[input->kind]);
+        doc_set_string(item, "name", redact_message(arena, input->name));
+        doc_set_string(item, "base64", base64_encode(arena, input->data));
+        doc_append(inputs, item);
+    }
+    VECTOR_EACH (file, &record->files)
+        write_actions(files, file->path, file->actions);
+    write_actions(doc, "pending", record->pending);
+    return (File){RECORD_PATH, bytes_of(json_write(arena, doc, JSON_INDENTED)), MODE_SECRET};
+}
+
+int record_save(const char *root, const Record *record, Error *error) {
+    SCOPED_ARENA Arena *arena = arena_new();
+    File file = record_file(arena, record);
+    return disk_has(root, &file) ? 0 : disk_write(root, &(FileSet){{&file, 1, 1}}, error);
+}

@@ -1,0 +1,125 @@
+/* What the daemon's parts share. Each part keeps its own members up to date and then calls
+ * daemon_changed, which works out the phase and tells everyone. */
+#pragma once
+
+#include "nodeboot/cloud/cloud.h"
+#include "nodeboot/daemon/daemon.h"
+#include "nodeboot/host/systemd.h"
+#include "record.h"
+
+typedef enum {
+    PHASE_FETCHING,
+    PHASE_CONFIGURING,
+    PHASE_WAITING,
+    PHASE_STARTING,
+    PHASE_JOINING,
+    PHASE_READY,
+    PHASE_STOPPING,
+} Phase;
+
+/* The links from the metadata service to a Ready node, in order. Each has at most one problem. */
+typedef enum {
+    LINK_INPUT,
+    LINK_KERNEL,
+    LINK_SYSTEMD,
+    LINK_CONTAINERD,
+    LINK_KUBELET,
+    LINK_CLUSTER,
+    LINK_COUNT
+} Link;
+
+typedef enum { UNIT_CONTAINERD, UNIT_KUBELET, UNIT_COUNT } Unit;
+extern const char *const unit_programs[UNIT_COUNT];
+
+/* One reading of every source, and what came of it. */
+typedef struct {
+    Arena *arena;
+    const Cloud *cloud; /* NULL if there is none */
+    Record record;      /* the inputs, and the facts from the cloud */
+    Facts facts;        /* all of them */
+    const char *metadata_endpoint;
+    const Plan *plan;
+} Config;
+
+typedef struct Configurer Configurer;
+typedef struct Supervisor Supervisor;
+typedef struct Joiner Joiner;
+typedef struct Status Status;
+typedef struct Server Server;
+
+typedef struct {
+    Arena *arena;
+    Loop *loop;
+    DaemonOptions options;
+    bool manages_units;
+    bool is_stopping;
+
+    Configurer *configurer;
+    const Config *config; /* what is on disk; NULL until then */
+    bool has_fetched, is_reloading;
+    bool is_up_to_date; /* `config` is from the latest reading */
+
+    Supervisor *supervisor;
+    bool units_are_queued;
+    UnitState units[UNIT_COUNT];
+
+    Joiner *joiner;
+    bool is_confirmed; /* the API server has called the node Ready since the units started */
+
+    Status *status;
+    Server *server;
+} Daemon;
+
+/* daemon.c */
+void daemon_changed(Daemon *daemon);
+void daemon_reload(Daemon *daemon);
+
+/* configure.c: from the sources to files on disk. */
+Configurer *configurer_new(Daemon *daemon);
+void configurer_start(Configurer *configurer);
+/* The API server does not take the node's name: asks the cloud's API for it, once. */
+void configurer_doubt_name(Configurer *configurer);
+void configurer_trust_name(Configurer *configurer);
+
+/* supervise.c: containerd and kubelet. */
+Supervisor *supervisor_new(Daemon *daemon);
+/* Carries out the actions, and starts whichever unit is not running. */
+void supervisor_start(Supervisor *supervisor, unsigned actions);
+bool supervisor_units_run(const Daemon *daemon);
+
+/* join.c: asks the API server about the node, from when the units run until it is Ready. */
+Joiner *joiner_new(Daemon *daemon);
+void joiner_update(Joiner *joiner);
+
+/* status.c: what systemd, the log and the socket are told. */
+Status *status_new(Daemon *daemon);
+/* NULL clears it. */
+void status_set_problem(Status *status, Link link, const Problem *problem);
+void status_set_findings(Status *status, const Findings *findings);
+/* The files are written, or cannot be yet: systemd need not wait any longer. */
+void status_settle(Status *status);
+void status_begin_reload(Status *status);
+/* True if anything has changed. */
+bool status_publish(Status *status);
+Phase status_phase(const Status *status);
+const char *status_summary(const Status *status);
+int64_t status_revision(const Status *status);
+Doc *status_describe(const Status *status, Arena *arena);
+
+/* server.c: the socket. routes.c: what it answers. */
+int server_new(Daemon *daemon, Server **ret_server, Error *error);
+/* Answers those who wait for a change. */
+void server_wake(Server *server);
+
+typedef struct {
+    const char *method, *path;
+    bool is_privileged;
+} Request;
+
+typedef struct {
+    unsigned status;
+    Doc *body;
+    const char *allow; /* for 405 */
+} Response;
+
+Response routes_answer(Daemon *daemon, Arena *arena, const Request *request);

@@ -1,0 +1,19 @@
+# add_stage(NAME [USES stage...] [LIBRARIES pkg-config-name...]) builds agent/NAME as a library.
+#
+# include/ itself is on no search path. Each stage exports a folder that holds a link to its own
+# headers alone, so an include that points the wrong way finds no file.
+function(add_stage name)
+  cmake_parse_arguments(PARSE_ARGV 1 stage "" "" "USES;LIBRARIES")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/agent/${name}/*.c)
+  add_library(${name} STATIC ${sources})
+
+  set(exported ${PROJECT_BINARY_DIR}/headers/${name})
+  file(MAKE_DIRECTORY ${exported}/nodeboot)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include/nodeboot/${name} ${exported}/nodeboot/${name}
+       SYMBOLIC)
+  target_include_directories(${name} PUBLIC ${exported})
+  target_compile_options(${name} PRIVATE ${NODEBOOT_WARNINGS})
+
+  list(TRANSFORM stage_LIBRARIES PREPEND PkgConfig::)
+  target_link_libraries(${name} PUBLIC ${stage_USES} PRIVATE ${stage_LIBRARIES})
+endfunction()
