@@ -62,8 +62,54 @@ const char *redact_message(Arena *arena, const char *text) {
     return line;
 }
 
-const char *redact_source_line(Arena *arena, Bytes line) {
+/* Just past the key "environment", or NULL if the line has no such key. */
+static const char *after_environment_key(Bytes line) {
+    static const char key[] = "environment";
+    const char *found = memmem(line.data, line.size, key, strlen(key));
+    const char *after = found ? found + strlen(key) + strspn(found + strlen(key), "\"' ") : NULL;
+    return after && *after && strchr(":=.]", *after) ? after : NULL;
+}
+
+/* Whether an earlier line opened an environment block, in YAML or TOML, that is still open. */
+static bool is_in_environment_block(Origin origin) {
+    Bytes rest = origin.source->text, line;
+    bool is_open = false, is_table = false;
+    size_t block_indent = 0;
+
+    for (unsigned number = 1; number <= origin.line && bytes_take_line(&rest, &line); number++) {
+        size_t indent = strspn(line.data, " \t");
+        bool is_header = line.data[indent] == '[';
+        if (indent >= line.size || line.data[indent] == '#')
+            continue;
+        is_open &= is_table ? !is_header : indent > block_indent;
+        if (!is_open && number < origin.line && after_environment_key(line)) {
+            is_open = true;
+            is_table = is_header;
+            block_indent = indent;
+        }
+    }
+    return is_open;
+}
+
+static void mask_environment_values(char *text, Origin origin) {
+    const char *key_end = after_environment_key(bytes_of(text));
+    if (!key_end && !is_in_environment_block(origin))
+        return;
+    char *value = strpbrk(text + (key_end ? key_end - text : 0), ":=");
+    if (value)
+        value += 1 + strspn(value + 1, " ");
+    else if (!key_end)
+        value = text + strspn(text, " ");
+    if (value)
+        memset(value, '*', strlen(value));
+}
+
+const char *redact_excerpt(Arena *arena, Origin origin) {
+    Bytes line;
+    if (!origin_text(origin, &line))
+        return NULL;
     char *text = printable(arena, line);
+    mask_environment_values(text, origin);
     mask_url_credentials(text);
     mask_secret_assignments(text);
     mask_by_shape(text);

@@ -44,13 +44,13 @@ static int characters_in(const char *text, size_t size) {
 
 static void print_excerpt(Arena *arena, const Finding *finding, const char *gutter) {
     Origin origin = finding->origin;
-    Bytes raw;
-    if (!origin_text(origin, &raw) || !origin.column)
+    const char *line = origin.column ? redact_excerpt(arena, origin) : NULL;
+    if (!line)
         return;
-    const char *line = redact_source_line(arena, raw);
-    size_t at = MIN(origin.column - 1, raw.size);
-    size_t start = raw.size > WINDOW_BYTES && at > 2 * (size_t)LEAD_BYTES ? at - LEAD_BYTES : 0,
-           end = MIN(raw.size, start + WINDOW_BYTES);
+    size_t size = strlen(line);
+    size_t at = MIN(origin.column - 1, size);
+    size_t start = size > WINDOW_BYTES && at > 2 * (size_t)LEAD_BYTES ? at - LEAD_BYTES : 0,
+           end = MIN(size, start + WINDOW_BYTES);
     while (start && continues_character(line[start]))
         start--;
     while (continues_character(line[end]))
@@ -63,7 +63,7 @@ static void print_excerpt(Arena *arena, const Finding *finding, const char *gutt
     const char *lead = start ? "..." : "";
     fprintf(stderr, "%s %s%.*s%s\n",
             styled(arena, stderr, STYLE_BLUE, arena_printf(arena, "%5u |", origin_line(origin))),
-            lead, (int)(end - start), line + start, end < raw.size ? "..." : "");
+            lead, (int)(end - start), line + start, end < size ? "..." : "");
     fprintf(stderr, "%s %*s%s\n", gutter,
             (int)strlen(lead) + characters_in(line + start, at - start), "",
             styled(arena, stderr, severity_style(severity_name(finding->severity)),

@@ -26,6 +26,7 @@ struct Joiner {
     Arena *arena; /* of one attempt */
     CloudJob job;
     bool saw_node, saw_ready;
+    uint64_t heartbeat_usec;
 
     ProblemCode obstacle;
     char evidence[512];
@@ -118,16 +119,26 @@ static void ask(Joiner *joiner, const char *path, bool (*on_line)(void *, Bytes)
     http_start(joiner->daemon->loop, arena, &request, done, joiner);
 }
 
+static uint64_t time_at(const Doc *doc, const char *path) {
+    const char *text = doc_string(doc_at(doc, path));
+    uint64_t usec;
+    return text && timestamp_parse(text, &usec) ? usec : 0;
+}
+
+/* A new node has no lease for its first 10 s. Until then the Ready condition's own time has to do,
+ * which counts in whole seconds. */
+static bool is_from_this_kubelet(const Joiner *joiner, const HttpReply *lease) {
+    uint64_t started_usec = joiner->started_usec[UNIT_KUBELET];
+    if (lease->status == 404)
+        return joiner->heartbeat_usec + USEC_PER_SEC > started_usec;
+    return time_at(json_parse(joiner->arena, lease->body), "spec.renewTime") > started_usec;
+}
+
 static void on_lease(void *object, const HttpReply *reply) {
     Joiner *joiner = object;
-    const char *renewed =
-        doc_string(doc_at(json_parse(joiner->arena, reply->body), "spec.renewTime"));
-    uint64_t renewed_usec;
-
     if (reply->status != 200 && reply->status != 404) {
         on_refusal(joiner, reply);
-    } else if (renewed && timestamp_parse(renewed, &renewed_usec) &&
-               renewed_usec > joiner->started_usec[UNIT_KUBELET]) {
+    } else if (is_from_this_kubelet(joiner, reply)) {
         confirm(joiner);
         daemon_changed(joiner->daemon);
     } else {
@@ -151,6 +162,7 @@ static bool on_node_event(void *object, Bytes line) {
         if (!text_equal(doc_string(doc_get(condition->value, "type")), "Ready"))
             continue;
         joiner->saw_ready = text_equal(doc_string(doc_get(condition->value, "status")), "True");
+        joiner->heartbeat_usec = time_at(condition->value, "lastHeartbeatTime");
         if (!joiner->saw_ready)
             note_obstacle(joiner, PROBLEM_NODE_NOT_READY,
                           message ? message : "the Node is not Ready");

@@ -78,13 +78,17 @@ static int queue_jobs(Supervisor *supervisor, Error *error) {
             log_warning("the name servers and search domains have no effect: %s", error->message);
         supervisor->owed &= ~(unsigned)ACTION_RESTART_RESOLVED;
     }
-    ARRAY_EACH (unit, units) {
-        int result = systemd_queue(supervisor->systemd,
-                                   supervisor->owed & unit->restart ? "RestartUnit" : "StartUnit",
-                                   unit->name, error);
+    for (Unit unit = 0; unit < UNIT_COUNT; unit++) {
+        bool restarts = supervisor->owed & units[unit].restart;
+        UnitState state;
+        int result = systemd_read_unit(supervisor->systemd, units[unit].name, &state, error);
+        /* Even a job with nothing to do would take the node out of "ready" for a moment. */
+        if (result >= 0 && (restarts || !text_equal(state.active, "active")))
+            result = systemd_queue(supervisor->systemd, restarts ? "RestartUnit" : "StartUnit",
+                                   units[unit].name, error);
         if (result < 0)
             return result;
-        supervisor->owed &= ~(unsigned)unit->restart;
+        supervisor->owed &= ~(unsigned)units[unit].restart;
     }
     supervisor->has_to_start = false;
     supervisor->daemon->units_are_queued = true;

@@ -9,10 +9,9 @@ enum { FILE_NAME_MAX_BYTES = 200 };
 bool variable_name_check(Findings *findings, const DocEntry *entry) {
     if (text_made_of(entry->key, TEXT_ALNUM "_") && !strchr(TEXT_DIGITS, *entry->key))
         return true;
-    Origin origin = entry->origin;
-    origin.secret = true;
     /* In `NAME=value: x` the key holds the value. */
-    findings_error(findings, origin, "'%.*s' is not a valid name for an environment variable",
+    findings_error(findings, entry->origin,
+                   "'%.*s' is not a valid name for an environment variable",
                    (int)strcspn(entry->key, "=") + 1, entry->key);
     findings_help(findings, "use letters, digits and '_', with no digit first");
     return false;

@@ -31,12 +31,6 @@ Doc *expect_string_table(Findings *findings, Doc *value, const char *what) {
                        expect_line);
 }
 
-Doc *expect_secret_table(Findings *findings, Doc *value, const char *what) {
-    DOC_EACH (entry, value)
-        entry->origin.secret = entry->value->origin.secret = true;
-    return expect_string_table(findings, value, what);
-}
-
 Doc *expect_percent(Findings *findings, Doc *value, const char *what) {
     int64_t number;
     if (value->kind == DOC_STRING && text_to_int(value->text, &number))

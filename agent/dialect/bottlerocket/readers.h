@@ -5,8 +5,6 @@
 
 /* A table of strings. TOML reads an unquoted `memory.available` as nesting, which this undoes. */
 Expect expect_string_table;
-/* The same, for values that are not to be shown. */
-Expect expect_secret_table;
 /* A whole number, which Bottlerocket also takes in quotes. */
 Expect expect_percent;
 

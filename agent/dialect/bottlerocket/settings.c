@@ -110,7 +110,7 @@ static const Field fields[] = {
      SETTING_CREDENTIAL_PROVIDERS, "*.matchImages"},
     {K8S "credential-providers.*.cache-duration", expect_line, field_set,
      SETTING_CREDENTIAL_PROVIDERS, "*.cacheDuration"},
-    {K8S "credential-providers.*.environment", expect_secret_table, field_set,
+    {K8S "credential-providers.*.environment", expect_string_table, field_set,
      SETTING_CREDENTIAL_PROVIDERS, "*.environment"},
 
     {"settings.aws.region", expect_line, field_set, SETTING_REGION},

@@ -30,9 +30,6 @@ static void read_containerd_config(Layer *layer, const Field *field, Doc *value,
 }
 
 static Doc *expect_variables(Findings *findings, Doc *value, const char *what) {
-    DOC_EACH (variable, value)
-        variable->origin.secret = variable->value->origin.secret = true;
-    value->origin.secret = true;
     return expect_each(findings, expect_map(findings, value, what), what, expect_string);
 }
 

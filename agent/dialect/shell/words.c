@@ -82,11 +82,15 @@ static void scan(Builder *builder, const char *stops, bool quoted);
 
 static const char *take_name(Parser *parser, bool braced) {
     char first = parser_peek(parser);
-    size_t size = first ? strspn(parser->at, NAME_CHARACTERS) : 0;
     if (first && (strchr("?$!#@*-", first) || (!braced && strchr(TEXT_DIGITS, first))))
-        size = 1;
-    parser->at += size;
-    return size ? arena_copy(parser->arena, parser->at - size, size) : NULL;
+        return arena_copy(parser->arena, parser->at++, 1);
+
+    Buffer name = {parser->arena};
+    do {
+        while (parser_peek(parser) && strchr(NAME_CHARACTERS, *parser->at))
+            buffer_add_char(&name, *parser->at++);
+    } while (parser_accept(parser, "\\\n"));
+    return name.size ? buffer_text(&name) : NULL;
 }
 
 static void scan_braced(Builder *builder, bool quoted, Origin opened) {

@@ -73,9 +73,10 @@ class Machine:
             self.nspawn = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=console,
                                            stderr=console, preexec_fn=self.cgroups.enter)
         self.init_pid = until("systemd is PID 1", self._find_init)
+        # Not is-system-running, which also waits for units that wait for the node.
         until("the machine has booted",
-              lambda: self.out("systemctl", "is-system-running", check=False)
-              in ("running", "degraded"))
+              lambda: self.out("systemctl", "is-active", "multi-user.target", check=False)
+              == "active")
         assert self.out("ip", "route", "show", "default") == ""
 
     def _find_init(self):
@@ -107,4 +108,5 @@ class Machine:
         return self.out("systemctl", "show", "--value", f"--property={name}", unit)
 
     def journal(self, *units):
+        self.run("journalctl", "--sync")
         return self.out("journalctl", "--output=short-monotonic", *(f"--unit={u}" for u in units))

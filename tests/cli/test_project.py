@@ -1,0 +1,50 @@
+"""The project's own promises: its layers, its hardening, its tools and its docs."""
+
+import json
+import re
+import shlex
+import subprocess
+
+import pytest
+
+from tests.support.build import BUILD, NODEBOOT, PROJECT
+from tools import instance_table
+
+
+@pytest.mark.parametrize("source, header, compiles", [
+    ("render/render.c", "nodeboot/spec/spec.h", True),
+    ("render/render.c", "nodeboot/dialect/dialect.h", False),
+    ("dialect/dialect.c", "nodeboot/host/disk.h", False),
+    ("plan/plan.c", "nodeboot/net/http.h", False),
+])
+def test_an_include_that_points_the_wrong_way_fails(source, header, compiles):
+    commands = json.loads((BUILD / "compile_commands.json").read_text())
+    words = shlex.split(next(c["command"] for c in commands if c["file"].endswith(source)))
+    command = [words[0], *(w for w in words if w.startswith("-I")), "-fsyntax-only", "-xc", "-"]
+    result = subprocess.run(command, input=f'#include "{header}"', text=True, capture_output=True)
+    assert (result.returncode == 0) == compiles
+
+
+def test_the_program_is_hardened():
+    elf = subprocess.check_output(["readelf", "-Wdl", "--dyn-syms", NODEBOOT], text=True)
+    assert re.search(r"FLAGS_1.* NOW PIE", elf)
+    assert "GNU_RELRO" in elf and "__stack_chk_fail" in elf
+    assert re.search(r"GNU_STACK.* RW ", elf)
+
+
+def test_the_instance_table_takes_the_default_card_and_keeps_other_types(tmp_path):
+    table = tmp_path / "table.inc"
+    table.write_text('{"z1.old", 1, 2},\n{"a1.known", 3, 4},\n')
+    cards = [{"NetworkCardIndex": 0, "MaximumNetworkInterfaces": 2},
+             {"NetworkCardIndex": 1, "MaximumNetworkInterfaces": 5}]
+    network = {"DefaultNetworkCardIndex": 1, "Ipv4AddressesPerInterface": 9, "NetworkCards": cards}
+    reply = {"InstanceTypes": [{"InstanceType": "a1.known", "NetworkInfo": network}]}
+    instance_table.update(table, instance_table.described(reply))
+    assert table.read_text().endswith('{"a1.known", 5, 9},\n{"z1.old", 1, 2},\n')
+
+
+def test_troubleshooting_has_each_problem_code():
+    codes = re.findall(r'\] =\s+\{"([a-z-]+)"', (PROJECT / "agent/base/problem.c").read_text())
+    documented = re.findall(r"^\| `([a-z-]+)`", (PROJECT / "docs/troubleshooting.md").read_text(),
+                            re.MULTILINE)
+    assert codes and documented == codes

@@ -1,0 +1,102 @@
+"""What the daemon keeps in /var/lib/nodeboot, and when it falls back on it."""
+
+import base64
+import json
+import shutil
+
+import pytest
+
+from tests.cli.daemon import KUBELET_CONFIG
+
+RECORD = "var/lib/nodeboot/state.json"
+
+
+def put(root, path, text):
+    (root / path).parent.mkdir(parents=True, exist_ok=True)
+    (root / path).write_text(text)
+
+
+@pytest.fixture
+def rebooted(start):
+    """The root of a node that has worked once."""
+    daemon = start()
+    daemon.wait_configured()
+    daemon.process.kill()
+    daemon.process.wait()
+    (start.root / "run/nodeboot/configured").unlink()
+    return start.root
+
+
+def test_with_bad_input_a_node_that_worked_boots_as_before(start, cloud, rebooted):
+    cloud.user_data = b"kind: [NodeConfig"
+    daemon = start()
+    daemon.wait_for_problem("user-data-invalid")
+    assert daemon.request("/v1/status")[1]["phase"] == "waiting"
+    assert (rebooted / "run/nodeboot/configured").exists()
+
+
+@pytest.mark.parametrize("is_same_instance", [True, False])
+def test_without_metadata_the_record_only_serves_the_instance_in_dmi(
+        start, cloud, rebooted, is_same_instance):
+    put(rebooted, "sys/class/dmi/id/board_asset_tag",
+        cloud.instance_id if is_same_instance else "i-0aaaaaaaaaaaaaaaa")
+    cloud.intercept = lambda *_: (403, "")
+    start().wait_for_problem("metadata-unavailable")
+    assert (rebooted / "run/nodeboot/configured").exists() == is_same_instance
+
+
+def test_another_instances_state_and_credentials_are_set_aside(start, cloud, rebooted):
+    put(rebooted, "var/lib/kubelet/pki/kubelet-client-current.pem", "theirs")
+    old_id, cloud.instance_id = cloud.instance_id, "i-0bbbbbbbbbbbbbbbb"
+    daemon = start()
+    daemon.wait_configured()
+    assert daemon.kubelet_config()["providerID"].endswith(cloud.instance_id)
+    assert not (rebooted / "var/lib/kubelet/pki").exists()
+    assert daemon.read(f"var/lib/kubelet/pki.{old_id}/kubelet-client-current.pem") == "theirs"
+    assert json.loads(daemon.read(f"{RECORD}.{old_id}"))["facts"]["instanceId"] == old_id
+
+
+def test_another_instances_record_is_no_fallback(start, cloud, rebooted):
+    cloud.instance_id, cloud.user_data = "i-0bbbbbbbbbbbbbbbb", None
+    start().wait_for_problem("user-data-invalid")
+    assert not (rebooted / "run/nodeboot/configured").exists()
+
+
+@pytest.mark.parametrize("text", ['{"version": 1, "inp', '{"version": 99}'])
+def test_an_unreadable_record_is_kept_and_not_fatal(start, text):
+    put(start.root, RECORD, text)
+    daemon = start()
+    daemon.wait_configured()
+    assert daemon.read(f"{RECORD}.unreadable") == text
+    assert "set aside" in daemon.log
+
+
+def test_format_version_1_opens_whole(start, cloud, example):
+    """Every later release has to pass this, with this very record."""
+    put(start.root, RECORD, json.dumps({
+        "version": 1,
+        "facts": {"cloud": "aws", "instanceId": cloud.instance_id, "instanceType": "m5.large",
+                  "region": "us-west-2", "zone": "us-west-2a", "hostname": "learnt.example",
+                  "ipv4": "192.0.2.10", "vpcCidrs": ["192.0.2.0/24"]},
+        "nameFromApi": True,
+        "endpoint": "https://api.example",
+        "inputs": [{"kind": "user-data", "name": "user-data",
+                    "base64": base64.b64encode(example("al2")).decode()}],
+        "files": {"/etc/obsolete.conf": ["reload-systemd"]},
+        "pending": ["restart-resolved"],
+    }))
+    put(start.root, "etc/obsolete.conf", "")
+    cloud.user_data = None
+    daemon = start()
+    daemon.wait_for_problem("user-data-invalid")
+
+    node = daemon.request("/v1/status")[1]["node"]
+    assert (node["name"], node["dialect"]) == ("learnt.example", "al2")
+    assert not (start.root / "etc/obsolete.conf").exists()
+    assert {"reload-systemd", "restart-resolved"} <= set(json.loads(daemon.read(RECORD))["pending"])
+
+
+def test_files_that_went_missing_return(start, rebooted):
+    shutil.rmtree(rebooted / "etc")
+    start().wait_configured()
+    assert (rebooted / KUBELET_CONFIG).exists()

@@ -1,0 +1,117 @@
+"""A machine with nodeboot installed and enabled, a fake EC2, and a real cluster to join."""
+
+import json
+import os
+import resource
+import shutil
+import subprocess
+from pathlib import Path
+
+from tests.node.harness import container_image, control_plane, kubernetes, machine
+from tests.support import examples
+from tests.support.build import BUILD, PROJECT
+from tests.support.waiting import until
+
+SOCKET = "/run/nodeboot/status.sock"
+
+# What this machine needs for being a container, as a layer of its image.
+IMAGE_LAYER = """\
+apiVersion: node.eks.aws/v1alpha1
+kind: NodeConfig
+spec:
+  kubelet:
+    config:
+      oomScoreAdj: {oom_score}
+      volumePluginDir: /var/lib/kubelet/volume-plugins
+  containerd:
+    config: |
+      [plugins."io.containerd.grpc.v1.cri"]
+      restrict_oom_score_adj = true
+      disable_apparmor = true
+      cni.bin_dir = "/usr/lib/cni"
+    baseRuntimeSpec:
+      process:
+        rlimits: [{{type: RLIMIT_NOFILE, soft: {open_files}, hard: {open_files}}}]
+"""
+CNI_CONFIG = {"cniVersion": "1.0.0", "name": "test", "plugins": [{
+    "type": "bridge", "bridge": "cni0", "isGateway": True,
+    "ipam": {"type": "host-local", "subnet": "10.244.0.0/24"}}]}
+
+
+def obstacle():
+    return machine.obstacle() or kubernetes.obstacle()
+
+
+class Node(machine.Machine):
+    def prepare(self, user_data, metadata_address="169.254.169.254", **instance):
+        """`instance` sets attributes of the fake EC2."""
+        self.authority = control_plane.install(self)
+        self._install_cloud(metadata_address, instance)
+        self._install_image()
+        self.set_user_data(user_data)
+
+    def _install_cloud(self, address, instance):
+        shutil.copytree(PROJECT / "tests/support", self.disk.path("/harness/tests/support"))
+        self.disk.put("/harness/cloud/instance.json", json.dumps(instance))
+        # A real cluster is up before its nodes boot. Here the metadata service waits for it.
+        self.disk.add_service("fake-ec2", "exec", [
+            "env PYTHONPATH=/harness /usr/bin/python3 -m tests.support.fake_ec2 /harness/cloud",
+            address], after="kube-controller-manager.service")
+
+    def _install_image(self):
+        subprocess.run(["cmake", "--install", BUILD, "--prefix", self.usr_local], check=True,
+                       stdout=subprocess.DEVNULL)
+        for target, unit in (("multi-user", "nodeboot.service"), ("sockets", "nodeboot.socket"),
+                             ("multi-user", "nodeboot-wait-ready.service")):
+            wants = self.disk.path(f"/etc/systemd/system/{target}.target.wants")
+            wants.mkdir(exist_ok=True)
+            (wants / unit).symlink_to(f"/usr/local/lib/systemd/system/{unit}")
+
+        # A container has no DMI to be recognised by.
+        self.disk.put("/etc/nodeboot/nodeboot.yaml", "cloud: aws\n")
+        self.disk.put("/etc/nodeboot/node.d/10-container.yaml", IMAGE_LAYER.format(
+            oom_score=Path("/proc/self/oom_score_adj").read_text().strip(),
+            open_files=min(resource.getrlimit(resource.RLIMIT_NOFILE)[1], 4096)))
+        self.disk.put("/etc/systemd/system/nodeboot.service.d/harness.conf",
+                      "[Service]\nEnvironment=AWS_ENDPOINT_URL=http://127.0.0.1:8000\n")
+        self.disk.put("/etc/cni/net.d/10-test.conflist", json.dumps(CNI_CONFIG))
+        self.disk.put("/etc/eks/pause.tar",
+                      container_image.archive("localhost/kubernetes/pause:latest"))
+
+    def set_user_data(self, text):
+        self.disk.put("/harness/cloud/user-data",
+                      examples.fill(text, control_plane.ENDPOINT, self.authority.base64))
+
+    def ask(self, path):
+        return json.loads(self.out("curl", "-s", "--unix-socket", SOCKET, f"http://node{path}"))
+
+    def wait_ready(self):
+        self.run("nodeboot", "wait", "--timeout", "2m")
+
+    def wait_for_problem(self, code):
+        def find():
+            return [p for p in self.ask("/v1/status")["problems"] if p["code"] == code]
+        return until(f"nodeboot reports {code}", find)[0]
+
+    def get(self, *what):
+        return json.loads(self.out("kubectl", "get", *what, "--output=json"))
+
+    def api_calls(self):
+        return json.loads(self.out("curl", "-sf", "http://127.0.0.1:8000/api-calls"))
+
+    def read_in_pod(self, node_name, path):
+        """The content of a file, as a new pod on the node sees it."""
+        self.run("ctr", "--namespace=k8s.io", "images", "import", "/etc/eks/pause.tar")
+        name = f"reader-{os.urandom(4).hex()}"
+        self.run("kubectl", "create", "--validate=false", "--filename=-", stdin=json.dumps({
+            "apiVersion": "v1", "kind": "Pod", "metadata": {"name": name},
+            "spec": {"nodeName": node_name, "restartPolicy": "Never",
+                     "tolerations": [{"operator": "Exists"}],
+                     "containers": [{"name": "reader", "image": container_image.NAME,
+                                     "imagePullPolicy": "Never",
+                                     "command": ["cp", path, "/dev/termination-log"]}]}}))
+
+        def ended():
+            statuses = self.get("pod", name)["status"].get("containerStatuses", [])
+            return statuses and statuses[0]["state"].get("terminated")
+        return until("the pod has ended", ended)["message"]

@@ -1,0 +1,8 @@
+"""Where the program under test is."""
+
+import os
+from pathlib import Path
+
+PROJECT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("NODEBOOT_BUILD", PROJECT / "build")).resolve()
+NODEBOOT = BUILD / "nodeboot"

@@ -1,0 +1,23 @@
+"""The example user data in packaging/examples, pointed at a given cluster."""
+
+from tests.support.build import PROJECT
+
+FILES = {
+    "nodeadm": "nodeadm.yaml",
+    "bottlerocket": "bottlerocket.toml",
+    "bottlerocket-token": "bottlerocket-token.toml",
+    "al2": "al2.sh",
+}
+BOOTSTRAP_TOKEN = "demo00.0123456789abcdef"
+
+
+def fill(text, endpoint, ca_base64):
+    """Fills in the placeholders that Terraform's templatefile() would."""
+    for name, value in (("cluster_endpoint", endpoint), ("cluster_ca", ca_base64),
+                        ("bootstrap_token", BOOTSTRAP_TOKEN)):
+        text = text.replace(f"${{{name}}}".encode(), value.encode())
+    return text
+
+
+def template(dialect):
+    return (PROJECT / "packaging/examples" / FILES[dialect]).read_bytes()

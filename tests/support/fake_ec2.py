@@ -1,0 +1,189 @@
+"""One EC2 instance's view of AWS: IMDSv2, the three API calls, and EKS's token webhook.
+
+In the node harness this runs as a service: fake_ec2.py FOLDER ADDRESS serves FOLDER/user-data, and
+takes attributes of FakeEc2 from FOLDER/instance.json.
+"""
+
+import json
+import secrets
+import socket
+import sys
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import parse_qsl
+
+from tests.support import aws_signatures
+
+INSTANCE_ID = "i-0fa4e0c2a1b7d9e35"
+REGION = "us-west-2"
+NODE_NAME = "ip-192-0-2-10.us-west-2.compute.internal"
+MAC = "02:00:00:00:00:0a"
+XMLNS = 'xmlns="http://ec2.amazonaws.com/doc/2016-11-15/"'
+
+
+class FakeEc2:
+    def __init__(self, user_data=None):
+        self.user_data = user_data
+        self.instance_id = INSTANCE_ID
+        self.instance_type = "m5.large"
+        self.private_dns_name = NODE_NAME
+        self.cluster_name = "demo"
+        self.cluster = None  # DescribeCluster's reply
+        self.denied = []  # API actions
+        self.credentials = {
+            "Code": "Success", "AccessKeyId": "ASIAFAKE",
+            "SecretAccessKey": secrets.token_urlsafe() + "/+",
+            "Token": secrets.token_hex() + "/+==",
+            "Expiration": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() + 21600)),
+        }
+        self.items = {
+            "mac": MAC,
+            "local-ipv4": "192.0.2.10",
+            "local-hostname": NODE_NAME,
+            "instance-life-cycle": "spot",
+            "placement/region": REGION,
+            f"network/interfaces/macs/{MAC}/vpc-ipv4-cidr-blocks": "192.0.2.0/24",
+            "iam/security-credentials/": "node-role",
+        }
+        self.tokens = set()
+        self.requests = []  # "GET /latest/user-data", or an API action
+        self.intercept = lambda method, path: None  # may answer first, with (status, body)
+        self.server = None
+
+    def start(self, address="127.0.0.1", port=0):
+        class Server(ThreadingHTTPServer):
+            address_family = socket.AF_INET6 if ":" in address else socket.AF_INET
+            request_queue_size = 128
+
+        self.server = Server((address, port), _Handler)
+        self.server.cloud = self
+        host = f"[{address}]" if ":" in address else address
+        self.url = f"http://{host}:{self.server.server_port}"
+        threading.Thread(target=self.server.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def stop(self):
+        self.server.shutdown()
+        self.server.server_close()
+
+    @property
+    def environment(self):
+        return {"AWS_EC2_METADATA_SERVICE_ENDPOINT": self.url, "AWS_ENDPOINT_URL": self.url}
+
+    @property
+    def api_calls(self):
+        return [request for request in self.requests if request.startswith("Describe")]
+
+    def answer(self, method, path, headers, body):
+        if path.startswith("/latest/"):
+            self.requests.append(f"{method} {path}")
+            return self.intercept(method, path) or self._metadata(method, path, headers)
+        if path.startswith("/authenticate"):
+            return self._review_token(json.loads(body))
+        if path == "/api-calls":
+            return 200, json.dumps(self.api_calls)
+        service = "eks" if path.startswith("/clusters/") else "ec2"
+        form = dict(parse_qsl(body.decode()))
+        action = form.get("Action", "DescribeCluster")
+        self.requests.append(action)
+        if not aws_signatures.request_is_signed(self.credentials, service, REGION, method, path,
+                                                headers, body):
+            return _error(service, 401, "AuthFailure")
+        if action in self.denied:
+            code = "AccessDeniedException" if service == "eks" else "UnauthorizedOperation"
+            return _error(service, 403, code)
+        return self.intercept(method, action) or getattr(self, f"_{action}")(path, form)
+
+    def _metadata(self, method, path, headers):
+        if (method, path) == ("PUT", "/latest/api/token"):
+            if not 1 <= int(headers.get("X-aws-ec2-metadata-token-ttl-seconds", 0)) <= 21600:
+                return 400, ""
+            self.tokens.add(token := secrets.token_urlsafe())
+            return 200, token
+        if headers.get("X-aws-ec2-metadata-token") not in self.tokens:
+            return 401, ""
+        value = {
+            "user-data": self.user_data() if callable(self.user_data) else self.user_data,
+            "dynamic/instance-identity/document": json.dumps({
+                "accountId": "111122223333", "availabilityZone": f"{REGION}a", "region": REGION,
+                "instanceId": self.instance_id, "instanceType": self.instance_type,
+                "billingProducts": None}),
+            "meta-data/iam/security-credentials/node-role": json.dumps(self.credentials),
+            **{f"meta-data/{name}": value for name, value in self.items.items()},
+        }.get(path.removeprefix("/latest/"))
+        return (404, "<h1>404 - Not Found</h1>") if value is None else (200, value)
+
+    def _review_token(self, review):
+        valid = aws_signatures.token_is_signed(self.credentials, REGION, self.cluster_name,
+                                               review["spec"]["token"])
+        user = {"username": f"system:node:{self.private_dns_name}",
+                "groups": ["system:bootstrappers", "system:nodes"]}
+        status = {"authenticated": True, "user": user} if valid else {"authenticated": False}
+        return 200, json.dumps({"apiVersion": review["apiVersion"], "kind": review["kind"],
+                                "status": status})
+
+    def _DescribeCluster(self, path, _):
+        if not self.cluster or path != f"/clusters/{self.cluster_name}":
+            return _error("eks", 404, "ResourceNotFoundException")
+        return 200, json.dumps({"cluster": self.cluster})
+
+    def _DescribeInstances(self, _, form):
+        if form["InstanceId.1"] != self.instance_id:
+            return _error("ec2", 400, "InvalidInstanceID.NotFound")
+        return 200, f"""<?xml version="1.0"?><DescribeInstancesResponse {XMLNS}>
+            <reservationSet><item><instancesSet><item>
+              <networkInterfaceSet><item><privateDnsName>decoy</privateDnsName></item>
+              </networkInterfaceSet>
+              <privateDnsName>{self.private_dns_name}</privateDnsName>
+            </item></instancesSet></item></reservationSet></DescribeInstancesResponse>"""
+
+    def _DescribeInstanceTypes(self, _, form):
+        if form["InstanceType.1"] != self.instance_type:
+            return _error("ec2", 400, "InvalidInstanceType")
+        cards = "".join(f"<item><networkCardIndex>{index}</networkCardIndex>"
+                        f"<maximumNetworkInterfaces>{count}</maximumNetworkInterfaces></item>"
+                        for index, count in ((0, 2), (1, 5), (2, 9)))
+        return 200, f"""<DescribeInstanceTypesResponse {XMLNS}><instanceTypeSet><item><networkInfo>
+            <maximumNetworkInterfaces>16</maximumNetworkInterfaces>
+            <networkCards>{cards}</networkCards>
+            <defaultNetworkCardIndex>1</defaultNetworkCardIndex>
+            <ipv4AddressesPerInterface>11</ipv4AddressesPerInterface>
+            </networkInfo></item></instanceTypeSet></DescribeInstanceTypesResponse>"""
+
+
+def _error(service, status, code):
+    if service == "eks":
+        return status, '{"message": "refused"}', {"x-amzn-ErrorType": f"{code}:internal"}
+    return status, f"<Response><Errors><Error><Code>{code}</Code></Error></Errors></Response>"
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def serve(self):
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        cloud = self.server.cloud
+        status, reply, *extra = cloud.answer(self.command, self.path, self.headers, body)
+        reply = reply if isinstance(reply, bytes) else reply.encode()
+        headers = {"Content-Length": len(reply), "Content-Type": "application/json"}
+        try:
+            self.send_response(status)
+            for name, value in (headers | dict(*extra)).items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(reply)
+        except ConnectionError:  # The client has cancelled its request.
+            pass
+
+    do_GET = do_PUT = do_POST = serve
+
+    def log_message(self, *_):
+        pass
+
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[1])
+    cloud = FakeEc2((folder / "user-data").read_bytes)
+    vars(cloud).update(json.loads((folder / "instance.json").read_text()))
+    cloud.start("127.0.0.1", 8000).start(sys.argv[2], 80)
+    threading.Event().wait()

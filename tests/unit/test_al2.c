@@ -1,0 +1,150 @@
+/* bootstrap.sh's options, and where the script reader stops. tests/cli compares it with bash. */
+
+#include "support.h"
+
+#define LABEL_FROM_X BOOTSTRAP "--kubelet-extra-args \"--node-labels=x=$X\""
+#define METADATA "http://169.254.169.254/latest/"
+
+static const Plan *script(const char *text) {
+    return plan_of(arena_printf(arena, "#!/bin/bash\n%s\n", text));
+}
+
+TEST(options_and_exported_variables_count_as_in_bootstrap_sh) {
+    static const char *const rows[][3] = {
+        {BOOTSTRAP "--use-max-pods false", "maxPods", "absent"},
+        {BOOTSTRAP "--use-max-pods True", "maxPods", "absent"},
+        {"export USE_MAX_PODS=false\n" BOOTSTRAP, "maxPods", "absent"},
+        {"USE_MAX_PODS=false " BOOTSTRAP, "maxPods", "absent"},
+        {"USE_MAX_PODS=false\n" BOOTSTRAP, "maxPods", "29"},
+        {"export USE_MAX_PODS=false\nsudo " BOOTSTRAP, "maxPods", "29"},
+        {"export USE_MAX_PODS=false\n" BOOTSTRAP "--use-max-pods ''", "maxPods", "29"},
+        {BOOTSTRAP "--use-max-pods=false", "maxPods", "29"},
+        {BOOTSTRAP "--kubelet-extra-args --max-pods=5", "kubeReserved.memory", "'574Mi'"},
+        {"export SERVICE_IPV4_CIDR=10.5.0.0/16\n" BOOTSTRAP "--dns-cluster-ip ''", "clusterDNS",
+         "['10.5.0.10']"},
+        {"cat >/etc/profile.d/b.sh <<E\nexport USE_MAX_PODS=false\nE\n"
+         "sed -i '/^set -o errexit/a\\\\nsource /etc/profile.d/b.sh' "
+         "/etc/eks/bootstrap.sh\n" BOOTSTRAP,
+         "maxPods", "absent"},
+    };
+    ARRAY_EACH (row, rows)
+        assert_string_equal(kubelet_field(script((*row)[0]), (*row)[1]), (*row)[2]);
+}
+
+TEST(metadata_look_ups_are_answered_from_the_facts) {
+    static const char *const rows[][2] = {
+        {"X=$(curl -s " METADATA "meta-data/instance-life-cycle)", "on-demand"},
+        {"X=$(wget -qO- " METADATA "meta-data/placement/availability-zone); X=${X%?}", "us-west-2"},
+        {"X=$(curl " METADATA "dynamic/instance-identity/document | jq -r .accountId)",
+         "111122223333"},
+        {"X=$(imds /latest/meta-data/instance-type | cut -d. -f1)", "m5"},
+        {"X=$(ec2-metadata -t | awk '{print $2}')", "m5.large"},
+    };
+    ARRAY_EACH (row, rows)
+        assert_contains(
+            kubelet_arguments(script(arena_printf(arena, "%s\n%s", (*row)[0], LABEL_FROM_X))),
+            arena_printf(arena, "--node-labels=x=%s ", (*row)[1]));
+
+    const Plan *plan = script("X=$(curl " METADATA "meta-data/tags/instance/team)$(curl " METADATA
+                              "meta-data/iam/security-credentials/r)\n" LABEL_FROM_X);
+    assert_false(plan->is_complete);
+    assert_string_equal(strings_join(arena, &plan->needs.metadata, " "), "tags/instance/team");
+}
+
+TEST(what_depends_on_running_the_script_is_refused) {
+    static const char *const texts[] = {
+        "X=$(aws ec2 describe-tags)\n" LABEL_FROM_X,
+        "X=a; if grep -q a /f; then X=b; fi\n" LABEL_FROM_X,
+        "X=a; [ -f /f ] && X=b\n" LABEL_FROM_X,
+        "X=a; while probe; do X=b; done\n" LABEL_FROM_X,
+        "case $(uname -m) in arm*) X=a;; *) X=b;; esac\n" LABEL_FROM_X,
+        "source /etc/site.env\n" LABEL_FROM_X,
+        "read -r X </etc/name\n" LABEL_FROM_X,
+        "echo a >/f; sed -i s/a/b/ /f; X=$(cat /f)\n" LABEL_FROM_X,
+        "X=$((1 + 1))\n" LABEL_FROM_X,
+        "in-warm-pool && exit 0\n" BOOTSTRAP,
+        "is-worker && " BOOTSTRAP,
+        "f() { probe || return; " BOOTSTRAP "; }; f",
+        "export KUBELET_EXTRA_ARGS=$(probe)\n" BOOTSTRAP,
+    };
+    ARRAY_EACH (text, texts) {
+        assert_false(script(*text)->is_complete);
+        assert_int_equal(findings_errors(findings), 1);
+        assert_contains(all_findings(findings), "which only running the script would tell");
+    }
+}
+
+TEST(what_does_not_bear_on_the_call_is_no_obstacle) {
+    static const char *const texts[] = {
+        "Y=$(aws s3 ls); if probe; then Z=1; fi\n" BOOTSTRAP,
+        "probe || { echo failed; exit 1; }\n" BOOTSTRAP,
+        "yum install -y jq && " BOOTSTRAP "|| exit $?",
+        "until ping -c1 x; do sleep 1; done\nuntil " BOOTSTRAP "; do sleep 1; done",
+        "for ((i = 0; i < 3; i++)); do probe && break; done\n" BOOTSTRAP,
+        "[[ $(id) =~ ^(a|b)$ && -f /x ]] && echo ok\ncd /etc/eks && ./bootstrap.sh demo "
+        "--b64-cluster-ca Q0E= --apiserver-endpoint https://a",
+    };
+    ARRAY_EACH (text, texts)
+        assert_contains(file_of(script(*text), PATH_KUBECONFIG), "- demo\n");
+}
+
+TEST(mistakes_are_named) {
+    static const char *const rows[][2] = {
+        {BOOTSTRAP "\\ \n  --use-max-pods false",
+         "input:3:3: error: '--use-max-pods' starts a new command"},
+        {"/etc/eks/bootstrap.sh demo --b64-cluster-ca $UNSET --apiserver-endpoint https://a",
+         "error: --b64-cluster-ca has no value"},
+        {BOOTSTRAP "--container-runtime dockerd", "error: --container-runtime cannot be 'dockerd'"},
+        {BOOTSTRAP "--ip-family ipv4 --service-ipv6-cidr fd00::/108",
+         "error: the IP family is given as ipv4"},
+        {BOOTSTRAP "--kubelet-extra-args '--v=2",
+         "error: this script cannot be read: this has no closing '"},
+        {BOOTSTRAP "--kubelet-extra-arg x", "did you mean '--kubelet-extra-args'?"},
+        {BOOTSTRAP "--kubelet-extra-args=--v=3",
+         "warning: bootstrap.sh does not take --kubelet-extra-args with '='"},
+        {BOOTSTRAP "--pause-container-version 3.9",
+         "warning: --pause-container-version is not applied"},
+        {BOOTSTRAP "\n" BOOTSTRAP,
+         "input:3:1: warning: bootstrap.sh was already called at input:2:1"},
+        {"cat <<E\n  E\n" BOOTSTRAP, "warning: this here-document never ends"},
+        {"sed -i s/a/b/ /etc/eks/bootstrap.sh\n" BOOTSTRAP,
+         "warning: this touches /etc/eks/bootstrap.sh"},
+        {"cfn-signal -e 0\n" BOOTSTRAP,
+         "note: nodeboot only reads this, and leaves to cloud-init: cfn-signal"},
+        {"f() { f; }; f", "error: the scripts call each other more than"},
+        {"X=ab; for i in 1 2 3 4 5 6; do for j in 1 2 3 4 5 6; do X=$X$X; done; done",
+         "error: the scripts expand to more than 8 MiB"},
+    };
+    ARRAY_EACH (row, rows) {
+        script((*row)[0]);
+        assert_contains(all_findings(findings), (*row)[1]);
+    }
+}
+
+TEST(an_eksctl_override_gets_the_helpers_variables) {
+    const Plan *plan = plan_of(
+        "#cloud-config\n"
+        "runcmd:\n"
+        "- [/bin/bash, -c, 'source /var/lib/cloud/scripts/eksctl/bootstrap.helper.sh; " BOOTSTRAP
+        "--kubelet-extra-args \"--node-labels=${NODE_LABELS}\"']\n"
+        "write_files:\n"
+        "- {path: /etc/eksctl/kubelet.env, encoding: b64, content: Tk9ERV9MQUJFTFM9YT1i}\n"
+        "- {path: /etc/eksctl/kubelet-extra.json, content: '{\"maxPods\": 3}'}\n");
+    assert_contains(kubelet_arguments(plan), "--node-labels=a=b,node-lifecycle=on-demand,alpha."
+                                             "eksctl.io/instance-id=i-0123456789abcdef0 ");
+    assert_string_equal(kubelet_field(plan, "maxPods"), "29");
+}
+
+TEST(a_node_config_that_a_script_writes_is_a_layer) {
+    const Plan *plan =
+        script(arena_printf(arena, "N=7\ncat >/etc/eks/nodeadm.d/a.yaml <<E\n%sE",
+                            node_config("kubelet:\n    config:\n      maxPods: $N")));
+    assert_string_equal(kubelet_field(plan, "maxPods"), "7");
+}
+
+RUN_TESTS(CASE(options_and_exported_variables_count_as_in_bootstrap_sh),
+          CASE(metadata_look_ups_are_answered_from_the_facts),
+          CASE(what_depends_on_running_the_script_is_refused),
+          CASE(what_does_not_bear_on_the_call_is_no_obstacle), CASE(mistakes_are_named),
+          CASE(an_eksctl_override_gets_the_helpers_variables),
+          CASE(a_node_config_that_a_script_writes_is_a_layer))

@@ -1,0 +1,100 @@
+# shellcheck shell=bash
+# Sourced by tools/demo, tools/test and .ci/run: installs what they need, and builds.
+
+project=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/nodeboot
+# The distribution's Python, since that is the one that sees the distribution's packages.
+# shellcheck disable=SC2034
+python=/usr/bin/python3
+export PYTHONDONTWRITEBYTECODE=1
+
+declare -A apt_packages=(
+    [build]="gcc libc6-dev make cmake pkg-config libcurl4-openssl-dev libexpat1-dev libjson-c-dev
+        libmicrohttpd-dev libssl-dev libsystemd-dev libyaml-dev zlib1g-dev"
+    [demo]="openssl python3 python3-botocore"
+    [test]="binutils libcmocka-dev python3-pytest python3-tomli python3-yaml"
+    [node]="busybox-static containernetworking-plugins curl dbus etcd-server iproute2 iptables procps
+        systemd systemd-container"
+    [runtime]="containerd runc"
+    [lint]="clang-format clang-tidy flake8 git mypy shellcheck"
+)
+# Untried. The node harness expects Debian's paths, so it has no packages here.
+declare -A dnf_packages=(
+    [build]="gcc make cmake pkgconf-pkg-config expat-devel json-c-devel libcurl-devel
+        libmicrohttpd-devel libyaml-devel openssl-devel systemd-devel zlib-devel"
+    [demo]="openssl python3 python3-botocore"
+    [test]="binutils libasan libubsan libcmocka-devel python3-pytest python3-pyyaml python3-tomli"
+)
+
+as_root() {
+    if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+# install_packages GROUP...: installs those that are missing.
+install_packages() {
+    local group package missing=()
+    if command -v apt-get >/dev/null; then
+        for group; do
+            for package in ${apt_packages[$group]}; do
+                [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+                    missing+=("$package")
+            done
+        done
+        ((${#missing[@]})) || return 0
+        echo "Installing: ${missing[*]}"
+        as_root apt-get update -qq
+        as_root env DEBIAN_FRONTEND=noninteractive \
+            apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
+    elif command -v dnf >/dev/null; then
+        for group; do
+            for package in ${dnf_packages[$group]:-}; do
+                rpm -q --whatprovides "$package" >/dev/null || missing+=("$package")
+            done
+        done
+        ((${#missing[@]} == 0)) || as_root dnf install -y "${missing[@]}"
+    else
+        echo "Neither apt-get nor dnf is here: install what tools/setup.sh lists for: $*" >&2
+    fi
+}
+
+# fetch FOLDER PACKAGE...: puts conda-forge's packages in the cache, if micromamba is here.
+fetch() {
+    local folder=$cache/$1
+    shift
+    [[ ! -e $folder/.complete ]] || return 0
+    command -v micromamba >/dev/null || return 1
+    echo "Fetching: $*"
+    micromamba create --quiet --yes --prefix "$folder" --channel conda-forge "$@" &&
+        touch "$folder/.complete"
+}
+
+# Sets K8S_BIN, unless it is set, and installs what the node harness runs.
+prepare_node() {
+    ((EUID == 0)) || return 0
+    if [[ -z ${K8S_BIN:-} ]] && fetch kubernetes kubernetes-{node,server,client}=1.34; then
+        export K8S_BIN=$cache/kubernetes/bin
+    fi
+    [[ -n ${K8S_BIN:-} ]] || return 0
+    install_packages node
+    # Docker's own containerd conflicts with the distribution's, and serves as well.
+    command -v containerd >/dev/null || install_packages runtime
+}
+
+# Sets KUBELETS, unless it is set, to a folder with every version of kubelet that we serve.
+prepare_kubelets() {
+    local minor
+    [[ -z ${KUBELETS:-} ]] || return 0
+    for minor in {29..34}; do
+        fetch "kubelet-1.$minor" "kubernetes-node=1.$minor" || return 0
+    done
+    export KUBELETS=$cache
+}
+
+# build PRESET FOLDER [CMAKE-OPTION...]
+build() {
+    local preset=$1 folder=$2
+    shift 2
+    echo "Building $folder/nodeboot"
+    cmake -S "$project" -B "$folder" --preset "$preset" "$@" >/dev/null
+    cmake --build "$folder" --parallel "$(nproc)" >/dev/null
+}
