@@ -4,9 +4,17 @@
 
 enum { TOKEN_ID_BYTES = 6, TOKEN_SECRET_BYTES = 16, BLOB_BYTES = 60 };
 
-static const char *const secret_words[] = {
-    "token", "passw", "secret", "credentials", "server-key", "_key", "auth ", "auth=", "user-data",
-};
+bool redact_sounds_secret(Bytes name) {
+    static const char *const words[] = {"token",      "passw", "secret", "credentials",
+                                        "server-key", "_key",  "header", "user-data"};
+    SCOPED_ARENA Arena *arena = arena_new();
+    const char *lower = text_lower(arena, bytes_text(arena, name));
+    ARRAY_EACH (word, words) {
+        if (strstr(lower, *word))
+            return true;
+    }
+    return text_in(lower, STRINGS("auth", "creds", "env"));
+}
 
 static char *printable(Arena *arena, Bytes text) {
     char *copy = arena_copy(arena, text.data, text.size);
@@ -44,15 +52,18 @@ static void mask_by_shape(char *text) {
     }
 }
 
+/* NAME = VALUE, NAME: VALUE and --NAME VALUE, each to the end of the line. */
 static void mask_secret_assignments(char *text) {
-    ARRAY_EACH (word, secret_words) {
-        char *name = strcasestr(text, *word);
-        if (!name)
-            continue;
-        char *value = name + strspn(name, TEXT_ALNUM "_-\"'");
-        size_t separator = strspn(value, " =:");
-        if (separator)
-            memset(value + separator, '*', strlen(value + separator));
+    while (*text) {
+        size_t size = strspn(text, TEXT_ALNUM "_-"), gap = strspn(text + size, "\"' ");
+        bool has_sign = text[size + gap] == '=' || text[size + gap] == ':';
+        char *value = text + size + gap + (has_sign ? 1 + strspn(text + size + gap + 1, " ") : 0);
+        if (size && (has_sign || text_after(text, "--")) &&
+            redact_sounds_secret((Bytes){text, size})) {
+            memset(value, '*', strlen(value));
+            return;
+        }
+        text += size ? size : 1;
     }
 }
 

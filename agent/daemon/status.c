@@ -211,7 +211,7 @@ Doc *status_describe(const Status *status, Arena *arena) {
 }
 
 bool status_publish(Status *status) {
-    SCOPED_ARENA Arena *old_arena = status->published_arena;
+    Arena *old_arena = status->published_arena;
     const char *old_summary = status->summary, *old_published = status->published;
     Arena *arena = status->published_arena = arena_new();
     Phase phase = phase_of(status->daemon);
@@ -232,6 +232,7 @@ bool status_publish(Status *status) {
     status->published = json_write(arena, doc, JSON_ONE_LINE);
     bool has_changed = !text_equal(old_published, status->published);
     status->revision += has_changed;
+    arena_free(old_arena);
     return has_changed;
 }
 

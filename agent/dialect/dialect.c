@@ -139,6 +139,23 @@ static const Dialect *choose(Reading *reading, const Part *part, Origin origin) 
     return apparent;
 }
 
+/* What comes along when text is copied from a web page, and is hard to see in an error. */
+static void point_out_lookalikes(Findings *findings, const Source *source) {
+    static const struct {
+        const char *text, *name;
+    } lookalikes[] = {
+        {"\u00A0", "a no-break space"},   {"\u201C", "a curly quote"},
+        {"\u2018", "a curly quote"},      {"\u2013", "an en dash"},
+        {"\u200B", "a zero-width space"}, {"```", "a Markdown fence"},
+    };
+    ARRAY_EACH (lookalike, lookalikes) {
+        const char *found = strstr(source->text.data, lookalike->text);
+        if (found)
+            findings_note(findings, source_locate(source, found, strlen(lookalike->text)),
+                          "this is %s, which may be the cause", lookalike->name);
+    }
+}
+
 Layer *reading_add_layer(Reading *reading, const Home *home, Origin origin) {
     Layer *layer = layer_new(reading->findings, home, origin);
     VECTOR_PUSH(reading->arena, &reading->layers, layer);
@@ -147,6 +164,7 @@ Layer *reading_add_layer(Reading *reading, const Home *home, Origin origin) {
 
 void dialect_read(Reading *reading, const Parts *parts) {
     Scripts *scripts = scripts_new(reading);
+    size_t errors = findings_errors(reading->findings);
     VECTOR_EACH (part, parts) {
         Origin origin = {.source = part->source, .line = 1};
         const Dialect *dialect = choose(reading, part, origin);
@@ -164,4 +182,8 @@ void dialect_read(Reading *reading, const Parts *parts) {
         }
     }
     scripts_finish(scripts);
+    VECTOR_EACH (part, parts) {
+        if (findings_errors(reading->findings) > errors)
+            point_out_lookalikes(reading->findings, part->source);
+    }
 }

@@ -3,7 +3,7 @@
 Doc *doc_merge(Arena *arena, Doc *under, const Doc *over) {
     if (!over)
         return under;
-    if (!doc_is(under, DOC_MAP) || !doc_is(over, DOC_MAP))
+    if (!under || under->kind != DOC_MAP || over->kind != DOC_MAP)
         return doc_copy(arena, over);
     under->origin = over->origin;
     DOC_EACH (entry, over) {

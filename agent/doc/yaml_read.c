@@ -42,9 +42,7 @@ static void report_syntax(Reader *reader) {
     else if (origin_text(origin, &line) && memchr(line.data, '\t', line.size))
         findings_help(reader->findings, "this line has a tab; YAML is indented with spaces");
     else if (parser->context)
-        findings_help(reader->findings,
-                      "this is %s that starts on line %u; check the indentation and the quotes",
-                      parser->context,
+        findings_help(reader->findings, "check the indentation and the quotes from line %u on",
                       origin_line(origin_at(reader, parser->context_mark, parser->context_mark)));
 }
 

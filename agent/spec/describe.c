@@ -3,15 +3,8 @@
 #include "nodeboot/base/redact.h"
 #include "nodeboot/spec/spec.h"
 
-/* Within a free-form setting, everything below such a key is hidden. */
-static bool sounds_secret(const char *key) {
-    return text_in(key, STRINGS("auth", "header", "env", "staticPodURLHeader")) ||
-           strcasestr(key, "password") || strcasestr(key, "token") || strcasestr(key, "secret");
-}
-
 static bool is_secret_flag(const char *text) {
-    return text_after(text, "--manifest-url-header=") ||
-           text_after(text, "--storage-driver-password=");
+    return text_after(text, "--") && redact_sounds_secret((Bytes){text, strcspn(text, "=")});
 }
 
 static void describe(Doc *list, const char *key, const Doc *value, bool secret) {
@@ -20,7 +13,7 @@ static void describe(Doc *list, const char *key, const Doc *value, bool secret) 
     DOC_EACH (entry, value) {
         if (entry->key)
             describe(list, arena_printf(arena, "%s.%s", key, entry->key), entry->value,
-                     secret || sounds_secret(entry->key));
+                     secret || redact_sounds_secret(bytes_of(entry->key)));
         else
             describe(list, arena_printf(arena, "%s[%zu]", key, index++), entry->value, secret);
     }

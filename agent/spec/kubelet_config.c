@@ -75,14 +75,13 @@ static Doc *check_members(Spec *spec, Doc *container, bool has_fields, const cha
                           const char *what) {
     const char *dot = *path ? "." : "";
     DOC_EACH (entry, container) {
-        const char *member =
-            arena_printf(spec->arena, "%s%s%s", path, dot, has_fields ? entry->key : "*");
+        const char *key = has_fields && entry->key ? entry->key : "*";
+        const char *member = arena_printf(spec->arena, "%s%s%s", path, dot, key);
         const char *name = entry->key ? arena_printf(spec->arena, "%s%s%s", what, dot, entry->key)
                                       : arena_printf(spec->arena, "an item of %s", what);
         /* A dot in a key must not pass for nesting. */
-        const KubeletEntry *field = has_fields && strchr(entry->key, '.')
-                                        ? NULL
-                                        : kubelet_find(KUBELET_FIELDS, member, spec->kubelet_minor);
+        const KubeletEntry *field =
+            strchr(key, '.') ? NULL : kubelet_find(KUBELET_FIELDS, member, spec->kubelet_minor);
         Doc *value = entry->value;
 
         if (entry->key && !doc_is_set(value))

@@ -148,7 +148,9 @@ static void resolve_node_ip(Spec *spec) {
                        is_ipv6 ? "IPv6" : "IPv4");
         findings_help(spec->findings, "launch it in a subnet that assigns one");
     }
-    Strings addresses = text_split(spec->arena, doc_string(given) ? given->text : "", ",");
+    if (!given)
+        return;
+    Strings addresses = text_split(spec->arena, given->text, ",");
     VECTOR_EACH (address, &addresses) {
         if (!address_is_valid(*address))
             findings_error(spec->findings, given->origin,

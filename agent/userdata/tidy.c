@@ -6,6 +6,15 @@ Bytes tidy_skip_bom(Bytes text) {
     return bytes_start_with(text, "\xEF\xBB\xBF") ? bytes_from(text, 3) : text;
 }
 
+Bytes tidy_lone_returns(Arena *arena, Bytes text) {
+    if (memchr(text.data, '\n', text.size))
+        return text;
+    char *copy = arena_copy(arena, text.data, text.size);
+    for (char *at = copy; (at = strchr(at, '\r'));)
+        *at = '\n';
+    return (Bytes){copy, text.size};
+}
+
 Bytes tidy_skip_blank_lines(Bytes text) {
     Bytes rest = text, line;
     while (bytes_take_line(&rest, &line) && !bytes_trim(line).size)

@@ -4,6 +4,8 @@
 #include "nodeboot/base/text.h"
 
 Bytes tidy_skip_bom(Bytes text);
+/* A text whose lines end in CR alone gets LFs. Any other is returned as it is. */
+Bytes tidy_lone_returns(Arena *arena, Bytes text);
 /* The text from its first line that is not blank. */
 Bytes tidy_skip_blank_lines(Bytes text);
 /* The spaces and tabs that the first line starts with. */

@@ -180,8 +180,10 @@ static void open_content(Opener *opener, Content content) {
             open_decoded(opener, content, decoded);
     } else if (decode_base64(opener->arena, text, &decoded)) {
         open_decoded(opener, content, decoded);
-    } else if (!open_if_mime(opener, content)) {
-        add_part(opener, content);
+    } else {
+        content.place.text = tidy_lone_returns(opener->arena, text);
+        if (!open_if_mime(opener, content))
+            add_part(opener, content);
     }
 }
 

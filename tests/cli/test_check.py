@@ -108,6 +108,7 @@ def test_an_excerpt_shows_no_secret(nodeboot, example, more):
 @pytest.mark.parametrize("data, message", [
     (b"", "is empty"),
     (b"hello there\n", "no dialect"),
+    ("[settings]\nmotd =\u00a0'a'".encode(), "<stdin>:2:7: note: this is a no-break space"),
     (b"#" * (1 << 20) + b"#", "larger than 1 MiB"),
     (gzip.compress(b" " * (9 << 20)), "unpacks to more than 8 MiB"),
     (base64.b64encode(gzip.compress(b"kind: NodeConfig")[:-6]), "gzip data is damaged"),

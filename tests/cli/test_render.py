@@ -23,6 +23,7 @@ def in_mime(data):
 
 FORMS = {
     "crlf": lambda data: data.replace(b"\n", b"\r\n"),
+    "cr": lambda data: data.replace(b"\n", b"\r"),
     "bom": lambda data: b"\xef\xbb\xbf" + data,
     "indented": lambda data: b"\n" + textwrap.indent(data.decode(), "    ").encode(),
     "gzip": gzip.compress,

@@ -31,6 +31,13 @@ TEST(options_and_exported_variables_count_as_in_bootstrap_sh) {
         assert_string_equal(kubelet_field(script((*row)[0]), (*row)[1]), (*row)[2]);
 }
 
+TEST(eksctls_edit_of_the_option_parser_is_followed) {
+    const Plan *plan =
+        script("sed -i 's/KUBELET_EXTRA_ARGS=$2/KUBELET_EXTRA_ARGS=\"$2 --max-pods=7\"/' "
+               "/etc/eks/bootstrap.sh\n" BOOTSTRAP "--kubelet-extra-args --v=3");
+    assert_contains(kubelet_arguments(plan), " --v=3 --max-pods=7\n");
+}
+
 TEST(metadata_look_ups_are_answered_from_the_facts) {
     static const char *const rows[][2] = {
         {"X=$(curl -s " METADATA "meta-data/instance-life-cycle)", "on-demand"},
@@ -146,5 +153,6 @@ RUN_TESTS(CASE(options_and_exported_variables_count_as_in_bootstrap_sh),
           CASE(metadata_look_ups_are_answered_from_the_facts),
           CASE(what_depends_on_running_the_script_is_refused),
           CASE(what_does_not_bear_on_the_call_is_no_obstacle), CASE(mistakes_are_named),
+          CASE(eksctls_edit_of_the_option_parser_is_followed),
           CASE(an_eksctl_override_gets_the_helpers_variables),
           CASE(a_node_config_that_a_script_writes_is_a_layer))

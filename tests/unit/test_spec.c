@@ -15,12 +15,13 @@ static const Plan *with_kubelet(const char *settings) {
 }
 
 TEST(arguments_labels_and_taints_add_up_across_dialects) {
-    const Plan *plan = plan_of(mime(STRINGS(
-        node_config("kubelet: {flags: [--v 4, --node-labels=a=1, --node-labels=b=1, "
-                    "'--register-with-taints=t=1:NoSchedule']}"),
-        bottlerocket("node-labels.b = '2'\nnode-taints.t = ['2:NoSchedule', ':NoExecute']"),
-        "#!/bin/sh\n" BOOTSTRAP "--kubelet-extra-args '--max-pods=7 --register-with-taints='",
-        node_config("kubelet: {config: {registerWithTaints: null}}"))));
+    const char *script =
+        "#!/bin/sh\n" BOOTSTRAP "--kubelet-extra-args '--max-pods=7 --register-with-taints='";
+    const Plan *plan = plan_of(mime(
+        STRINGS(node_config("kubelet: {flags: [--v 4, --node-labels=a=1, --node-labels=b=1, "
+                            "'--register-with-taints=t=1:NoSchedule']}"),
+                bottlerocket("node-labels.b = '2'\nnode-taints.t = ['2:NoSchedule', ':NoExecute']"),
+                script, node_config("kubelet: {config: {registerWithTaints: null}}"))));
     assert_contains(kubelet_arguments(plan), " --node-labels=a=1,b=2 ");
     assert_contains(kubelet_arguments(plan), " --v=4 --max-pods=7\n");
     assert_string_equal(
@@ -233,10 +234,13 @@ TEST(damaged_user_data_is_planned_or_refused) {
         SCOPED_ARENA Arena *scratch = arena_new();
         char *text = arena_strdup(scratch, seeds[round % 3]);
         size_t size = strlen(text);
-        for (uint32_t edits = 1 + random_below(4); edits; edits--)
-            text[random_below((uint32_t)size)] =
-                random_below(4) ? "\"'`$(){}[]<>|&;\\#=:,.\n -*"[random_below(25)]
-                                : (char)random_below(256);
+        for (uint32_t edits = 1 + random_below(4); edits; edits--) {
+            static const char syntax[] = "\"'`$(){}[]<>|&;\\#=:,.\n -*";
+            char *victim = text + random_below((uint32_t)size);
+            *victim = syntax[random_below(sizeof(syntax) - 1)];
+            if (!random_below(4))
+                *victim = (char)random_below(256);
+        }
         Input input = {INPUT_USER_DATA,
                        "input",
                        {text, random_below(8) ? size : random_below((uint32_t)size)}};

@@ -8,12 +8,12 @@ enum { MAX_ATTEMPTS = 4 };
 
 typedef struct {
     Need need;
+    ProblemCode when_lacking;
     const char *service, *action;
     const char *parameter; /* of an EC2 call, whose value is the fact at `argument` */
     size_t argument;
     /* Takes the facts out of a reply. Returns NULL, or what the reply lacks so far. */
     const char *(*read)(CloudJob *job, const Doc *reply, Need need);
-    ProblemCode when_lacking;
 } Operation;
 
 typedef struct {
@@ -86,13 +86,13 @@ static const char *read_cluster(CloudJob *job, const Doc *reply, Need need) {
 }
 
 static const Operation operations[] = {
-    {NEED_CLUSTER, "eks", "DescribeCluster", NULL, 0, read_cluster, PROBLEM_CLUSTER_UNAVAILABLE},
-    {NEED_SERVICE_CIDR, "eks", "DescribeCluster", NULL, 0, read_cluster,
-     PROBLEM_CLUSTER_UNAVAILABLE},
-    {NEED_NODE_NAME, "ec2", "DescribeInstances", "InstanceId.1", offsetof(Facts, instance_id),
-     read_instance, PROBLEM_AWS_UNAVAILABLE},
-    {NEED_INSTANCE_LIMITS, "ec2", "DescribeInstanceTypes", "InstanceType.1",
-     offsetof(Facts, instance_type), read_instance_type, PROBLEM_AWS_UNAVAILABLE},
+    {NEED_CLUSTER, PROBLEM_CLUSTER_UNAVAILABLE, "eks", "DescribeCluster", .read = read_cluster},
+    {NEED_SERVICE_CIDR, PROBLEM_CLUSTER_UNAVAILABLE, "eks", "DescribeCluster",
+     .read = read_cluster},
+    {NEED_NODE_NAME, PROBLEM_AWS_UNAVAILABLE, "ec2", "DescribeInstances", "InstanceId.1",
+     offsetof(Facts, instance_id), read_instance},
+    {NEED_INSTANCE_LIMITS, PROBLEM_AWS_UNAVAILABLE, "ec2", "DescribeInstanceTypes",
+     "InstanceType.1", offsetof(Facts, instance_type), read_instance_type},
 };
 
 static void fail(Call *call, ProblemCode code, const char *reason, bool may_pass) {

@@ -24,13 +24,19 @@ struct Scripts {
     bool just_called; /* no other program has run since */
     bool refused;
     Origin last_touch;
-    VECTOR(Doc *) preludes; /* files that an edit makes bootstrap.sh source */
+    VECTOR(Doc *) preludes;       /* files that an edit makes bootstrap.sh source */
+    const Doc *option_assignment; /* what an edit makes it do with --kubelet-extra-args */
 };
 
 /* bootstrap_call.c: fills `layer` from the call's arguments and environment. */
 void bootstrap_call_read(Scripts *scripts, Shell *shell, Arguments arguments, Layer *layer);
 /* Refuses a script because `what` depends on `unknown`. */
 void scripts_refuse(Scripts *scripts, Origin origin, const char *what, const Doc *unknown);
+
+/* bootstrap_edit.c. The first is true for a command that is an edit which it follows. The second
+ * gives the edits their effect on the shell and the arguments of a call. */
+bool bootstrap_edit_notice(Scripts *scripts, Shell *shell, Arguments arguments);
+void bootstrap_edit_apply(Scripts *scripts, Shell *script, Arguments arguments);
 
 /* metadata.c: curl, wget, imds and ec2-metadata, where they ask the metadata service. */
 bool metadata_run(Scripts *scripts, Shell *shell, Arguments arguments, Status *ret_status);

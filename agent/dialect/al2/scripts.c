@@ -64,31 +64,6 @@ static void note_skipped(Scripts *scripts, const char *what) {
                     names->count < MAX_SKIPPED_NAMES ? what : "and more");
 }
 
-/* The usual way to reach a managed node group's call: sed makes bootstrap.sh source a file. */
-static void notice_prelude(Scripts *scripts, Shell *shell, Arguments arguments) {
-    if (!text_equal(argument_text(arguments, 0), "sed") ||
-        !text_equal(argument_text(arguments, arguments.count - 1), BOOTSTRAP_PATH))
-        return;
-    for (size_t i = 1; i < arguments.count; i++) {
-        const char *command =
-            argument_text(arguments, i) ? strstr(arguments.items[i]->text, "source /") : NULL;
-        if (!command)
-            continue;
-        const char *path = command + strlen("source ");
-        const Doc *name =
-            doc_new_bytes(shell->arena, (Bytes){path, strspn(path, TEXT_ALNUM "/._-")},
-                          arguments.items[i]->origin);
-        if (shell_doubt(shell))
-            scripts_refuse(scripts, name->origin, "whether bootstrap.sh is edited",
-                           shell_doubt(shell));
-        VECTOR_PUSH(shell->arena, &scripts->preludes, doc_copy(shell->arena, name));
-        findings_note(scripts->reading->findings, name->origin,
-                      "reading this edit of bootstrap.sh as: the variables in %s reach the call",
-                      name->text);
-        scripts->last_touch = arguments.items[arguments.count - 1]->origin;
-    }
-}
-
 static void on_skipped(Shell *shell, Arguments arguments) {
     Scripts *scripts = shell->machine->owner;
     Findings *findings = scripts->reading->findings;
@@ -102,7 +77,8 @@ static void on_skipped(Shell *shell, Arguments arguments) {
         scripts->refused = true;
     }
     scripts->just_called = false;
-    notice_prelude(scripts, shell, arguments);
+    if (bootstrap_edit_notice(scripts, shell, arguments))
+        return;
     note_skipped(scripts, name ? text_base_name(name) : "a computed command");
     for (size_t i = 1;
          i < arguments.count && !text_in(name, STRINGS("chmod", "chown", "grep", "ls", "mkdir"));
@@ -128,13 +104,7 @@ static void read_call(Scripts *scripts, Shell *shell, Arguments arguments) {
     }
 
     Shell script = shell_fork(shell, true);
-    script.exports_all = true;
-    VECTOR_EACH (prelude, &scripts->preludes) {
-        const Doc *content = shell_read_file(shell, *prelude);
-        if (is_unknown(content))
-            scripts_refuse(scripts, origin, "what bootstrap.sh does", content);
-        shell_follow_text(&script, content, (*prelude)->text);
-    }
+    bootstrap_edit_apply(scripts, &script, arguments);
     if (shell->foreign)
         findings_warn(scripts->reading->findings, shell->foreign->origin,
                       "any variables for bootstrap.sh that come from %s are not seen",

@@ -3,6 +3,9 @@
 
 #include "nodeboot/base/origin.h"
 
+/* Whether a key, option or variable of this name may well hold a secret. */
+bool redact_sounds_secret(Bytes name);
+
 /* One line of UTF-8 with no control character, and no credentials in any URL. */
 const char *redact_message(Arena *arena, const char *text);
 
