@@ -40,8 +40,7 @@ add_executable(nodeboot agent/main.c)
 target_compile_options(nodeboot PRIVATE ${NODEBOOT_WARNINGS})
 target_link_libraries(nodeboot PRIVATE cli)
 
-install(TARGETS nodeboot DESTINATION bin)
-install(DIRECTORY units/ DESTINATION lib/systemd/system)
+include(cmake/Packaging.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -12,6 +12,12 @@ static const struct {
     [PROBLEM_USER_DATA_INVALID] =
         {"user-data-invalid",
          "correct the user data; 'nodeboot check FILE' shows each finding with its line"},
+    [PROBLEM_SCRIPT_FAILED] =
+        {"script-failed",
+         "see /var/log/cloud-init-output.log, or 'journalctl -u nodeboot-scripts'"},
+    [PROBLEM_SCRIPT_NO_CALL] =
+        {"script-no-call",
+         "call /etc/eks/bootstrap.sh from a script, or add a NodeConfig that names the cluster"},
     [PROBLEM_AWS_NO_CREDENTIALS] = {"aws-no-credentials",
                                     "attach an instance profile with the node's IAM role"},
     [PROBLEM_AWS_DENIED] = {"aws-denied", "allow this action in the node's IAM role"},
@@ -23,6 +29,11 @@ static const struct {
                                      "CA and service CIDR in the user data"},
     [PROBLEM_PROGRAM_MISSING] = {"program-missing", "install it in /usr/bin or /usr/local/bin"},
     [PROBLEM_WRITE_FAILED] = {"write-failed", "free some space, or make the path writable"},
+    [PROBLEM_HOST_FAILED] = {"host-failed",
+                             "see 'journalctl -u nodeboot-host'; kubelet waits until this works"},
+    [PROBLEM_HOST_INCOMPLETE] = {"host-incomplete",
+                                 "see 'journalctl -u nodeboot-host'; add what is missing to the "
+                                 "image, or remove the setting"},
     [PROBLEM_SYSTEMD_FAILED] = {"systemd-failed",
                                 "check that the unit is installed and not masked"},
     [PROBLEM_CONTAINERD_DOWN] =

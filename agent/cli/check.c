@@ -22,7 +22,8 @@ static ExitStatus check_file(const Invocation *invocation, const char *path, con
     if (offline_read(arena, path, &input) != EXIT_GOOD)
         return EXIT_CANNOT;
 
-    const Plan *plan = plan_make(arena, &(Inputs){&input, 1, 1}, facts, PURPOSE_CHECK);
+    const Plan *plan =
+        plan_make(arena, &(Inputs){&input, 1, 1}, facts, PURPOSE_CHECK, SCRIPTS_ARE_READ);
     bool ok = !findings_errors(&plan->findings) &&
               !(invocation->options[OPTION_STRICT] && plan->findings.counts[SEVERITY_WARNING]);
     doc_append(reports, offline_report(arena, &input, plan, ok));

@@ -11,8 +11,8 @@
 #include "nodeboot/daemon/daemon.h"
 
 static const Command *const commands[] = {
-    &command_status, &command_wait, &command_reload, &command_check,
-    &command_render, &command_run,  &command_token,
+    &command_status, &command_wait, &command_reload, &command_check,    &command_render,
+    &command_doctor, &command_run,  &command_token,  &command_internal,
 };
 
 static const struct {
@@ -30,6 +30,7 @@ static const struct {
     [OPTION_SOCKET] = {"socket", "PATH", "the status socket (default: " DEFAULT_SOCKET_PATH ")"},
     [OPTION_TIMEOUT] = {"timeout", "TIME",
                         "give up after TIME, such as 90s; 0 for never (default: 10m)"},
+    [OPTION_IMAGE] = {"image", NULL, "check the image, not a running node"},
     [OPTION_STRICT] = {"strict", NULL, "fail on warnings too"},
     [OPTION_JSON] = {"json", NULL, "print JSON"},
 };
@@ -57,8 +58,10 @@ static void print_overview(FILE *stream) {
     fputs("nodeboot turns a freshly booted machine into a Kubernetes worker.\n\nUsage: nodeboot "
           "COMMAND [OPTION...]\n\nCommands:\n",
           stream);
-    ARRAY_EACH (command, commands)
-        fprintf(stream, "  %-8s %s\n", (*command)->name, (*command)->summary);
+    ARRAY_EACH (command, commands) {
+        if ((*command)->summary)
+            fprintf(stream, "  %-8s %s\n", (*command)->name, (*command)->summary);
+    }
     fputs("\n'nodeboot COMMAND --help' describes a command, and 'nodeboot --version' gives the "
           "version.\n"
           "Exit status: 0 good, 1 refused or not ready, 2 usage, 3 could not ask or act.\n",
@@ -128,7 +131,8 @@ static ExitStatus parse_and_run(Arena *arena, const Command *command, int argc, 
     }
 
     Invocation invocation = {arena, command};
-    for (int code; (code = getopt_long(argc, argv, ":h", table, NULL)) != -1;) {
+    for (int code; (code = getopt_long(argc, argv, command->passes_arguments_on ? "+:h" : ":h",
+                                       table, NULL)) != -1;) {
         if (code == 'h')
             return print_help(arena, command);
         if (code == 'V')

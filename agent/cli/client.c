@@ -17,8 +17,8 @@ static void on_reply(void *object, const HttpReply *reply) {
     *(Exchange *)object = (Exchange){true, *reply};
 }
 
-Doc *client_request(const Invocation *invocation, Arena *arena, const char *method,
-                    const char *path, uint64_t timeout_usec, Error *error) {
+static Doc *exchange_with_daemon(const Invocation *invocation, Arena *arena, const char *path,
+                                 const char *payload, uint64_t timeout_usec, Error *error) {
     const char *socket = invocation->options[OPTION_SOCKET] ? invocation->options[OPTION_SOCKET]
                                                             : DEFAULT_SOCKET_PATH;
     Exchange exchange = {0};
@@ -30,8 +30,10 @@ Doc *client_request(const Invocation *invocation, Arena *arena, const char *meth
     if (loop_new(arena, &loop, error) < 0)
         return NULL;
 
-    HttpRequest request = {method, arena_printf(arena, "http://nodeboot%s", path),
-                           .timeout_usec = timeout_usec, .unix_socket = socket};
+    HttpRequest request = {.url = arena_printf(arena, "http://nodeboot%s", path),
+                           .body = payload,
+                           .timeout_usec = timeout_usec,
+                           .unix_socket = socket};
     http_start(loop, arena, &request, on_reply, &exchange);
     if (loop_run_until(loop, &exchange.is_done, error) < 0)
         return NULL;
@@ -50,7 +52,12 @@ Doc *client_request(const Invocation *invocation, Arena *arena, const char *meth
 
 Doc *client_next_status(const Invocation *invocation, Arena *arena, int64_t revision,
                         uint64_t timeout_usec, Error *error) {
-    return client_request(invocation, arena, "GET",
-                          arena_printf(arena, "/v1/status?after=%" PRId64, revision), timeout_usec,
-                          error);
+    return exchange_with_daemon(invocation, arena,
+                                arena_printf(arena, "/v1/status?after=%" PRId64, revision), NULL,
+                                timeout_usec, error);
+}
+
+Doc *client_post(const Invocation *invocation, const char *path, const char *body, Error *error) {
+    return exchange_with_daemon(invocation, invocation->arena, path, body, CLIENT_TIMEOUT_USEC,
+                                error);
 }

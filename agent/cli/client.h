@@ -8,9 +8,9 @@
 #include "nodeboot/doc/doc.h"
 
 /* Each returns the daemon's status, or NULL and an error. */
-Doc *client_request(const Invocation *invocation, Arena *arena, const char *method,
-                    const char *path, uint64_t timeout_usec, Error *error);
-/* Waits for a status other than that of `revision`, but may also return the same. */
+Doc *client_post(const Invocation *invocation, const char *path, const char *body, Error *error);
+/* Waits for a status other than that of `revision`, but may also return the same. No
+ * status has the revision -1. */
 Doc *client_next_status(const Invocation *invocation, Arena *arena, int64_t revision,
                         uint64_t timeout_usec, Error *error);
 

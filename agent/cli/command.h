@@ -16,6 +16,7 @@ typedef enum {
     OPTION_KUBELET_VERSION,
     OPTION_SOCKET,
     OPTION_TIMEOUT,
+    OPTION_IMAGE,
     OPTION_STRICT,
     OPTION_JSON,
     OPTION_COUNT,
@@ -35,14 +36,15 @@ typedef struct {
 } Invocation;
 
 struct Command {
-    const char *name, *arguments, *summary, *details;
+    const char *name, *arguments, *summary, *details; /* no summary keeps it out of the overview */
     unsigned takes, requires;
     size_t min_files, max_files;
     ExitStatus (*run)(const Invocation *invocation);
+    bool passes_arguments_on; /* none of them is an option of ours */
 };
 
 extern const Command command_run, command_status, command_wait, command_reload, command_check,
-    command_render, command_token;
+    command_render, command_token, command_doctor, command_internal;
 
 /* Both print the message, and return their exit status. */
 ExitStatus fail_usage(const Command *command, const char *format, ...) PRINTF_LIKE(2);

@@ -5,8 +5,7 @@
 static ExitStatus run(const Invocation *invocation) {
     Arena *arena = invocation->arena;
     Error error;
-    const Doc *status =
-        client_request(invocation, arena, "POST", "/v1/reload", CLIENT_TIMEOUT_USEC, &error);
+    const Doc *status = client_post(invocation, "/v1/reload", "", &error);
     while (doc_bool(doc_get(status, "reloading"), false))
         status = client_next_status(invocation, arena, doc_int(doc_get(status, "revision"), -1),
                                     CLIENT_TIMEOUT_USEC, &error);

@@ -55,7 +55,7 @@ static ExitStatus run(const Invocation *invocation) {
         sources_add_layers(arena, root, &inputs, &error) < 0)
         return fail_cannot(error.message);
 
-    const Plan *plan = plan_make(arena, &inputs, &facts, PURPOSE_RENDER);
+    const Plan *plan = plan_make(arena, &inputs, &facts, PURPOSE_RENDER, SCRIPTS_ARE_READ);
     if (!invocation->options[OPTION_JSON])
         print_findings(arena, &plan->findings);
     if (plan->is_complete && write_changed(arena, root, &plan->files, &error) < 0)

@@ -4,8 +4,7 @@
 static ExitStatus run(const Invocation *invocation) {
     Arena *arena = invocation->arena;
     Error error;
-    const Doc *status =
-        client_request(invocation, arena, "GET", "/v1/status", CLIENT_TIMEOUT_USEC, &error);
+    const Doc *status = client_next_status(invocation, arena, -1, CLIENT_TIMEOUT_USEC, &error);
     if (!status)
         return fail_cannot(error.message);
 

@@ -1,21 +1,8 @@
 #include <stdio.h>
 
-#include "command.h"
+#include "cloud_question.h"
 #include "nodeboot/base/clock.h"
-#include "nodeboot/base/log.h"
-#include "nodeboot/cloud/cloud.h"
-#include "nodeboot/daemon/sources.h"
 #include "nodeboot/doc/json.h"
-
-typedef struct {
-    bool is_done, has_failed;
-} Outcome;
-
-static void on_done(void *object, const Problem *problem) {
-    *(Outcome *)object = (Outcome){true, problem};
-    if (problem)
-        log_error("cannot make a token: %s; %s", problem->evidence, problem_remedy(problem->code));
-}
 
 static void print_credential(Arena *arena, const CloudJob *job) {
     /* The caller says which version it expects. */
@@ -44,29 +31,16 @@ static ExitStatus run(const Invocation *invocation) {
             invocation->command,
             "a cluster's name and a region have only letters, digits, '.', '-' and '_'");
 
-    Inputs inputs = {0};
-    Loop *loop;
-    Error error;
-    if (sources_add_settings(arena, "", invocation->options[OPTION_CONFIG], &inputs, &error) < 0 ||
-        loop_new(arena, &loop, &error) < 0)
-        return fail_cannot(error.message);
-    AgentSettings settings = plan_agent_settings(arena, &inputs);
-    const Cloud *cloud;
-    cloud_identify(settings.cloud, "", &cloud);
-
-    Outcome outcome = {0};
-    CloudJob job = {loop,     arena,
-                    arena,    cloud_endpoint(cloud, settings.metadata_endpoint),
-                    NULL,     on_done,
-                    &outcome, cluster,
-                    region,   cloud != &cloud_aws};
-    cloud_aws.sign_token(&job);
-    if (loop_run_until(loop, &outcome.is_done, &error) < 0)
-        return fail_cannot(error.message);
-    if (outcome.has_failed)
-        return EXIT_CANNOT;
-    print_credential(arena, &job);
-    return EXIT_GOOD;
+    CloudQuestion *question = ARENA_NEW(arena, CloudQuestion);
+    ExitStatus status = question_prepare(invocation, question);
+    if (status != EXIT_GOOD)
+        return status;
+    question->job.cluster = cluster;
+    question->job.region = region;
+    cloud_aws.sign_token(&question->job);
+    if ((status = question_await(question)) == EXIT_GOOD)
+        print_credential(arena, &question->job);
+    return status;
 }
 
 const Command command_token = {

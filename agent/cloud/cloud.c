@@ -3,6 +3,9 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "nodeboot/base/limits.h"
+#include "nodeboot/host/disk.h"
+
 static const Cloud *const clouds[] = {&cloud_aws};
 
 bool cloud_identify(const char *name, const char *root, const Cloud **ret_cloud) {
@@ -35,7 +38,21 @@ static const char *either_case(const Doc *environment, const char *upper, const 
     return value ? value : doc_string(doc_get(environment, lower));
 }
 
-void cloud_use_proxy(const Doc *environment, HttpRequest *request) {
+/* The user's certificates reach the system's store only later, and the first call needs them. */
+static const char *with_system_store(Arena *arena, const char *trusted) {
+    Bytes store = bytes_of("");
+    Error ignored;
+    for (const char *const *path =
+             STRINGS("/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt");
+         *path && !store.size; path++)
+        disk_read(arena, "", *path, LIMIT_EXPANDED_BYTES, &store, &ignored);
+    return arena_printf(arena, "%s%s", trusted, store.data);
+}
+
+void cloud_route(const CloudJob *job, HttpRequest *request) {
+    const Doc *environment = job->environment;
+    if (job->trusted && *job->trusted && !request->ca_file)
+        request->ca_pem = with_system_store(job->arena, job->trusted);
     bool is_plain = text_after(request->url, "http://");
     request->proxy = is_plain ? either_case(environment, "HTTP_PROXY", "http_proxy")
                               : either_case(environment, "HTTPS_PROXY", "https_proxy");

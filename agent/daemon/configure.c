@@ -6,7 +6,11 @@
 #include "apply.h"
 #include "gather.h"
 #include "nodeboot/base/log.h"
+#include "nodeboot/daemon/sources.h"
 #include "nodeboot/host/image.h"
+
+/* The metadata service cannot tell us of a change. */
+#define WARM_POOL_POLL_USEC (5 * USEC_PER_SEC)
 
 struct Configurer {
     Daemon *daemon;
@@ -31,8 +35,11 @@ static void drop_attempt(Configurer *configurer) {
 
 /* On success the daemon owns the config. */
 static int put_in_place(Daemon *daemon, Config *config, Error *error) {
-    int result =
-        apply_plan(config->arena, daemon->options.root, config->plan, &config->record, error);
+    int result = config->plan->awaits_call ? 0
+                                           : apply_plan(config->arena, daemon->options.root,
+                                                        config->plan, &config->record, error);
+    if (result >= 0 && config->plan->hold == HOLD_FOR_SCRIPTS)
+        result = scripts_seed(error);
     if (result < 0)
         return result;
     if (daemon->config)
@@ -68,6 +75,9 @@ static void fall_back(Configurer *configurer) {
 
     if (record && is_this_instance(daemon, attempt, record)) {
         config->record = *record;
+        config->record.facts.lifecycle =
+            arena_strdup(config->arena, attempt->record.facts.lifecycle);
+        config->reads_scripts = attempt->reads_scripts;
         config->cloud = attempt->cloud;
         config->metadata_endpoint = arena_strdup(config->arena, attempt->metadata_endpoint);
         gather_plan(daemon, &configurer->knowledge, config);
@@ -105,7 +115,7 @@ static void on_gathered(void *object, const Problem *problem) {
     Config *config = configurer->attempt;
     Error error;
 
-    if (config->plan)
+    if (!problem || config->plan) /* A failure may come before there is a plan. */
         status_set_findings(daemon->status, &config->plan->findings);
     daemon->is_reloading = false;
     daemon->is_up_to_date = !problem && put_in_place(daemon, config, &error) >= 0;
@@ -115,6 +125,8 @@ static void on_gathered(void *object, const Problem *problem) {
         configurer->knowledge.doubts_name = false;
         status_set_problem(daemon->status, LINK_INPUT, NULL);
         status_settle(daemon->status);
+        if (config->plan->hold == HOLD_IN_WARM_POOL)
+            timer_start(configurer->retry, WARM_POOL_POLL_USEC);
     } else {
         on_failure(configurer, problem ? problem : &(Problem){PROBLEM_WRITE_FAILED, error.message});
     }
@@ -135,6 +147,21 @@ void configurer_start(Configurer *configurer) {
     memset(configurer->knowledge.versions, 0, sizeof(configurer->knowledge.versions));
     configurer->failures = 0;
     start_attempt(configurer);
+}
+
+bool configurer_take_call(Configurer *configurer, const Doc *inputs) {
+    Arena *arena = arena_new();
+    Inputs call = {0};
+    bool is_call = inputs_from_doc(arena, inputs, &call) && call.count;
+    VECTOR_EACH (input, &call)
+        is_call &= input_is_call(input);
+
+    arena_free(is_call ? configurer->knowledge.call_arena : arena);
+    if (is_call) {
+        configurer->knowledge.call_arena = arena;
+        configurer->knowledge.call = call;
+    }
+    return is_call;
 }
 
 void configurer_doubt_name(Configurer *configurer) {
@@ -159,6 +186,7 @@ void configurer_trust_name(Configurer *configurer) {
 static void release(void *object) {
     Configurer *configurer = object;
     drop_attempt(configurer);
+    arena_free(configurer->knowledge.call_arena);
     if (configurer->daemon->config)
         arena_free(configurer->daemon->config->arena);
 }

@@ -11,6 +11,7 @@ const char *const unit_programs[UNIT_COUNT] = {
 
 void daemon_changed(Daemon *daemon) {
     joiner_update(daemon->joiner);
+    signaller_update(daemon->signaller);
     if (status_publish(daemon->status))
         server_wake(daemon->server);
 }
@@ -67,6 +68,7 @@ int daemon_run(const DaemonOptions *options, Error *error) {
     daemon->configurer = configurer_new(daemon);
     daemon->supervisor = supervisor_new(daemon);
     daemon->joiner = joiner_new(daemon);
+    daemon->signaller = signaller_new(daemon);
     if ((result = server_new(daemon, &daemon->server, error)) < 0)
         return result;
 

@@ -46,6 +46,12 @@ static Facts all_facts(const Daemon *daemon, const Knowledge *knowledge, const C
     image_read_facts(arena, daemon->options.root, &facts);
     if (daemon->manages_units)
         facts.missing_units = image_missing_units(arena);
+    Doc *proxy = doc_new_map(arena);
+    for (const char *const *name = STRINGS("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy",
+                                           "https_proxy", "no_proxy");
+         *name; name++)
+        doc_set_string(proxy, *name, cloud_getenv(NULL, *name));
+    facts.own_proxy = proxy;
     if (daemon->options.facts)
         facts_read(&(Findings){arena}, daemon->options.facts, &facts);
     return facts;
@@ -53,7 +59,15 @@ static Facts all_facts(const Daemon *daemon, const Knowledge *knowledge, const C
 
 void gather_plan(const Daemon *daemon, const Knowledge *knowledge, Config *config) {
     config->facts = all_facts(daemon, knowledge, config);
-    config->plan = plan_make(config->arena, &config->record.inputs, &config->facts, PURPOSE_BOOT);
+    Record *record = &config->record;
+    bool have_run =
+        daemon->scripts_have_ended || (record->scripts_have_ended && !config->facts.boot_scripts);
+    ScriptState state = config->reads_scripts ? SCRIPTS_ARE_READ
+                        : have_run            ? SCRIPTS_HAVE_RUN
+                                              : SCRIPTS_WILL_RUN;
+    config->plan = plan_make(config->arena, &record->inputs, &config->facts, PURPOSE_BOOT, state);
+    config->scripts_are_to_run = state == SCRIPTS_WILL_RUN && config->plan->has_scripts;
+    record->scripts_have_ended |= !config->scripts_are_to_run;
 }
 
 static bool read_sources(Gathering *gathering) {
@@ -84,6 +98,8 @@ static bool read_sources(Gathering *gathering) {
         return false;
     }
     config->metadata_endpoint = cloud_endpoint(config->cloud, settings.metadata_endpoint);
+    config->reads_scripts =
+        !gathering->daemon->manages_units || text_equal(settings.scripts, "read");
     gathering->has_sources = true;
     return true;
 }
@@ -156,21 +172,20 @@ static void on_job_done(void *object, const Problem *problem) {
 
 static CloudJob *start_job(Gathering *gathering, Need need) {
     Config *config = gathering->config;
-    const Spec *spec = config->plan ? &config->plan->spec : &(Spec){0};
+    Arena *arena = arena_new();
+    CloudJob *job = &gathering->job;
     gathering->need = need;
     gathering->needs_tried |= need;
-    gathering->job = (CloudJob){gathering->daemon->loop,
-                                arena_new(),
-                                config->arena,
-                                config->metadata_endpoint,
-                                doc_get(spec_get(spec, SETTING_ENVIRONMENT), "default"),
-                                on_job_done,
-                                gathering,
-                                spec_text(spec, SETTING_CLUSTER_NAME),
-                                config->facts.region,
-                                .facts = &config->record.facts};
+    *job = need ? daemon_job(gathering->daemon, config, arena, "default")
+                : (CloudJob){gathering->daemon->loop, arena, .endpoint = config->metadata_endpoint};
+    job->results = config->arena;
+    job->facts = &config->record.facts;
+    job->done = on_job_done;
+    job->owner = gathering;
     if (need & (NEED_CLUSTER | NEED_SERVICE_CIDR))
-        gathering->job.region = spec_text(spec, SETTING_REGION);
+        job->cluster = spec_text(&config->plan->spec, SETTING_CLUSTER_NAME);
+    else
+        job->region = config->facts.region;
     if (need && !(need & NEEDS_ESSENTIAL))
         timer_start(timer_new(gathering->daemon->loop, gathering->job.arena, on_optional_deadline,
                               gathering),
@@ -198,6 +213,21 @@ static bool start_fetch(Gathering *gathering) {
     return true;
 }
 
+/* A script calls once in an instance's life. Later boots have its call from the record. */
+static void take_in_call(Gathering *gathering) {
+    Config *config = gathering->config;
+    const Inputs *call = &gathering->knowledge->call;
+    if (!call->count && gathering->earlier)
+        call = &gathering->earlier->inputs;
+    VECTOR_EACH (input, call) {
+        if (input_is_call(input))
+            VECTOR_PUSH(config->arena, &config->record.inputs,
+                        {input->kind,
+                         arena_strdup(config->arena, input->name),
+                         {bytes_text(config->arena, input->data), input->data.size}});
+    }
+}
+
 /* Runs once, between the fetch and the first plan. */
 static void take_in_fetched(Gathering *gathering) {
     Config *config = gathering->config;
@@ -216,6 +246,8 @@ static void take_in_fetched(Gathering *gathering) {
         record->facts.hostname = earlier->facts.hostname;
         record->name_from_api = true;
     }
+    take_in_call(gathering);
+    record->scripts_have_ended = gathering->earlier && gathering->earlier->scripts_have_ended;
     gathering->daemon->has_fetched = true;
     daemon_changed(gathering->daemon);
 }
@@ -253,6 +285,14 @@ static void plan_and_ask(Gathering *gathering) {
         config->cloud->look_up_metadata(start_job(gathering, 0), &needs->metadata);
     else if (findings_errors(&config->plan->findings))
         refuse(gathering);
+    else if (config->plan->awaits_call && !config->scripts_are_to_run &&
+             *gathering->daemon->script_failure)
+        fail(gathering, PROBLEM_SCRIPT_FAILED,
+             arena_printf(config->arena, "%s, before any call of bootstrap.sh",
+                          gathering->daemon->script_failure));
+    else if (config->plan->awaits_call && !config->scripts_are_to_run)
+        fail(gathering, PROBLEM_SCRIPT_NO_CALL,
+             "the scripts ended with status 0, and none called bootstrap.sh or named a cluster");
     else if (config->cloud && untried)
         config->cloud->look_up(start_job(gathering, (Need)(untried & -untried)),
                                (Need)(untried & -untried));

@@ -8,6 +8,8 @@ typedef struct {
     const char *executable;
     char versions[UNIT_COUNT][32]; /* empty until the programs have been asked */
     bool doubts_name;
+    Arena *call_arena;
+    Inputs call; /* the latest from a script, if any has come to this daemon */
 } Knowledge;
 
 /* `problem` is NULL if `config` has a complete plan. It may have a plan with errors otherwise. */

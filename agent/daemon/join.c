@@ -7,7 +7,6 @@
 
 #include "nodeboot/base/clock.h"
 #include "nodeboot/doc/json.h"
-#include "nodeboot/doc/merge.h"
 #include "nodeboot/host/disk.h"
 #include "state.h"
 
@@ -106,11 +105,7 @@ static void ask(Joiner *joiner, const char *path, bool (*on_line)(void *, Bytes)
         .ca_file = PATH_CA,
         .on_line = on_line};
 
-    /* The same way out as kubelet's. */
-    const Doc *environment = spec_get(spec, SETTING_ENVIRONMENT);
-    cloud_use_proxy(doc_merge(arena, doc_copy(arena, doc_get(environment, "default")),
-                              doc_get(environment, "kubelet")),
-                    &request);
+    cloud_route(&joiner->job, &request);
     if (spec_bootstraps_certificate(spec))
         request.client_certificate = client_certificate(joiner);
     else if (text_after(text_lower(arena, endpoint), "https://"))
@@ -222,26 +217,14 @@ static void on_token(void *object, const Problem *problem) {
 
 static void start_attempt(void *object) {
     Joiner *joiner = object;
-    const Config *config = joiner->daemon->config;
     const Spec *spec = spec_of(joiner);
     Arena *arena = joiner->arena = arena_new();
     joiner->saw_node = joiner->saw_ready = false;
+    joiner->job = daemon_job(joiner->daemon, joiner->daemon->config, arena, "kubelet");
+    joiner->job.done = on_token;
+    joiner->job.owner = joiner;
 
     if (!spec_bootstraps_certificate(spec)) {
-        /* The job outlives a reload, which frees the config. */
-        const Doc *variables = doc_get(spec_get(spec, SETTING_ENVIRONMENT), "default");
-        joiner->job = (CloudJob){
-            joiner->daemon->loop,
-            arena,
-            arena,
-            arena_strdup(arena, config->metadata_endpoint),
-            variables ? json_parse(arena, bytes_of(json_write(arena, variables, JSON_ONE_LINE)))
-                      : NULL,
-            on_token,
-            joiner,
-            arena_strdup(arena, spec_token_cluster(spec)),
-            arena_strdup(arena, spec_text(spec, SETTING_REGION)),
-            !config->cloud};
         cloud_aws.sign_token(&joiner->job);
     } else if (disk_exists("", client_certificate(joiner))) {
         watch_node(joiner);

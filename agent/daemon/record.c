@@ -4,20 +4,13 @@
 
 #include "nodeboot/base/encoding.h"
 #include "nodeboot/base/log.h"
-#include "nodeboot/base/redact.h"
+#include "nodeboot/daemon/sources.h"
 #include "nodeboot/doc/json.h"
 #include "nodeboot/host/disk.h"
 
 enum { FORMAT_VERSION = 1 };
 
 #define RECORD_MAX_BYTES (64 * MIB)
-
-static const char *const kind_names[INPUT_KIND_COUNT] = {
-    [INPUT_AGENT_SETTINGS] = "settings",
-    [INPUT_IMAGE] = "image",
-    [INPUT_USER_DATA] = "user-data",
-    [INPUT_DROP_IN] = "drop-in",
-};
 
 static const struct {
     Action action;
@@ -27,6 +20,7 @@ static const struct {
     {ACTION_RESTART_RESOLVED, "restart-resolved"},
     {ACTION_RESTART_CONTAINERD, "restart-containerd"},
     {ACTION_RESTART_KUBELET, "restart-kubelet"},
+    {ACTION_PREPARE_HOST, "prepare-host"},
 };
 
 static unsigned read_actions(Arena *arena, const Doc *list) {
@@ -46,39 +40,34 @@ static void write_actions(Doc *map, const char *key, unsigned actions) {
     doc_set_strings(map, key, &names);
 }
 
-static bool read_input(Arena *arena, const Doc *item, Record *record) {
-    Input input = {0, doc_string(doc_get(item, "name"))};
-    const char *content = doc_string(doc_get(item, "base64"));
-    while (input.kind < INPUT_KIND_COUNT &&
-           !text_equal(kind_names[input.kind], doc_string(doc_get(item, "kind"))))
-        input.kind++;
-    if (input.kind == INPUT_KIND_COUNT || !input.name || !content ||
-        !base64_decode(arena, bytes_of(content), &input.data))
-        return false;
-    VECTOR_PUSH(arena, &record->inputs, input);
-    return true;
+static Bytes read_content(Arena *arena, const Doc *base64) {
+    Bytes content = {0};
+    if (doc_string(base64))
+        base64_decode(arena, bytes_of(base64->text), &content);
+    return content;
 }
 
 static Record *from_doc(Arena *arena, const Doc *doc) {
     Record *record = ARENA_NEW(arena, Record);
     Findings findings = {arena};
     if (doc_int(doc_get(doc, "version"), 0) != FORMAT_VERSION || !doc_get(doc, "facts") ||
-        !doc_is(doc_get(doc, "inputs"), DOC_LIST) || !doc_is(doc_get(doc, "files"), DOC_MAP))
+        !inputs_from_doc(arena, doc_get(doc, "inputs"), &record->inputs) ||
+        !doc_is(doc_get(doc, "files"), DOC_MAP))
         return NULL;
 
     facts_read(&findings, doc_get(doc, "facts"), &record->facts);
     record->name_from_api = doc_bool(doc_get(doc, "nameFromApi"), false);
     record->endpoint = doc_string(doc_get(doc, "endpoint"));
     record->pending = read_actions(arena, doc_get(doc, "pending"));
-    DOC_EACH (item, doc_get(doc, "inputs")) {
-        if (!read_input(arena, item->value, record))
-            return NULL;
-    }
+    record->takes_edits = doc_bool(doc_get(doc, "takesEdits"), false);
+    record->scripts_have_ended = doc_bool(doc_get(doc, "scriptsHaveEnded"), false);
     DOC_EACH (file, doc_get(doc, "files")) {
         if (*file->key != '/' || strstr(file->key, "/../"))
             return NULL;
         VECTOR_PUSH(arena, &record->files,
-                    {file->key, .actions = read_actions(arena, file->value)});
+                    {file->key, read_actions(arena, doc_get(file->value, "actions")),
+                     read_content(arena, doc_get(file->value, "rendered")),
+                     read_content(arena, doc_get(file->value, "edited"))});
     }
     return findings_errors(&findings) ? NULL : record;
 }
@@ -109,16 +98,18 @@ File record_file(Arena *arena, const Record *record) {
     doc_set_bool(doc, "nameFromApi", record->name_from_api);
     doc_set_string(doc, "endpoint", record->endpoint);
 
-    Doc *inputs = doc_ensure(doc, "inputs", DOC_LIST), *files = doc_ensure(doc, "files", DOC_MAP);
-    VECTOR_EACH (input, &record->inputs) {
-        Doc *item = doc_new_map(arena);
-        doc_set_string(item, "kind", kind_names[input->kind]);
-        doc_set_string(item, "name", redact_message(arena, input->name));
-        doc_set_string(item, "base64", base64_encode(arena, input->data));
-        doc_append(inputs, item);
+    doc_set(doc, "inputs", inputs_to_doc(arena, &record->inputs));
+    doc_set_bool(doc, "scriptsHaveEnded", record->scripts_have_ended);
+    doc_set_bool(doc, "takesEdits", record->takes_edits);
+
+    Doc *files = doc_ensure(doc, "files", DOC_MAP);
+    VECTOR_EACH (file, &record->files) {
+        Doc *item = doc_ensure(files, file->path, DOC_MAP);
+        write_actions(item, "actions", file->actions);
+        doc_set_string(item, "rendered", base64_encode(arena, file->rendered));
+        if (file->edited.data)
+            doc_set_string(item, "edited", base64_encode(arena, file->edited));
     }
-    VECTOR_EACH (file, &record->files)
-        write_actions(files, file->path, file->actions);
     write_actions(doc, "pending", record->pending);
     return (File){RECORD_PATH, bytes_of(json_write(arena, doc, JSON_INDENTED)), MODE_SECRET};
 }

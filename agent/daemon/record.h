@@ -8,12 +8,21 @@
 #define RECORD_PATH "/var/lib/nodeboot/state.json"
 
 typedef struct {
+    const char *path;
+    unsigned actions;
+    Bytes rendered;
+    Bytes edited; /* what the disk has instead, because of a script; no data if nothing */
+} Written;
+
+typedef struct {
     Facts facts;        /* those from the cloud, which say whose record it is */
     bool name_from_api; /* the host name in them is the cloud API's answer */
     const char *endpoint;
-    Inputs inputs;      /* the last that passed every check */
-    VECTOR(File) files; /* what we wrote, without content */
-    unsigned pending;   /* actions that are owed for files already written */
+    Inputs inputs; /* the last that passed every check */
+    VECTOR(Written) files;
+    bool takes_edits; /* scripts may still be changing the files */
+    bool scripts_have_ended;
+    unsigned pending; /* actions that are owed for files already written */
 } Record;
 
 /* NULL if there is none. One that is damaged, or from a newer release, is set aside and logged. */

@@ -1,5 +1,6 @@
 /* What the socket answers. docs/socket.md describes each route. */
 
+#include "nodeboot/doc/json.h"
 #include "state.h"
 
 static Response reply(Arena *arena, unsigned status, const char *key, const char *text) {
@@ -8,20 +9,20 @@ static Response reply(Arena *arena, unsigned status, const char *key, const char
     return (Response){status, body};
 }
 
-static Response get_status(Daemon *daemon, Arena *arena) {
+static Response get_status(Daemon *daemon, Arena *arena, UNUSED Bytes request) {
     return (Response){200, status_describe(daemon->status, arena)};
 }
 
-static Response get_health(UNUSED Daemon *daemon, Arena *arena) {
+static Response get_health(UNUSED Daemon *daemon, Arena *arena, UNUSED Bytes request) {
     return reply(arena, 200, "summary", "ok");
 }
 
-static Response get_readiness(Daemon *daemon, Arena *arena) {
+static Response get_readiness(Daemon *daemon, Arena *arena, UNUSED Bytes request) {
     return reply(arena, status_phase(daemon->status) == PHASE_READY ? 200 : 503, "summary",
                  status_summary(daemon->status));
 }
 
-static Response get_config(Daemon *daemon, Arena *arena) {
+static Response get_config(Daemon *daemon, Arena *arena, UNUSED Bytes request) {
     if (!daemon->config)
         return reply(arena, 503, "error", "the node has no settings yet");
     Doc *body = doc_new_map(arena);
@@ -33,19 +34,26 @@ static Response get_config(Daemon *daemon, Arena *arena) {
     return (Response){200, body};
 }
 
-static Response post_reload(Daemon *daemon, Arena *arena) {
+static Response post_reload(Daemon *daemon, Arena *arena, UNUSED Bytes request) {
     daemon_reload(daemon);
     return (Response){202, status_describe(daemon->status, arena)};
 }
 
+static Response post_call(Daemon *daemon, Arena *arena, Bytes request) {
+    if (!configurer_take_call(daemon->configurer, json_parse(arena, request)))
+        return reply(arena, 400, "error", "this is not a call of bootstrap.sh or nodeadm");
+    return post_reload(daemon, arena, request);
+}
+
 static const struct {
     const char *method, *path;
-    Response (*answer)(Daemon *daemon, Arena *arena);
+    Response (*answer)(Daemon *daemon, Arena *arena, Bytes request);
     bool is_privileged;
 } routes[] = {
     {"GET", "/v1/status", get_status},
     {"GET", "/v1/config", get_config, .is_privileged = true},
     {"POST", "/v1/reload", post_reload, .is_privileged = true},
+    {"POST", "/v1/call", post_call, .is_privileged = true},
     {"GET", "/healthz", get_health},
     {"GET", "/readyz", get_readiness},
 };
@@ -63,7 +71,7 @@ Response routes_answer(Daemon *daemon, Arena *arena, const Request *request) {
         }
         if (route->is_privileged && !request->is_privileged)
             return reply(arena, 403, "error", "only root, or the daemon's own user, may do this");
-        return route->answer(daemon, arena);
+        return route->answer(daemon, arena, request->body);
     }
     return reply(arena, 404, "error", "there is no such route; try /v1/status");
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "listener.h"
+#include "nodeboot/base/limits.h"
 #include "nodeboot/doc/json.h"
 #include "state.h"
 
@@ -24,8 +25,13 @@ struct Server {
     size_t waiting_count;
 };
 
-/* libmicrohttpd keeps one pointer per connection and one per request. These are their values. */
-static char privileged, unprivileged, has_headers, has_waited;
+/* libmicrohttpd keeps one pointer for each connection. These are its values. */
+static char privileged, unprivileged;
+
+typedef struct {
+    Buffer body; /* its arena holds the exchange */
+    bool has_waited;
+} Exchange;
 
 static bool is_privileged(int fd) {
     struct ucred peer;
@@ -125,21 +131,39 @@ static enum MHD_Result respond(Server *server, struct MHD_Connection *connection
 }
 
 static enum MHD_Result on_request(void *server, struct MHD_Connection *connection, const char *path,
-                                  const char *method, UNUSED const char *version,
-                                  UNUSED const char *body, size_t *body_size, void **progress) {
-    if (!*progress || *body_size) {
-        *progress = &has_headers;
-        *body_size = 0; /* No route takes a body. */
+                                  const char *method, UNUSED const char *version, const char *body,
+                                  size_t *body_size, void **progress) {
+    bool is_allowed =
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context ==
+        &privileged;
+    Exchange *exchange = *progress;
+    if (!exchange) {
+        Arena *arena = arena_new();
+        *progress = exchange = ARENA_NEW(arena, Exchange);
+        exchange->body.arena = arena;
         return MHD_YES;
     }
-    if (*progress == &has_headers && text_equal(path, "/v1/status") &&
+    if (*body_size) {
+        /* Only privileged routes take a body. */
+        buffer_add_bytes(&exchange->body, (Bytes){body, is_allowed ? *body_size : 0});
+        *body_size = 0;
+        return exchange->body.size <= LIMIT_EXPANDED_BYTES ? MHD_YES : MHD_NO;
+    }
+    if (!exchange->has_waited && text_equal(path, "/v1/status") &&
         hold_for_change(server, connection)) {
-        *progress = &has_waited;
+        exchange->has_waited = true;
         return MHD_YES;
     }
-    void *kind =
-        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
-    return respond(server, connection, &(Request){method, path, kind == &privileged});
+    return respond(server, connection,
+                   &(Request){method, path, is_allowed, buffer_bytes(&exchange->body)});
+}
+
+static void on_request_ended(UNUSED void *server, UNUSED struct MHD_Connection *connection,
+                             void **progress, UNUSED enum MHD_RequestTerminationCode code) {
+    const Exchange *exchange = *progress;
+    if (exchange)
+        arena_free(exchange->body.arena);
+    *progress = NULL;
 }
 
 static void release(void *object) {
@@ -164,7 +188,8 @@ int server_new(Daemon *daemon, Server **ret_server, Error *error) {
         MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL,
         on_request, server, MHD_OPTION_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS,
         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS, MHD_OPTION_NOTIFY_CONNECTION,
-        on_connection, server, MHD_OPTION_END);
+        on_connection, server, MHD_OPTION_NOTIFY_COMPLETED, on_request_ended, server,
+        MHD_OPTION_END);
     if (!server->mhd)
         return error_set(error, errno, "cannot start the HTTP server");
     arena_defer(daemon->arena, release, server);

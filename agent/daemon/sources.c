@@ -2,7 +2,9 @@
 
 #include <errno.h>
 
+#include "nodeboot/base/encoding.h"
 #include "nodeboot/base/limits.h"
+#include "nodeboot/base/redact.h"
 #include "nodeboot/host/disk.h"
 
 #define DEFAULT_CONFIG_PATH "/etc/nodeboot/nodeboot.yaml"
@@ -28,13 +30,13 @@ static bool is_yaml_or_json(Arena *arena, const char *name) {
     return text_in(strrchr(text_lower(arena, name), '.'), STRINGS(".yaml", ".yml", ".json"));
 }
 
-static int add_folder(Arena *arena, const char *root, const char *folder, InputKind kind,
-                      Inputs *inputs, Error *error) {
+int sources_add_folder(Arena *arena, const char *root, const char *folder, InputKind kind,
+                       Inputs *inputs, Error *error) {
     Strings names = {0};
     int result = disk_list(arena, root, folder, &names, error);
     VECTOR_EACH (name, &names) {
         if (result >= 0 &&
-            (kind == INPUT_DROP_IN ? is_yaml_or_json(arena, *name) : !is_leftover(*name)))
+            (kind >= INPUT_DROP_IN ? is_yaml_or_json(arena, *name) : !is_leftover(*name)))
             result = sources_add_file(arena, root, arena_printf(arena, "%s/%s", folder, *name),
                                       kind, inputs, error);
     }
@@ -48,12 +50,47 @@ int sources_add_settings(Arena *arena, const char *root, const char *config_path
     int result = sources_add_file(arena, root, path, INPUT_AGENT_SETTINGS, inputs, error);
     if (result < 0 && (config_path || result != -ENOENT))
         return result;
-    return add_folder(arena, root, arena_printf(arena, "%s.d", path), INPUT_AGENT_SETTINGS, inputs,
-                      error);
+    return sources_add_folder(arena, root, arena_printf(arena, "%s.d", path), INPUT_AGENT_SETTINGS,
+                              inputs, error);
 }
 
 int sources_add_layers(Arena *arena, const char *root, Inputs *inputs, Error *error) {
-    int result = add_folder(arena, root, "/etc/nodeboot/node.d", INPUT_IMAGE, inputs, error);
+    int result =
+        sources_add_folder(arena, root, "/etc/nodeboot/node.d", INPUT_IMAGE, inputs, error);
     return result < 0 ? result
-                      : add_folder(arena, root, "/etc/eks/nodeadm.d", INPUT_DROP_IN, inputs, error);
+                      : sources_add_folder(arena, root, "/etc/eks/nodeadm.d", INPUT_DROP_IN, inputs,
+                                           error);
+}
+
+static const char *const kind_names[INPUT_KIND_COUNT] = {
+    [INPUT_AGENT_SETTINGS] = "settings", [INPUT_IMAGE] = "image",
+    [INPUT_USER_DATA] = "user-data",     [INPUT_CALL] = "call",
+    [INPUT_DROP_IN] = "drop-in",         [INPUT_NODEADM_INIT] = "nodeadm-init",
+};
+
+Doc *inputs_to_doc(Arena *arena, const Inputs *inputs) {
+    Doc *list = doc_new(arena, DOC_LIST, (Origin){0});
+    VECTOR_EACH (input, inputs) {
+        Doc *item = doc_new_map(arena);
+        doc_set_string(item, "kind", kind_names[input->kind]);
+        doc_set_string(item, "name", redact_message(arena, input->name));
+        doc_set_string(item, "base64", base64_encode(arena, input->data));
+        doc_append(list, item);
+    }
+    return list;
+}
+
+bool inputs_from_doc(Arena *arena, const Doc *list, Inputs *inputs) {
+    DOC_EACH (item, list) {
+        Input input = {0, arena_strdup(arena, doc_string(doc_get(item->value, "name")))};
+        const char *content = doc_string(doc_get(item->value, "base64"));
+        while (input.kind < INPUT_KIND_COUNT &&
+               !text_equal(kind_names[input.kind], doc_string(doc_get(item->value, "kind"))))
+            input.kind++;
+        if (input.kind == INPUT_KIND_COUNT || !input.name || !content ||
+            !base64_decode(arena, bytes_of(content), &input.data))
+            return false;
+        VECTOR_PUSH(arena, inputs, input);
+    }
+    return doc_is(list, DOC_LIST);
 }

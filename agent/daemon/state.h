@@ -20,16 +20,23 @@ typedef enum {
 /* The links from the metadata service to a Ready node, in order. Each has at most one problem. */
 typedef enum {
     LINK_INPUT,
+    LINK_SCRIPTS,
     LINK_KERNEL,
+    LINK_HOST,
     LINK_SYSTEMD,
     LINK_CONTAINERD,
     LINK_KUBELET,
     LINK_CLUSTER,
-    LINK_COUNT
+    LINK_SIGNAL,
+    LINK_COUNT,
 } Link;
 
 typedef enum { UNIT_CONTAINERD, UNIT_KUBELET, UNIT_COUNT } Unit;
 extern const char *const unit_programs[UNIT_COUNT];
+
+#define UNIT_CLOUD_FINAL "cloud-final.service"
+#define UNIT_SCRIPTS "nodeboot-scripts.service"
+#define UNIT_HOST "nodeboot-host.service"
 
 /* One reading of every source, and what came of it. */
 typedef struct {
@@ -38,12 +45,14 @@ typedef struct {
     Record record;      /* the inputs, and the facts from the cloud */
     Facts facts;        /* all of them */
     const char *metadata_endpoint;
+    bool reads_scripts, scripts_are_to_run;
     const Plan *plan;
 } Config;
 
 typedef struct Configurer Configurer;
 typedef struct Supervisor Supervisor;
 typedef struct Joiner Joiner;
+typedef struct Signaller Signaller;
 typedef struct Status Status;
 typedef struct Server Server;
 
@@ -59,6 +68,9 @@ typedef struct {
     bool has_fetched, is_reloading;
     bool is_up_to_date; /* `config` is from the latest reading */
 
+    bool scripts_have_ended; /* while this daemon watched */
+    char script_failure[256];
+
     Supervisor *supervisor;
     bool units_are_queued;
     UnitState units[UNIT_COUNT];
@@ -66,6 +78,7 @@ typedef struct {
     Joiner *joiner;
     bool is_confirmed; /* the API server has called the node Ready since the units started */
 
+    Signaller *signaller;
     Status *status;
     Server *server;
 } Daemon;
@@ -74,18 +87,33 @@ typedef struct {
 void daemon_changed(Daemon *daemon);
 void daemon_reload(Daemon *daemon);
 
+/* jobs.c: a job in `arena`, with the proxy and the trust that `service` has. It needs a `done`. */
+CloudJob daemon_job(const Daemon *daemon, const Config *config, Arena *arena, const char *service);
+
 /* configure.c: from the sources to files on disk. */
 Configurer *configurer_new(Daemon *daemon);
 void configurer_start(Configurer *configurer);
+/* Takes the inputs of a script's call, in place of any earlier call's. False if they are not that.
+ */
+bool configurer_take_call(Configurer *configurer, const Doc *inputs);
 /* The API server does not take the node's name: asks the cloud's API for it, once. */
 void configurer_doubt_name(Configurer *configurer);
 void configurer_trust_name(Configurer *configurer);
 
 /* supervise.c: containerd and kubelet. */
 Supervisor *supervisor_new(Daemon *daemon);
-/* Carries out the actions, and starts whichever unit is not running. */
+/* Carries out the actions, and starts whichever unit is not running. While the plan holds kubelet
+ * back, it only makes systemd take note of the new files. */
 void supervisor_start(Supervisor *supervisor, unsigned actions);
 bool supervisor_units_run(const Daemon *daemon);
+
+/* scripts.c. The first gives scripts the file that they edit before calling bootstrap.sh. */
+int scripts_seed(Error *error);
+int scripts_watch(Daemon *daemon, Systemd *systemd, Error *error);
+
+/* stack_signal.c */
+Signaller *signaller_new(Daemon *daemon);
+void signaller_update(Signaller *signaller);
 
 /* join.c: asks the API server about the node, from when the units run until it is Ready. */
 Joiner *joiner_new(Daemon *daemon);
@@ -114,6 +142,7 @@ void server_wake(Server *server);
 typedef struct {
     const char *method, *path;
     bool is_privileged;
+    Bytes body;
 } Request;
 
 typedef struct {

@@ -109,7 +109,8 @@ static Phase phase_of(const Daemon *daemon) {
         return PHASE_STOPPING;
     if (!daemon->config)
         return daemon->has_fetched ? PHASE_CONFIGURING : PHASE_FETCHING;
-    if (!daemon->manages_units)
+    if (!daemon->manages_units || daemon->config->plan->hold != HOLD_NONE ||
+        daemon->config->plan->awaits_call)
         return PHASE_WAITING;
     if (!supervisor_units_run(daemon))
         return PHASE_STARTING;
@@ -125,6 +126,12 @@ static const char *activity(const Status *status, Arena *arena) {
     case PHASE_CONFIGURING:
         return "working out the node's settings";
     case PHASE_WAITING:
+        if (daemon->config && daemon->config->plan->awaits_call)
+            return "for a script to call /etc/eks/bootstrap.sh";
+        if (daemon->config && daemon->config->plan->hold != HOLD_NONE)
+            return daemon->config->plan->hold == HOLD_FOR_SCRIPTS
+                       ? "for the user data's scripts to end"
+                       : "for the instance to leave its warm pool";
         return arena_printf(arena, "the files are written; kubelet is not started, since %s",
                             *daemon->options.root ? "--root is given" : "systemd is not running");
     case PHASE_STARTING:
@@ -151,7 +158,7 @@ static const char *summarize(const Status *status, Arena *arena) {
 }
 
 static Doc *describe_node(Arena *arena, const Config *config) {
-    if (!config)
+    if (!config || config->plan->awaits_call)
         return doc_new(arena, DOC_NULL, (Origin){0});
     const Spec *spec = &config->plan->spec;
     const char *endpoint = spec_text(spec, SETTING_ENDPOINT);

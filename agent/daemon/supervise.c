@@ -2,7 +2,11 @@
 
 #include "apply.h"
 #include "nodeboot/base/log.h"
+#include "nodeboot/host/disk.h"
 #include "state.h"
+
+/* nodeboot-host.service says with this that the node can do without what failed. */
+enum { EXIT_INCOMPLETE = 2 };
 
 struct Supervisor {
     Daemon *daemon;
@@ -10,7 +14,9 @@ struct Supervisor {
     Systemd *systemd;
     Timer *step;
     unsigned owed, failures;
-    bool is_reloading, has_to_start, has_to_settle;
+    bool is_reloading, is_preparing, has_to_start, has_to_settle, has_started;
+    uint64_t prepare_after_usec;
+    unsigned prepare_failures;
 };
 
 static const struct {
@@ -30,8 +36,8 @@ static bool is_running(const UnitState *state) {
 }
 
 bool supervisor_units_run(const Daemon *daemon) {
-    return daemon->units_are_queued && is_running(&daemon->units[UNIT_CONTAINERD]) &&
-           is_running(&daemon->units[UNIT_KUBELET]);
+    return daemon->units_are_queued && daemon->config->plan->hold == HOLD_NONE &&
+           is_running(&daemon->units[UNIT_CONTAINERD]) && is_running(&daemon->units[UNIT_KUBELET]);
 }
 
 static void on_systemd_changed(void *supervisor) {
@@ -55,6 +61,9 @@ static int ensure_connected(Supervisor *supervisor, Error *error) {
                                  on_systemd_changed, supervisor, &supervisor->systemd, error);
     ARRAY_EACH (unit, units)
         result = result < 0 ? result : systemd_watch(supervisor->systemd, unit->name, error);
+    for (const char *const *unit = STRINGS(UNIT_CLOUD_FINAL, UNIT_SCRIPTS, UNIT_HOST);
+         *unit && result >= 0; unit++)
+        result = systemd_watch(supervisor->systemd, *unit, error);
     return result;
 }
 
@@ -70,14 +79,63 @@ static int reload_if_owed(Supervisor *supervisor, Error *error) {
     return result;
 }
 
+static void restart_resolved_if_owed(Supervisor *supervisor) {
+    Error error;
+    if (supervisor->owed & ACTION_RESTART_RESOLVED &&
+        systemd_queue(supervisor->systemd, "TryRestartUnit", "systemd-resolved.service", &error) <
+            0)
+        status_set_problem(
+            supervisor->daemon->status, LINK_HOST,
+            &(Problem){
+                PROBLEM_HOST_INCOMPLETE,
+                "name servers and search domains need systemd-resolved, which the image lacks"});
+    supervisor->owed &= ~(unsigned)ACTION_RESTART_RESOLVED;
+}
+
+static void judge_preparation(Supervisor *supervisor, const UnitState *state) {
+    SCOPED_ARENA Arena *arena = arena_new();
+    bool has_failed = text_equal(state->active, "failed"),
+         blocks = has_failed && state->exit_status != EXIT_INCOMPLETE;
+    const char *reason = disk_read_text(arena, "", "/run/nodeboot/host-failure");
+    Problem problem = {blocks ? PROBLEM_HOST_FAILED : PROBLEM_HOST_INCOMPLETE,
+                       reason ? reason : UNIT_HOST " failed"};
+
+    status_set_problem(supervisor->daemon->status, LINK_HOST, has_failed ? &problem : NULL);
+    supervisor->prepare_failures = blocks ? supervisor->prepare_failures + 1 : 0;
+    if (blocks)
+        supervisor->prepare_after_usec =
+            now_monotonic_usec() +
+            backoff_usec(supervisor->prepare_failures, 2 * USEC_PER_SEC, 60 * USEC_PER_SEC);
+    else
+        supervisor->owed &= ~(unsigned)ACTION_PREPARE_HOST;
+}
+
+/* Returns 1 until it has worked. */
+static int prepare_host_if_owed(Supervisor *supervisor, Error *error) {
+    UnitState state;
+    if (supervisor->is_preparing) {
+        int result = systemd_read_unit(supervisor->systemd, UNIT_HOST, &state, error);
+        if (result < 0 || state.has_job)
+            return result < 0 ? result : 1;
+        supervisor->is_preparing = false;
+        judge_preparation(supervisor, &state);
+    }
+    if (!(supervisor->owed & ACTION_PREPARE_HOST))
+        return 0;
+
+    uint64_t now = now_monotonic_usec();
+    if (now < supervisor->prepare_after_usec) {
+        timer_start(supervisor->step, supervisor->prepare_after_usec - now);
+        return 1;
+    }
+    /* Not a restart, which could kill it while it formats a disk. */
+    int result = systemd_queue(supervisor->systemd, "StartUnit", UNIT_HOST, error);
+    supervisor->is_preparing = result >= 0;
+    return result < 0 ? result : 1;
+}
+
 /* Nothing waits for these jobs: kubelet's unit is ordered after containerd's. */
 static int queue_jobs(Supervisor *supervisor, Error *error) {
-    if (supervisor->owed & ACTION_RESTART_RESOLVED) {
-        if (systemd_queue(supervisor->systemd, "TryRestartUnit", "systemd-resolved.service",
-                          error) < 0)
-            log_warning("the name servers and search domains have no effect: %s", error->message);
-        supervisor->owed &= ~(unsigned)ACTION_RESTART_RESOLVED;
-    }
     for (Unit unit = 0; unit < UNIT_COUNT; unit++) {
         bool restarts = supervisor->owed & units[unit].restart;
         UnitState state;
@@ -91,6 +149,7 @@ static int queue_jobs(Supervisor *supervisor, Error *error) {
         supervisor->owed &= ~(unsigned)units[unit].restart;
     }
     supervisor->has_to_start = false;
+    supervisor->has_started = true;
     supervisor->daemon->units_are_queued = true;
     return 0;
 }
@@ -123,8 +182,15 @@ static int work(Supervisor *supervisor, Error *error) {
     int result = ensure_connected(supervisor, error);
     if (result < 0 || (result = reload_if_owed(supervisor, error)) != 0)
         return result;
+    if ((result = scripts_watch(daemon, supervisor->systemd, error)) < 0)
+        return result;
+    if (supervisor->has_to_start && (result = prepare_host_if_owed(supervisor, error)) != 0)
+        return result;
+    restart_resolved_if_owed(supervisor);
     if (supervisor->has_to_start && (result = queue_jobs(supervisor, error)) < 0)
         return result;
+    if (!supervisor->has_started || daemon->config->plan->hold != HOLD_NONE)
+        return 0;
 
     /* Once a job is queued, systemd will see it through, whatever becomes of us. */
     if (supervisor->has_to_settle && apply_settle(daemon->options.root, error) < 0)
@@ -162,7 +228,7 @@ static void step(void *object) {
 
 void supervisor_start(Supervisor *supervisor, unsigned actions) {
     supervisor->owed |= actions;
-    supervisor->has_to_start = true;
+    supervisor->has_to_start = supervisor->daemon->config->plan->hold == HOLD_NONE;
     supervisor->has_to_settle |= actions != 0;
     if (actions & ACTION_RELOAD_SYSTEMD)
         disconnect(supervisor); /* A reload that is under way may have missed these files. */

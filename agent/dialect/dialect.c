@@ -174,6 +174,9 @@ void dialect_read(Reading *reading, const Parts *parts) {
             dialect->read(reading, part->source);
         } else if (dialect->add_script) {
             dialect->add_script(scripts, part->source);
+            reading->has_scripts = true;
+        } else if (dialect->recognize == is_include && reading->runs_scripts) {
+            reading->has_scripts = true;
         } else {
             bool is_all = parts->count == 1;
             findings_add(reading->findings, is_all ? SEVERITY_ERROR : SEVERITY_WARNING, origin,

@@ -22,3 +22,33 @@ void doc_drop_nulls(Doc *doc) {
             doc_drop_nulls(entry->value);
     }
 }
+
+static bool is_same(Arena *arena, const Doc *a, const Doc *b) {
+    if (a->kind != b->kind || a->count != b->count)
+        return false;
+    if (a->kind == DOC_INT || a->kind == DOC_BOOL)
+        return a->kind == DOC_INT ? a->integer == b->integer : a->boolean == b->boolean;
+    for (const DocEntry *left = a->first, *right = b->first; left;
+         left = left->next, right = right->next) {
+        if (doc_difference(arena, left->value, right->value))
+            return false;
+    }
+    return text_equal(a->text, b->text);
+}
+
+Doc *doc_difference(Arena *arena, const Doc *from, const Doc *to) {
+    if (!from || from->kind != DOC_MAP || to->kind != DOC_MAP)
+        return from && is_same(arena, from, to) ? NULL : doc_copy(arena, to);
+
+    Doc *changes = doc_new(arena, DOC_MAP, to->origin);
+    DOC_EACH (entry, to) {
+        Doc *change = doc_difference(arena, doc_get(from, entry->key), entry->value);
+        if (change)
+            doc_set(changes, entry->key, change);
+    }
+    DOC_EACH (entry, from) {
+        if (!doc_get(to, entry->key))
+            doc_set_string(changes, entry->key, NULL);
+    }
+    return changes->count ? changes : NULL;
+}

@@ -144,6 +144,10 @@ static void set_route(CURL *easy, const HttpRequest *request) {
     curl_easy_setopt(easy, CURLOPT_NOPROXY, request->no_proxy);
     curl_easy_setopt(easy, CURLOPT_UNIX_SOCKET_PATH, request->unix_socket);
     curl_easy_setopt(easy, CURLOPT_SSLCERT, request->client_certificate);
+    if (request->ca_pem)
+        curl_easy_setopt(easy, CURLOPT_CAINFO_BLOB,
+                         (&(struct curl_blob){(void *)request->ca_pem, strlen(request->ca_pem),
+                                              CURL_BLOB_COPY}));
     if (request->ca_file) {
         curl_easy_setopt(easy, CURLOPT_CAINFO, request->ca_file);
         curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);

@@ -2,7 +2,14 @@
 
 #include <stdlib.h>
 
+#include "nodeboot/dialect/call.h"
+#include "nodeboot/doc/json.h"
+
 static void read_input(Reading *reading, const Input *input, AgentSettings *settings) {
+    if (input->kind == INPUT_CALL) {
+        call_read(reading, json_parse(reading->arena, input->data));
+        return;
+    }
     size_t errors = findings_errors(reading->findings);
     Parts parts = userdata_open(reading->findings, input->name, input->data);
     reading->partial |= findings_errors(reading->findings) > errors;
@@ -56,26 +63,57 @@ static void sort_findings(Findings *findings) {
     findings->list.capacity = count;
 }
 
-Plan *plan_make(Arena *arena, const Inputs *inputs, const Facts *facts, Purpose purpose) {
+bool input_is_call(const Input *input) {
+    return input->kind == INPUT_CALL || input->kind == INPUT_NODEADM_INIT;
+}
+
+static bool was_called(const Inputs *inputs) {
+    VECTOR_EACH (input, inputs) {
+        if (input_is_call(input))
+            return true;
+    }
+    return false;
+}
+
+static void decide_hold(Plan *plan, const Inputs *inputs, ScriptState scripts) {
+    const char *lifecycle = plan->spec.facts->lifecycle;
+
+    if (scripts == SCRIPTS_WILL_RUN && plan->has_scripts && !was_called(inputs))
+        plan->hold = HOLD_FOR_SCRIPTS;
+    else if (lifecycle && text_after(lifecycle, "Warmed:") &&
+             doc_bool(spec_get(&plan->spec, SETTING_WAIT_IN_POOL), true))
+        plan->hold = HOLD_IN_WARM_POOL;
+}
+
+Plan *plan_make(Arena *arena, const Inputs *inputs, const Facts *facts, Purpose purpose,
+                ScriptState scripts) {
     Plan *plan = ARENA_NEW(arena, Plan);
     plan->findings.arena = arena;
     plan->spec = (Spec){arena, &plan->findings, facts, &plan->needs, purpose};
 
-    Reading reading = {arena, &plan->findings, facts, &plan->needs};
+    Reading reading = {arena, &plan->findings, facts, &plan->needs, scripts != SCRIPTS_ARE_READ};
     for (InputKind kind = 0; kind < INPUT_KIND_COUNT; kind++) {
         VECTOR_EACH (input, inputs) {
             if (input->kind == kind)
                 read_input(&reading, input, &(AgentSettings){0});
         }
     }
-    spec_resolve(&plan->spec, &reading.layers, reading.partial);
-    if (!plan->spec.merged.home && (!reading.partial || !findings_errors(&plan->findings)))
+    plan->scripts = reading.scripts;
+    plan->has_scripts = reading.runs_scripts &&
+                        (reading.has_scripts || facts->image_scripts || facts->boot_scripts);
+    plan->awaits_call = plan->has_scripts && !reading.partial &&
+                        !layers_name_a_cluster(&reading.layers) && !was_called(inputs);
+    if (!plan->awaits_call)
+        spec_resolve(&plan->spec, &reading.layers, reading.partial);
+    if (!plan->awaits_call && !plan->spec.merged.home &&
+        (!reading.partial || !findings_errors(&plan->findings)))
         report_no_cluster(plan, inputs);
     sort_findings(&plan->findings);
+    decide_hold(plan, inputs, scripts);
 
     plan->is_complete = !findings_errors(&plan->findings) && !(plan->needs.facts & NEEDS_ESSENTIAL);
-    if (plan->is_complete)
-        plan->files = render_node(&plan->spec);
+    if (plan->is_complete && !plan->awaits_call)
+        plan->files = render_node(&plan->spec, plan->hold == HOLD_NONE);
     return plan;
 }
 

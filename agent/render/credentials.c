@@ -22,17 +22,26 @@ static void add_variable(Doc *parent, const char *name, const char *value) {
     doc_append(doc_ensure(parent, "env", DOC_LIST), variable);
 }
 
-static void add_token_command(const Spec *spec, Doc *user) {
+/* What nodeboot needs to find AWS again when kubelet runs it. */
+static void add_own_variables(const Spec *spec, Doc *command) {
+    if (spec->facts->metadata_endpoint)
+        add_variable(command, "AWS_EC2_METADATA_SERVICE_ENDPOINT", spec->facts->metadata_endpoint);
+    DOC_EACH (variable, spec_get(spec, SETTING_OWN_ENVIRONMENT)) {
+        if (text_after(variable->key, "AWS_"))
+            add_variable(command, variable->key, variable->value->text);
+    }
+}
+
+static void add_token_command(const Renderer *renderer, Doc *user) {
+    const Spec *spec = renderer->spec;
     Strings arguments =
         strings_of(spec->arena, STRINGS("token", "--cluster", spec_token_cluster(spec), "--region",
                                         spec_text(spec, SETTING_REGION)));
     Doc *exec = doc_ensure(user, "exec", DOC_MAP);
     doc_set_string(exec, "apiVersion", "client.authentication.k8s.io/v1beta1");
-    doc_set_string(exec, "command",
-                   spec->facts->executable ? spec->facts->executable : "/usr/bin/nodeboot");
+    doc_set_string(exec, "command", render_own_path(renderer));
     doc_set_strings(exec, "args", &arguments);
-    if (spec->facts->metadata_endpoint)
-        add_variable(exec, "AWS_EC2_METADATA_SERVICE_ENDPOINT", spec->facts->metadata_endpoint);
+    add_own_variables(spec, exec);
 }
 
 void render_kubeconfig(Renderer *renderer, Strings *flags) {
@@ -49,7 +58,7 @@ void render_kubeconfig(Renderer *renderer, Strings *flags) {
     if (has_token)
         doc_set(user, "token", spec_get(spec, SETTING_BOOTSTRAP_TOKEN));
     else
-        add_token_command(spec, user);
+        add_token_command(renderer, user);
 
     /* With a bootstrap kubeconfig, kubelet writes the other one itself. */
     bool bootstraps = spec_bootstraps_certificate(spec);
@@ -83,6 +92,14 @@ void render_credential_providers(Renderer *renderer, Strings *flags) {
         DOC_EACH (variable, doc_get(entry->value, "environment")) {
             add_variable(provider, variable->key, variable->value->text);
             mode = MODE_SECRET;
+        }
+        if (text_equal(entry->key, OWN_ECR_PROVIDER)) {
+            add_own_variables(renderer->spec, provider);
+            render_add(renderer, PATH_CREDENTIAL_PROVIDERS "/" OWN_ECR_PROVIDER,
+                       arena_printf(arena,
+                                    "#!/bin/sh\nexec '%s' internal ecr-credential-provider\n",
+                                    text_replace(arena, render_own_path(renderer), "'", "'\\''")),
+                       MODE_PROGRAM, 0);
         }
         doc_append(doc_ensure(config, "providers", DOC_LIST), provider);
     }

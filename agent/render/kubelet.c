@@ -68,9 +68,11 @@ void render_kubelet(Renderer *renderer) {
     Arena *arena = renderer->arena;
     const Spec *spec = renderer->spec;
     const Doc *config = config_of(arena, spec);
+    const char *path = spec_text(spec, SETTING_KUBELET_CONFIG_PATH);
+    path = path ? path : PATH_CONFIG;
 
     Strings flags = {0};
-    add_flag(arena, &flags, "config", PATH_CONFIG);
+    add_flag(arena, &flags, "config", path);
     render_kubeconfig(renderer, &flags);
     render_credential_providers(renderer, &flags);
     add_flag(arena, &flags, "hostname-override", spec_text(spec, SETTING_NODE_NAME));
@@ -82,7 +84,7 @@ void render_kubelet(Renderer *renderer) {
     bool config_has_secret = doc_get(config, "staticPodURLHeader");
     bool flags_have_secret =
         spec_flag(spec, "manifest-url-header") || spec_flag(spec, "storage-driver-password");
-    render_add(renderer, PATH_CONFIG, json_write(arena, config, JSON_INDENTED),
+    render_add(renderer, path, json_write(arena, config, JSON_INDENTED),
                config_has_secret ? MODE_SECRET : MODE_PUBLIC, ACTION_RESTART_KUBELET);
     render_add(renderer, "/etc/eks/kubelet/environment", environment_file(arena, spec, &flags),
                flags_have_secret ? MODE_SECRET : MODE_PUBLIC, ACTION_RESTART_KUBELET);

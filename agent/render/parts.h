@@ -15,8 +15,12 @@ void render_add(Renderer *renderer, const char *path, const char *text, unsigned
 void render_add_decoded(Renderer *renderer, const char *path, const Doc *base64, unsigned mode,
                         unsigned actions);
 
+const char *render_own_path(const Renderer *renderer);
+
 /* These two add the flags that kubelet needs for their files. */
 void render_kubeconfig(Renderer *renderer, Strings *flags);
 void render_credential_providers(Renderer *renderer, Strings *flags);
+void render_containerd(Renderer *renderer);
+void render_machine(Renderer *renderer);
 void render_kubelet(Renderer *renderer);
 void render_systemd(Renderer *renderer);

@@ -34,7 +34,8 @@ static void add_assignment(Buffer *out, const char *directive, const char *name,
     buffer_add(out, "\"\n");
 }
 
-static void render_environment(Renderer *renderer, const char *service, const Doc *variables) {
+static void render_environment(Renderer *renderer, const char *service, const char *file,
+                               const Doc *variables) {
     Arena *arena = renderer->arena;
     bool is_default = text_equal(service, "default");
     Strings names = doc_keys(arena, variables);
@@ -50,9 +51,9 @@ static void render_environment(Renderer *renderer, const char *service, const Do
     actions |= is_default || text_equal(service, "containerd") ? ACTION_RESTART_CONTAINERD : 0;
     actions |= is_default || text_equal(service, "kubelet") ? ACTION_RESTART_KUBELET : 0;
     render_add(renderer,
-               is_default ? "/etc/systemd/system.conf.d/environment.conf"
-                          : arena_printf(arena, "/etc/systemd/system/%s.service.d/environment.conf",
-                                         service),
+               is_default
+                   ? "/etc/systemd/system.conf.d/environment.conf"
+                   : arena_printf(arena, "/etc/systemd/system/%s.service.d/%s", service, file),
                buffer_text(&out), MODE_SECRET, actions);
 }
 
@@ -73,7 +74,13 @@ static void render_resolver(Renderer *renderer) {
 
 void render_systemd(Renderer *renderer) {
     DOC_EACH (service, spec_get(renderer->spec, SETTING_ENVIRONMENT))
-        render_environment(renderer, service->key, service->value);
+        render_environment(renderer, service->key, "environment.conf", service->value);
+    for (const char *const *service = STRINGS("containerd", "kubelet"); *service; service++) {
+        /* This name sorts after environment.conf, whose NO_PROXY it extends. */
+        const Doc *proxy = spec_proxy(renderer->arena, renderer->spec, *service);
+        if (proxy)
+            render_environment(renderer, *service, "nodeboot-proxy.conf", proxy);
+    }
     render_resolver(renderer);
 
     Strings missing = doc_strings(renderer->arena, renderer->spec->facts->missing_units);

@@ -117,11 +117,8 @@ static void require_for_aws(Spec *spec) {
         complete_from_eks(spec);
         require(spec, SETTING_REGION, "region");
     }
-    if (spec_is_on(spec, SETTING_OUTPOST) && !(spec->needs->facts & NEED_CLUSTER)) {
+    if (spec_is_on(spec, SETTING_OUTPOST) && !(spec->needs->facts & NEED_CLUSTER))
         require(spec, SETTING_CLUSTER_ID, "ID of the cluster on the outpost");
-        findings_not_applied(spec->findings, spec_get(spec, SETTING_OUTPOST)->origin,
-                             "pinning an outpost's API server in /etc/hosts");
-    }
 }
 
 void cluster_resolve(Spec *spec, bool partial) {

@@ -1,4 +1,4 @@
-/* containerd's config and base runtime spec: the user's, laid over what a Kubernetes node needs. */
+/* containerd's config: the user's, laid over what a Kubernetes node needs. */
 
 #include "nodeboot/doc/merge.h"
 #include "nodeboot/doc/yaml.h"
@@ -8,17 +8,21 @@
 #define CRI_IMAGES "io.containerd.cri.v1.images"
 #define CRI_RUNTIME "io.containerd.cri.v1.runtime"
 
+#define SOCI_SOCKET "/run/soci-snapshotter-grpc/soci-snapshotter-grpc.sock"
+#define DEFAULT_ORIGIN "nodeboot default"
+
+enum { SOCI_MIN_CPUS = 4, SOCI_MIN_MEMORY_MIB = 7 * 1024 };
+
 /* Schema 3 splits schema 2's one CRI table in two, and moves a few keys. */
 typedef struct {
     int64_t version;
     const char *images, *runtime;
-    const char *pause_image, *discard_layers;
+    const char *pause_image;
+    const char *snapshots; /* where, within the images table, the keys about snapshots go */
 } Schema;
 
-static const Schema schema_2 = {2, CRI_V2, CRI_V2, "sandbox_image",
-                                "containerd.discard_unpacked_layers"};
-static const Schema schema_3 = {3, CRI_IMAGES, CRI_RUNTIME, "pinned_images.sandbox",
-                                "discard_unpacked_layers"};
+static const Schema schema_2 = {2, CRI_V2, CRI_V2, "sandbox_image", "containerd."};
+static const Schema schema_3 = {3, CRI_IMAGES, CRI_RUNTIME, "pinned_images.sandbox", ""};
 
 static const char general_defaults[] = "root: /var/lib/containerd\n"
                                        "state: /run/containerd\n"
@@ -32,34 +36,9 @@ static const char runtime_defaults[] =
     "    runc: {runtime_type: io.containerd.runc.v2, options: {SystemdCgroup: true}}\n"
     "cni: {bin_dir: /opt/cni/bin, conf_dir: /etc/cni/net.d}\n";
 
-static const char runtime_spec_defaults[] =
-    "ociVersion: 1.1.0\n"
-    "root: {path: rootfs}\n"
-    "process:\n"
-    "  cwd: /\n"
-    "  noNewPrivileges: true\n"
-    "  user: {uid: 0, gid: 0}\n"
-    "  rlimits: [{type: RLIMIT_NOFILE, soft: 65536, hard: 1048576}]\n"
-    "  capabilities:\n"
-    "    bounding: &all [CAP_AUDIT_WRITE, CAP_CHOWN, CAP_DAC_OVERRIDE, CAP_FOWNER, CAP_FSETID,\n"
-    "      CAP_KILL, CAP_MKNOD, CAP_NET_BIND_SERVICE, CAP_NET_RAW, CAP_SETFCAP, CAP_SETGID,\n"
-    "      CAP_SETPCAP, CAP_SETUID, CAP_SYS_CHROOT]\n"
-    "    effective: *all\n"
-    "    permitted: *all\n"
-    "mounts:\n"
-    "- {destination: /dev, type: tmpfs, source: tmpfs,\n"
-    "   options: [nosuid, strictatime, mode=755, size=65536k]}\n"
-    "- {destination: /dev/mqueue, type: mqueue, source: mqueue, options: [nosuid, noexec, nodev]}\n"
-    "- {destination: /dev/pts, type: devpts, source: devpts,\n"
-    "   options: [nosuid, noexec, newinstance, ptmxmode=0666, mode=0620, gid=5]}\n"
-    "- {destination: /proc, type: proc, source: proc, options: [nosuid, noexec, nodev]}\n"
-    "- {destination: /sys, type: sysfs, source: sysfs, options: [nosuid, noexec, nodev, ro]}\n"
-    "linux:\n"
-    "  maskedPaths: [/proc/acpi, /proc/asound, /proc/kcore, /proc/keys, /proc/latency_stats,\n"
-    "    /proc/sched_debug, /proc/scsi, /proc/timer_list, /proc/timer_stats, /sys/firmware]\n"
-    "  readonlyPaths: [/proc/bus, /proc/fs, /proc/irq, /proc/sys, /proc/sysrq-trigger]\n"
-    "  namespaces: [{type: ipc}, {type: mount}, {type: network}, {type: pid}, {type: uts}]\n"
-    "  resources: {devices: [{allow: false, access: rwm}]}\n";
+static const char soci_defaults[] = "proxy_plugins:\n"
+                                    "  soci: {type: snapshot, address: " SOCI_SOCKET
+                                    ", exports: {root: /var/lib/soci-snapshotter-grpc}}\n";
 
 /* The tables that the user wrote decide, as under nodeadm. containerd 2 reads either schema. */
 static const Schema *choose_schema(Spec *spec, Doc *given) {
@@ -92,31 +71,92 @@ static const Schema *choose_schema(Spec *spec, Doc *given) {
     return schema;
 }
 
-static Doc *defaults_for(Spec *spec, const Schema *schema) {
-    static const char name[] = "nodeboot default";
+static const char *pause_image(const Spec *spec) {
+    const char *image = spec_text(spec, SETTING_PAUSE_IMAGE);
+    return image ? image : spec->facts->pause_image;
+}
+
+static Doc *images_table(Spec *spec, const Schema *schema) {
     Arena *arena = spec->arena;
-    Doc *images = yaml_built_in(arena, name, images_defaults),
-        *runtime = yaml_built_in(arena, name, runtime_defaults);
-    Doc *runc = doc_at(runtime, "containerd.runtimes.runc");
+    Doc *images = yaml_built_in(arena, DEFAULT_ORIGIN, images_defaults);
+    Origin origin = images->origin;
+    doc_set_at(images, arena_printf(arena, "%sdiscard_unpacked_layers", schema->snapshots),
+               doc_new_bool(arena, true, origin));
+    if (spec_is_on(spec, SETTING_SOCI)) {
+        doc_set_at(images, arena_printf(arena, "%ssnapshotter", schema->snapshots),
+                   doc_new_string(arena, "soci", origin));
+        doc_set_at(images, arena_printf(arena, "%sdisable_snapshot_annotations", schema->snapshots),
+                   doc_new_bool(arena, false, origin));
+    }
+    if (pause_image(spec))
+        doc_set_at(images, schema->pause_image, doc_new_string(arena, pause_image(spec), origin));
+    return doc_merge(arena, images, spec_get(spec, SETTING_CRI_IMAGES));
+}
 
-    doc_set_at(images, schema->discard_layers, doc_new_bool(arena, true, images->origin));
-    if (spec->facts->pause_image)
-        doc_set_at(
-            images, schema->pause_image,
-            doc_new_string(arena, spec->facts->pause_image, origin_built_in(arena, "the image")));
-    if (spec->facts->runc)
-        doc_set_at(runc, "options.BinaryName",
-                   doc_new_string(arena, spec->facts->runc, origin_built_in(arena, "the image")));
+static Doc *runtime_table(Spec *spec) {
+    Arena *arena = spec->arena;
+    const Facts *facts = spec->facts;
+    const char *program = facts->nvidia_runtime ? facts->nvidia_runtime : facts->runc;
+    Doc *table = doc_merge(arena, yaml_built_in(arena, DEFAULT_ORIGIN, runtime_defaults),
+                           spec_get(spec, SETTING_CRI_RUNTIME));
+    Doc *runtimes = doc_at(table, "containerd.runtimes"), *runtime = doc_get(runtimes, "runc");
+
+    if (program)
+        doc_set_at(runtime, "options.BinaryName",
+                   doc_new_string(arena, program, origin_built_in(arena, "the image")));
     if (spec_get(spec, SETTING_RUNTIME_SPEC))
-        doc_set_string(runc, "base_runtime_spec", PATH_RUNTIME_SPEC);
-    doc_merge(arena, runtime, spec_get(spec, SETTING_CRI_RUNTIME));
+        doc_set_string(runtime, "base_runtime_spec", PATH_RUNTIME_SPEC);
+    if (facts->nvidia_runtime) {
+        doc_set(runtimes, "nvidia", doc_take(runtimes, "runc"));
+        doc_set_string(doc_get(table, "containerd"), "default_runtime_name", "nvidia");
+    }
+    return table;
+}
 
-    Doc *config = yaml_built_in(arena, name, general_defaults),
+static Doc *defaults_for(Spec *spec, const Schema *schema) {
+    Arena *arena = spec->arena;
+    Doc *config = yaml_built_in(arena, DEFAULT_ORIGIN, general_defaults),
         *plugins = doc_ensure(config, "plugins", DOC_MAP);
     doc_set_int(config, "version", schema->version);
-    doc_merge(arena, doc_ensure(plugins, schema->images, DOC_MAP), images);
-    doc_merge(arena, doc_ensure(plugins, schema->runtime, DOC_MAP), runtime);
+    doc_merge(arena, doc_ensure(plugins, schema->images, DOC_MAP), images_table(spec, schema));
+    doc_merge(arena, doc_ensure(plugins, schema->runtime, DOC_MAP), runtime_table(spec));
+    if (spec_is_on(spec, SETTING_SOCI))
+        doc_merge(arena, config, yaml_built_in(arena, DEFAULT_ORIGIN, soci_defaults));
+    if (spec_get(spec, SETTING_CONTAINERD_UNPACKS))
+        doc_set(doc_ensure(plugins, "io.containerd.transfer.v1.local", DOC_MAP),
+                "max_concurrent_unpacks", spec_get(spec, SETTING_CONTAINERD_UNPACKS));
     return config;
+}
+
+static void resolve_soci(Spec *spec) {
+    const Facts *facts = spec->facts;
+    Doc *wanted = spec_get(spec, SETTING_SOCI);
+    Strings missing = doc_strings(spec->arena, facts->missing_units);
+    if (!doc_bool(wanted, false))
+        return;
+
+    if (facts->cpus < SOCI_MIN_CPUS ||
+        (facts->memory_mib && facts->memory_mib < SOCI_MIN_MEMORY_MIB)) {
+        findings_note(spec->findings, wanted->origin,
+                      "SOCI is left off: as under nodeadm, it takes %d CPUs and %d GiB",
+                      SOCI_MIN_CPUS, SOCI_MIN_MEMORY_MIB / 1024);
+        *wanted = *doc_new_bool(spec->arena, false, wanted->origin);
+    } else if (strings_contain(&missing, "soci-snapshotter.service")) {
+        findings_error(spec->findings, wanted->origin,
+                       "SOCI is asked for, but the image has no soci-snapshotter.service");
+    } else {
+        doc_set(spec_get(spec, SETTING_KUBELET_CONFIG), "imageServiceEndpoint",
+                doc_new_string(spec->arena, "unix://" SOCI_SOCKET, wanted->origin));
+    }
+}
+
+static void fill_in_pause_image(Spec *spec, Doc *doc) {
+    DOC_EACH (entry, doc)
+        fill_in_pause_image(spec, entry->value);
+    if (doc->kind == DOC_STRING && pause_image(spec))
+        *doc = *doc_new_string(
+            spec->arena, text_replace(spec->arena, doc->text, "SANDBOX_IMAGE", pause_image(spec)),
+            doc->origin);
 }
 
 /* containerd refuses to load its CRI service with both of these. */
@@ -137,11 +177,17 @@ static void settle_mirrors(Spec *spec, Doc *registry) {
 
 void containerd_resolve(Spec *spec) {
     Doc **settings = spec->merged.settings;
-    if (spec->merged.home->has_runtime_spec || settings[SETTING_RUNTIME_SPEC])
-        settings[SETTING_RUNTIME_SPEC] = doc_merge(
-            spec->arena, yaml_built_in(spec->arena, "nodeboot default", runtime_spec_defaults),
-            settings[SETTING_RUNTIME_SPEC]);
-    doc_drop_nulls(settings[SETTING_RUNTIME_SPEC]);
+    const Doc *image = settings[SETTING_PAUSE_IMAGE];
+    if (doc_string(image) && !text_made_of(image->text, TEXT_ALNUM "./:@_-"))
+        findings_error(spec->findings, spec->merged.origin,
+                       "'%s' is not a valid name for the pause image", image->text);
+    resolve_soci(spec);
+    if (settings[SETTING_CONTAINERD_FILE]) {
+        fill_in_pause_image(spec, settings[SETTING_CONTAINERD_FILE]);
+        settings[SETTING_CONTAINERD_CONFIG] = settings[SETTING_CONTAINERD_FILE];
+        settings[SETTING_CONTAINERD_FILE] = NULL;
+        return;
+    }
 
     const Schema *schema = choose_schema(spec, settings[SETTING_CONTAINERD_CONFIG]);
     Doc *config =

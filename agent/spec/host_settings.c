@@ -1,4 +1,4 @@
-/* Settings for the machine around kubelet. They end up in paths and in systemd's files. */
+/* The environment and the resolver. They end up in paths and in systemd's files. */
 
 #include "nodeboot/base/address.h"
 #include "nodeboot/doc/merge.h"
@@ -77,10 +77,4 @@ static void check_resolver(Spec *spec) {
 void host_settings_check(Spec *spec) {
     check_environment(spec);
     check_resolver(spec);
-
-    const Doc *disks = spec_get(spec, SETTING_LOCAL_DISKS);
-    if (doc_string(disks) && !text_equal(disks->text, "None"))
-        findings_not_applied(
-            spec->findings, disks->origin,
-            arena_printf(spec->arena, "the request for local disks (%s)", disks->text));
 }

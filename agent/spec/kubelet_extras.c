@@ -57,35 +57,38 @@ static void resolve_static_pods(Spec *spec) {
     }
 }
 
-/* kubelet exits if a provider's program is missing. */
-static bool is_installed(Spec *spec, const DocEntry *provider) {
+/* kubelet exits if a provider's program is missing. For ECR we can stand in. */
+static void settle_program(Spec *spec, Doc *providers, DocEntry *provider) {
     const Doc *installed = spec->facts->credential_providers;
     Strings names = doc_strings(spec->arena, installed);
-    bool is_default = origin_is_built_in(provider->origin);
+    if (installed ? strings_contain(&names, provider->key) : !origin_is_built_in(provider->origin))
+        return;
 
-    if (installed ? strings_contain(&names, provider->key) : !is_default)
-        return true;
-    if (installed)
-        findings_add(spec->findings, is_default ? SEVERITY_NOTE : SEVERITY_WARNING,
-                     is_default ? (Origin){0} : provider->origin,
-                     "the image has no " PATH_CREDENTIAL_PROVIDERS
-                     "/%s, so kubelet pulls without its credentials",
-                     provider->key);
-    return false;
+    doc_remove(providers, provider);
+    if (installed && text_equal(provider->key, "ecr-credential-provider"))
+        doc_set(providers, OWN_ECR_PROVIDER, provider->value);
+    else if (installed)
+        findings_warn(spec->findings, provider->origin,
+                      "the image has no " PATH_CREDENTIAL_PROVIDERS
+                      "/%s, so kubelet pulls without its credentials",
+                      provider->key);
 }
 
 static void resolve_credential_providers(Spec *spec) {
     Doc *providers = spec_get(spec, SETTING_CREDENTIAL_PROVIDERS);
     DOC_EACH (provider, providers) {
+        if (text_equal(provider->key, OWN_ECR_PROVIDER))
+            continue;
         Doc *duration = doc_get(provider->value, "cacheDuration");
         if (duration)
             kubelet_scalar_check(spec, KUBELET_DURATION, duration,
                                  "a credential provider's cache duration");
         DOC_EACH (variable, doc_get(provider->value, "environment"))
             variable_name_check(spec->findings, variable);
-        if (!is_wanted(spec, provider, "credential provider", "matchImages", "image patterns") ||
-            !is_installed(spec, provider))
+        if (!is_wanted(spec, provider, "credential provider", "matchImages", "image patterns"))
             doc_remove(providers, provider);
+        else
+            settle_program(spec, providers, provider);
     }
 }
 

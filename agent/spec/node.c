@@ -112,6 +112,9 @@ static void resolve_name(Spec *spec) {
         layer_set(&spec->merged, SETTING_NODE_NAME, flags->last->value);
     if (spec_is_on(spec, SETTING_NAME_BY_INSTANCE_ID))
         spec_derive(spec, SETTING_NODE_NAME, spec->facts->instance_id, "the instance's ID");
+    if (!facts_on_aws(spec->facts))
+        spec_derive(spec, SETTING_NODE_NAME, spec_text(spec, SETTING_HOSTNAME),
+                    "the host name that is set");
     spec_derive(spec, SETTING_NODE_NAME, spec->facts->hostname, "the instance's name");
 
     Doc *name = spec_get(spec, SETTING_NODE_NAME);

@@ -1,7 +1,17 @@
 #include "nodeboot/spec/spec.h"
 
+#include "nodeboot/base/encoding.h"
 #include "nodeboot/doc/merge.h"
 #include "steps.h"
+
+const Sysctl kubelet_sysctls[] = {
+    {"vm.overcommit_memory", "1"},
+    {"vm.panic_on_oom", "0"},
+    {"kernel.panic", "10"},
+    {"kernel.panic_on_oops", "1"},
+    {"kernel.keys.root_maxkeys", "1000000"},
+    {"kernel.keys.root_maxbytes", "25000000"},
+};
 
 Doc *spec_get(const Spec *spec, Setting setting) {
     return spec->merged.settings[setting];
@@ -23,6 +33,25 @@ const char *spec_token_cluster(const Spec *spec) {
 bool spec_bootstraps_certificate(const Spec *spec) {
     return spec_is_on(spec, SETTING_OUTPOST) ||
            text_equal(spec_text(spec, SETTING_AUTHENTICATION), "tls");
+}
+
+const char *spec_endpoint_host(Arena *arena, const Spec *spec) {
+    const char *endpoint = spec_text(spec, SETTING_ENDPOINT);
+    if (!endpoint)
+        return NULL;
+    const char *host = strstr(endpoint, "//") ? strstr(endpoint, "//") + 2 : endpoint;
+    return *host == '[' ? arena_copy(arena, host + 1, strcspn(host + 1, "]"))
+                        : arena_copy(arena, host, strcspn(host, ":/"));
+}
+
+const char *spec_trusted_certificates(Arena *arena, const Spec *spec) {
+    Buffer out = {arena};
+    Bytes pem;
+    DOC_EACH (bundle, spec_get(spec, SETTING_TRUST)) {
+        if (base64_decode(arena, bytes_of(doc_get(bundle->value, "data")->text), &pem))
+            buffer_printf(&out, "%s\n", bytes_text(arena, bytes_trim(pem)));
+    }
+    return buffer_text(&out);
 }
 
 void spec_derive(Spec *spec, Setting setting, const char *text, const char *reason) {
@@ -54,6 +83,14 @@ static int claim_to_be_home(const Layer *layer) {
     if (layer->settings[SETTING_ENDPOINT] || layer->settings[SETTING_STANDALONE])
         return 2;
     return layer->home ? 1 : 0;
+}
+
+bool layers_name_a_cluster(const Layers *layers) {
+    VECTOR_EACH (layer, layers) {
+        if (claim_to_be_home(*layer) > 1)
+            return true;
+    }
+    return false;
 }
 
 static void check_same_cluster(Spec *spec, const Layer *layer) {
@@ -128,6 +165,8 @@ void spec_resolve(Spec *spec, const Layers *layers, bool partial) {
     kubelet_flags_apply(spec);
     kubelet_rules_check(spec);
     kubelet_extras_resolve(spec);
+    runtime_spec_resolve(spec);
     containerd_resolve(spec);
     host_settings_check(spec);
+    machine_settings_check(spec);
 }

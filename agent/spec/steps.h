@@ -13,8 +13,10 @@ void node_resolve(Spec *spec);
 void kubelet_flags_apply(Spec *spec);
 void kubelet_rules_check(Spec *spec);
 void kubelet_extras_resolve(Spec *spec);
+void runtime_spec_resolve(Spec *spec);
 void containerd_resolve(Spec *spec);
 void host_settings_check(Spec *spec);
+void machine_settings_check(Spec *spec);
 
 /* Sets a string that no layer gave. `reason` is its origin. NULL text sets nothing. */
 void spec_derive(Spec *spec, Setting setting, const char *text, const char *reason);

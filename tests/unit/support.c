@@ -61,7 +61,7 @@ const Plan *plan_for(const char *user_data, const Facts *facts) {
     Input input = {INPUT_USER_DATA, "input", bytes_of(user_data)};
     Facts *kept = ARENA_NEW(arena, Facts);
     *kept = *facts;
-    Plan *plan = plan_make(arena, &(Inputs){&input, 1, 1}, kept, PURPOSE_RENDER);
+    Plan *plan = plan_make(arena, &(Inputs){&input, 1, 1}, kept, PURPOSE_RENDER, SCRIPTS_ARE_READ);
     findings = &plan->findings;
     return plan;
 }

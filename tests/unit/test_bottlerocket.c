@@ -88,13 +88,10 @@ TEST(nothing_is_ignored_silently) {
         {"max_pods = 1", "warning: unknown setting 'settings.kubernetes.max_pods'; it is ignored; "
                          "did you mean 'max-pods'?"},
         {"[settings.kernel]\nnode-ip = ''", "did you mean 'settings.kubernetes.node-ip'?"},
-        {"[settings.kernel.sysctl]\n'a.b' = '1'", "warning: settings.kernel.sysctl is not applied"},
+        {"[settings.aws]\nprofile = 'a'", "warning: settings.aws.profile is not applied"},
         {"[settings.updates]\nignore-waves = true",
          "warning: settings.updates.ignore-waves only has a meaning on Bottlerocket"},
         {"[other]\na = 1", "warning: unknown setting 'other'"},
-        {"[settings.bootstrap-commands.a]\nessential = true\ncommands = [['apiclient', "
-         "'ephemeral-storage', 'init']]",
-         "warning: the request for local disks (RAID0) is not applied"},
         {"[settings.bootstrap-containers.a]\nessential = true\nmode = 'once'",
          "error: settings.bootstrap-containers.a is essential"},
         {"[settings.bootstrap-containers.a]\nmode = 'once'",

@@ -244,7 +244,8 @@ TEST(damaged_user_data_is_planned_or_refused) {
         Input input = {INPUT_USER_DATA,
                        "input",
                        {text, random_below(8) ? size : random_below((uint32_t)size)}};
-        const Plan *plan = plan_make(scratch, &(Inputs){&input, 1, 1}, &facts, PURPOSE_RENDER);
+        const Plan *plan =
+            plan_make(scratch, &(Inputs){&input, 1, 1}, &facts, PURPOSE_RENDER, SCRIPTS_ARE_READ);
         assert_true((plan->files.files.count > 0) != (findings_errors(&plan->findings) > 0));
     }
 }

@@ -4,6 +4,7 @@
 
 #include "nodeboot/cloud/cloud.h"
 #include "nodeboot/cloud/sigv4.h"
+#include "nodeboot/spec/aws.h"
 
 /* imds.c: IMDSv2. Requests run in parallel and share one session token. */
 typedef struct Imds Imds;
@@ -29,7 +30,18 @@ const char *aws_host(const CloudJob *job, const char *service);
 /* With no slash at its end. */
 const char *aws_base_url(const CloudJob *job, const char *service);
 
-/* api.c */
+/* api.c: a call is a form, a JSON target or a path to get, as its family of APIs has it. */
+typedef struct {
+    const char *service, *action;
+    const char *form, *target, *path;
+    /* Takes what it wants from a reply. Returns NULL, or what the reply lacks so far. */
+    const char *(*read)(CloudJob *job, const Doc *reply);
+    const char *harmless_error;
+} AwsCall;
+
+void aws_call(CloudJob *job, const AwsCall *request);
+
+/* describe.c */
 void aws_look_up(CloudJob *job, Need need);
 
 /* xml.c: the root's content. Children named `item` make a list, others a map. NULL if malformed. */

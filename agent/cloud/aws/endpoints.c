@@ -3,44 +3,31 @@
 
 #include "aws.h"
 
-static const struct {
-    const char *region_prefix, *suffix, *dual_stack_suffix;
-} partitions[] = {
-    {"cn-", "amazonaws.com.cn", "api.amazonwebservices.com.cn"},
-    {"eusc-de-", "amazonaws.eu", "api.amazonwebservices.eu"},
-    {"us-iso-", "c2s.ic.gov", "api.aws.ic.gov"},
-    {"us-isob-", "sc2s.sgov.gov", "api.aws.scloud"},
-    {"eu-isoe-", "cloud.adc-e.uk", "api.cloud-aws.adc-e.uk"},
-    {"us-isof-", "csp.hci.ic.gov", "api.aws.hci.ic.gov"},
-    {"", "amazonaws.com", "api.aws"},
-};
-
 static bool is_on(const CloudJob *job, const char *variable) {
     const char *value = cloud_getenv(job->environment, variable);
     return value && strcasecmp(value, "true") == 0;
 }
 
 const char *aws_host(const CloudJob *job, const char *service) {
-    size_t row = 0;
-    while (!text_after(job->region, partitions[row].region_prefix))
-        row++;
+    const AwsPartition *partition = aws_partition_of(job->region);
+    bool is_registry = text_after(service, "ecr");
     bool dual_stack = is_on(job, "AWS_USE_DUALSTACK_ENDPOINT");
     /* GovCloud's plain names are FIPS already. */
-    bool fips =
-        is_on(job, "AWS_USE_FIPS_ENDPOINT") && (dual_stack || !text_after(job->region, "us-gov-"));
+    bool fips = is_on(job, "AWS_USE_FIPS_ENDPOINT") && !text_equal(service, "ecr-public") &&
+                (dual_stack || is_registry || !text_after(job->region, "us-gov-"));
 
-    if (fips && !dual_stack && text_equal(service, "eks") && !*partitions[row].region_prefix)
+    if (fips && !dual_stack && text_equal(service, "eks") && !*partition->region_prefix)
         service = "fips.eks";
     else if (fips)
         service = arena_printf(job->arena, "%s-fips", service);
-    return arena_printf(job->arena, "%s.%s.%s", service, job->region,
-                        dual_stack ? partitions[row].dual_stack_suffix : partitions[row].suffix);
+    return arena_printf(job->arena, "%s%s.%s.%s", is_registry && !dual_stack ? "api." : "", service,
+                        job->region, dual_stack ? partition->dual_stack_suffix : partition->suffix);
 }
 
 const char *aws_base_url(const CloudJob *job, const char *service) {
     char *variable = arena_printf(job->arena, "AWS_ENDPOINT_URL_%s", service);
     for (char *at = variable; *at; at++)
-        *at = (char)toupper((unsigned char)*at);
+        *at = (char)(*at == '-' ? '_' : toupper((unsigned char)*at));
 
     const char *url = cloud_getenv(job->environment, variable);
     url = url ? url : cloud_getenv(job->environment, "AWS_ENDPOINT_URL");

@@ -23,7 +23,7 @@ static const char *local_instance_id(Arena *arena, const char *root) {
     return tag && text_after(tag, "i-") ? tag : NULL;
 }
 
-enum { USER_DATA, IDENTITY, MAC, HOSTNAME, IPV4, INSTANCE_ITEMS };
+enum { USER_DATA, IDENTITY, MAC, HOSTNAME, IPV4, LIFECYCLE, INSTANCE_ITEMS };
 enum { IPV6S, VPC_CIDRS, INTERFACE_ITEMS };
 
 typedef struct {
@@ -92,6 +92,7 @@ static void on_instance(void *object) {
                    "MAC address is missing");
         return;
     }
+    facts->lifecycle = imds_line(results, &fetch->instance[LIFECYCLE]);
     facts->ipv4 = address_in(results, &fetch->instance[IPV4]);
     const char *hostname = imds_line(results, &fetch->instance[HOSTNAME]);
     facts->hostname = usual_name(results, facts, hostname);
@@ -112,7 +113,8 @@ static void fetch(CloudJob *job) {
                                   [IDENTITY] = {"dynamic/instance-identity/document"},
                                   [MAC] = {"meta-data/mac"},
                                   [HOSTNAME] = {"meta-data/local-hostname"},
-                                  [IPV4] = {"meta-data/local-ipv4"}}};
+                                  [IPV4] = {"meta-data/local-ipv4"},
+                                  [LIFECYCLE] = {"meta-data/autoscaling/target-lifecycle-state"}}};
     imds_get(state->imds, state->instance, INSTANCE_ITEMS, on_instance, state);
 }
 

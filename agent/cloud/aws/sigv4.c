@@ -76,6 +76,7 @@ Strings sigv4_headers(Arena *arena, const AwsCredentials *credentials, const Aws
     add_header(&signer, "host", request->host);
     add_header(&signer, "x-amz-date", signer.time);
     add_header(&signer, "x-amz-security-token", credentials->session_token);
+    add_header(&signer, "x-amz-target", request->target);
     add_header(&signer, "authorization",
                arena_printf(arena, ALGORITHM " Credential=%s/%s, SignedHeaders=%s, Signature=%s",
                             credentials->key_id, signer.scope, header_names(&signer),

@@ -22,7 +22,7 @@ struct Scripts {
     Strings skipped;  /* the programs that it would run */
     Layer *called;    /* of the script that made the call */
     bool just_called; /* no other program has run since */
-    bool refused;
+    bool refused, is_real_call;
     Origin last_touch;
     VECTOR(Doc *) preludes;       /* files that an edit makes bootstrap.sh source */
     const Doc *option_assignment; /* what an edit makes it do with --kubelet-extra-args */
@@ -49,5 +49,7 @@ bool eksctl_run(Scripts *scripts, Shell *shell, Arguments arguments, Status *ret
 /* cloud_config.c */
 void cloud_config_write_files(Shell *shell, const Doc *config);
 void cloud_config_run(Shell *shell, const Doc *config, const char *key);
+/* runnable.c: bootcmd and write_files if `is_early`, else runcmd. NULL if there is nothing. */
+const char *cloud_config_as_script(Arena *arena, const Doc *config, bool is_early);
 /* The keys that are cloud-init's alone. */
 Strings cloud_config_other_keys(Arena *arena, const Doc *config);

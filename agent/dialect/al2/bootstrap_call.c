@@ -3,6 +3,8 @@
 #include "../fields.h"
 #include "al2.h"
 #include "nodeboot/base/suggest.h"
+#include "nodeboot/dialect/call.h"
+#include "nodeboot/doc/toml.h"
 
 /* bootstrap.sh takes exactly "true", and any other word as false. */
 static Doc *expect_true(Findings *findings, Doc *value, const char *what) {
@@ -55,12 +57,8 @@ static void only_for_the_script(Layer *layer, UNUSED const Field *field, Doc *va
         "%s is not needed: nodeboot makes its own requests, and retries until they succeed", what);
 }
 
-static void read_bpf(Layer *layer, const Field *field, Doc *value, const char *what) {
-    if (value->boolean)
-        field_not_applied(layer, field, value, what);
-}
-
-/* The path of a row is its option, or NULL if there is only the variable. */
+/* The path of a row is its option, or NULL if there is only the variable. The one row
+ * without a reader names a file. */
 static const struct {
     const char *variable;
     Field field;
@@ -79,13 +77,15 @@ static const struct {
     {"CLUSTER_ID", {"--cluster-id", expect_line, field_set, SETTING_CLUSTER_ID}},
     {"CONTAINER_RUNTIME", {"--container-runtime", NULL, read_runtime}},
     {"LOCAL_DISKS",
-     {"--local-disks", NULL, field_set, SETTING_LOCAL_DISKS,
-      .choices = STRINGS("RAID0", "RAID10", "Mount", "None")}},
-    {"CONTAINERD_CONFIG_FILE", {"--containerd-config-file", NULL, field_not_applied}},
-    {"PAUSE_CONTAINER_ACCOUNT", {"--pause-container-account", NULL, field_not_applied}},
-    {"PAUSE_CONTAINER_VERSION", {"--pause-container-version", NULL, field_not_applied}},
-    {"PAUSE_CONTAINER_IMAGE", {NULL, NULL, field_not_applied}},
-    {"MOUNT_BPF_FS", {"--mount-bpf-fs", expect_true, read_bpf}},
+     {"--local-disks", NULL, field_set, SETTING_LOCAL_DISKS, "strategy",
+      STRINGS("RAID0", "RAID10", "Mount", "None")}},
+    {"CONTAINERD_CONFIG_FILE", {"--containerd-config-file", NULL, NULL, SETTING_CONTAINERD_FILE}},
+    {"PAUSE_CONTAINER_ACCOUNT",
+     {"--pause-container-account", expect_line, field_set, SETTING_PAUSE_PARTS, "account"}},
+    {"PAUSE_CONTAINER_VERSION",
+     {"--pause-container-version", expect_line, field_set, SETTING_PAUSE_PARTS, "version"}},
+    {"PAUSE_CONTAINER_IMAGE", {NULL, expect_line, field_set, SETTING_PAUSE_PARTS, "repository"}},
+    {"MOUNT_BPF_FS", {"--mount-bpf-fs", expect_true, field_set, SETTING_MOUNT_BPF}},
     {"DOCKER_CONFIG_JSON", {"--docker-config-json", NULL, only_for_docker}},
     {"ENABLE_DOCKER_BRIDGE", {"--enable-docker-bridge", NULL, only_for_docker}},
     {"API_RETRY_ATTEMPTS", {"--aws-api-retry-attempts", NULL, only_for_the_script}},
@@ -179,6 +179,39 @@ static void drop_lone_cluster_value(Layer *layer) {
     *endpoint = *ca = NULL;
 }
 
+/* These reached the AWS CLI that bootstrap.sh ran. */
+static bool steers_requests(const char *name) {
+    return text_in(name, STRINGS("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy",
+                                 "https_proxy", "no_proxy", "AWS_CA_BUNDLE")) ||
+           text_after(name, "AWS_ENDPOINT_URL") || text_after(name, "AWS_USE_");
+}
+
+bool call_uses_variable(const char *name) {
+    ARRAY_EACH (option, options) {
+        if (text_equal(option->variable, name))
+            return true;
+    }
+    return steers_requests(name);
+}
+
+static void read_containerd_file(const Scripts *scripts, const Shell *shell, const Doc *path,
+                                 Layer *layer) {
+    const Doc *content = shell_read_file(shell, path);
+    if (!is_unknown(content))
+        layer_set(layer, SETTING_CONTAINERD_FILE,
+                  toml_read(layer->findings,
+                            source_embed(shell->arena, content->origin, path->text, content->text),
+                            TOML_STRICT));
+    else if (scripts->is_real_call)
+        findings_error(layer->findings, path->origin, "containerd's config file %s cannot be read",
+                       path->text);
+    else
+        findings_warn(layer->findings, path->origin,
+                      "%s replaces containerd's config on a node; no script writes it, so it is "
+                      "not in this result",
+                      path->text);
+}
+
 void bootstrap_call_read(Scripts *scripts, Shell *shell, Arguments arguments, Layer *layer) {
     Doc *given[OPTION_COUNT] = {0};
     size_t errors = findings_errors(layer->findings);
@@ -194,8 +227,15 @@ void bootstrap_call_read(Scripts *scripts, Shell *shell, Arguments arguments, La
             scripts_refuse(scripts, layer->origin,
                            arena_printf(shell->arena, "the value of bootstrap.sh's %s", what),
                            value);
-        else if (value && *value->text)
+        else if (value && *value->text && field->read)
             field_read(layer, field, doc_copy(shell->arena, value), what);
+        else if (value && *value->text)
+            read_containerd_file(scripts, shell, value, layer);
+    }
+    DOC_EACH (variable, shell->exported) {
+        Doc *value = shell_getenv(shell, variable->key);
+        if (doc_string(value) && steers_requests(variable->key))
+            doc_set(layer_ensure(layer, SETTING_OWN_ENVIRONMENT, DOC_MAP), variable->key, value);
     }
     if (findings_errors(layer->findings) == errors)
         drop_lone_cluster_value(layer);

@@ -8,6 +8,16 @@ static void add_defaults(Spec *spec, Layer *defaults) {
     Doc *config = eks_add_amazon_linux_defaults(spec, defaults);
     eks_add_yaml(defaults, SETTING_CONTAINERD_CONFIG, "imports: [/etc/containerd/config.d/*.toml]");
 
+    layer_set(defaults, SETTING_MOUNT_BPF, doc_new_bool(spec->arena, true, defaults->origin));
+
+    /* A pause image that the image already holds saves a pull, unless the call asks for another. */
+    const Doc *pause = spec_get(spec, SETTING_PAUSE_PARTS);
+    if (spec->facts->region && (pause || !spec->facts->pause_image))
+        layer_set(defaults, SETTING_PAUSE_IMAGE,
+                  doc_new_string(spec->arena,
+                                 al2_pause_image(spec->arena, spec->facts->region, pause),
+                                 defaults->origin));
+
     /* The memory follows the instance type, whatever --use-max-pods and --max-pods say. */
     Capacity capacity;
     int64_t max_pods = capacity_find(spec, &capacity) ? capacity.max_pods : DEFAULT_MAX_PODS;

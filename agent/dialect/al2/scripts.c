@@ -34,8 +34,9 @@ void scripts_refuse(Scripts *scripts, Origin origin, const char *what, const Doc
             findings,
             "a node fetches the item if it exists; elsewhere, give it under 'metadata' in --facts");
     else
-        findings_help(findings, "call bootstrap.sh once, unconditionally, with values that are "
-                                "written out or come from the metadata service");
+        findings_help(
+            findings,
+            "a node runs the script, and so finds out, unless its image sets 'scripts: read'");
     scripts->refused = true;
 }
 
@@ -46,12 +47,10 @@ static void warn_if_ours(Scripts *scripts, const Doc *argument) {
     ARRAY_EACH (path, our_paths) {
         if (!doc_string(argument) || !text_after(argument->text, *path))
             continue;
-        findings_warn(scripts->reading->findings, origin,
-                      "this touches %s; nodeboot reads the script without running it, so the "
-                      "change is not in the result",
-                      argument->text);
-        findings_help(scripts->reading->findings,
-                      "give the setting to bootstrap.sh, or in a NodeConfig part");
+        findings_warn(
+            scripts->reading->findings, origin,
+            "this touches %s; the change counts where the script runs, but is not in this result",
+            argument->text);
         scripts->last_touch = origin;
         return;
     }
@@ -166,12 +165,18 @@ void scripts_add_shell(Scripts *scripts, const Source *source) {
 }
 
 void scripts_add_cloud_config(Scripts *scripts, const Source *source) {
-    Findings *findings = scripts->reading->findings;
+    Reading *reading = scripts->reading;
+    /* Where scripts run, a mistake in this is cloud-init's to report, and must not block the node.
+     */
+    Findings *findings = reading->runs_scripts ? &(Findings){reading->arena} : reading->findings;
     Doc *config = yaml_read(findings, source);
     if (doc_is_set(config) && expect_map(findings, config, "cloud-config"))
         add(scripts, source, config);
-    else
-        scripts->reading->partial |= !doc_is(config, DOC_NULL);
+    else if (!reading->runs_scripts)
+        reading->partial |= !doc_is(config, DOC_NULL);
+    else if (findings_errors(findings))
+        findings_warn(reading->findings, findings_first_error(findings)->origin, "%s",
+                      findings_first_error(findings)->message);
 }
 
 static void follow_shell_script(Scripts *scripts, Shell *shell, const Source *source) {
@@ -206,7 +211,7 @@ static void follow(Scripts *scripts, const Script *script, Stage stage) {
     }
     if (scripts->skipped.count)
         findings_note(scripts->reading->findings, (Origin){script->source, 1},
-                      "nodeboot only reads this, and leaves to cloud-init: %s",
+                      "this is only read here, not run, so these are left out: %s",
                       strings_join(shell.arena, &scripts->skipped, ", "));
 }
 
@@ -231,10 +236,24 @@ static void read_written_node_configs(Scripts *scripts) {
     }
 }
 
+static void hand_over(Reading *reading, const Script *script, Stage stage) {
+    const char *text = NULL;
+    if (!script->cloud_config && stage == STAGE_SCRIPTS)
+        text = script->source->text.data + strspn(script->source->text.data, TEXT_SPACE);
+    else if (script->cloud_config && stage != STAGE_SCRIPTS)
+        text = cloud_config_as_script(reading->arena, script->cloud_config, stage == STAGE_EARLY);
+    if (text)
+        VECTOR_PUSH(reading->arena, &reading->scripts, text);
+}
+
 void scripts_finish(Scripts *scripts) {
     for (Stage stage = 0; stage < STAGE_COUNT; stage++) {
-        VECTOR_EACH (script, &scripts->list)
-            follow(scripts, script, stage);
+        VECTOR_EACH (script, &scripts->list) {
+            if (scripts->reading->runs_scripts)
+                hand_over(scripts->reading, script, stage);
+            else
+                follow(scripts, script, stage);
+        }
     }
     read_written_node_configs(scripts);
     scripts->reading->partial |= scripts->refused || scripts->machine.gave_up;

@@ -23,8 +23,8 @@ static void read_steps(Layer *layer, Doc *settings, const char *table) {
             continue;
 
         if (only_sets_up_storage(findings->arena, doc_get(step->value, "commands"))) {
-            layer_set(layer, SETTING_LOCAL_DISKS,
-                      doc_new_string(findings->arena, "RAID0", step->origin));
+            doc_set(layer_ensure(layer, SETTING_LOCAL_DISKS, DOC_MAP), "strategy",
+                    doc_new_string(findings->arena, "RAID0", step->origin));
         } else if (essential && doc_bool(expect_bool(findings, essential, "essential"), false)) {
             findings_error(findings, step->origin,
                            "%s is essential, but only Bottlerocket can run it", name);

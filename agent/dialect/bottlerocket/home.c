@@ -57,4 +57,5 @@ const Home bottlerocket_home = {
         },
     .add_defaults = add_defaults,
     .has_runtime_spec = true,
+    .api_bypasses_proxy = true,
 };

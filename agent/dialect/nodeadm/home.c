@@ -48,6 +48,9 @@ static void add_defaults(Spec *spec, Layer *defaults) {
             eks_add_yaml(defaults, SETTING_KUBELET_CONFIG, row->config);
     }
     eks_add_cdi(spec, defaults);
+    if (spec->facts->nvidia_gpus && spec->kubelet_minor >= 35)
+        doc_set_string(layer_ensure(defaults, SETTING_LABELS, DOC_MAP), "nvidia.com/gpu.present",
+                       "true");
 
     /* The memory follows the expression, but not a maxPods that the user sets outright. */
     Doc *max_pods = default_max_pods(spec, defaults->origin);

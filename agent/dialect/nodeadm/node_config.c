@@ -37,11 +37,6 @@ static void read_environment(Layer *layer, const Field *field, Doc *value, const
     layer_set(layer, field->setting, expect_each(layer->findings, value, what, expect_variables));
 }
 
-static void read_fast_image_pull(Layer *layer, const Field *field, Doc *value, const char *what) {
-    if (value->boolean)
-        field_not_applied(layer, field, value, what);
-}
-
 static const Field fields[] = {
     {"metadata", NULL, field_skip},
     {"status", NULL, field_skip},
@@ -56,15 +51,16 @@ static const Field fields[] = {
     {"spec.kubelet.maxPodsExpression", expect_string, field_set, SETTING_MAX_PODS_EXPRESSION},
     {"spec.containerd.config", expect_string, read_containerd_config, SETTING_CONTAINERD_CONFIG},
     {"spec.containerd.baseRuntimeSpec", expect_map, field_set, SETTING_RUNTIME_SPEC},
-    {"spec.instance.localStorage.strategy", NULL, field_set, SETTING_LOCAL_DISKS,
-     .choices = STRINGS("RAID0", "RAID10", "Mount", "None")},
-    {"spec.instance.localStorage.mountPath", expect_line, field_not_applied},
-    {"spec.instance.localStorage.disabledMounts", expect_words, field_not_applied},
+    {"spec.instance.localStorage.strategy", NULL, field_set, SETTING_LOCAL_DISKS, "strategy",
+     STRINGS("RAID0", "RAID10", "Mount", "None")},
+    {"spec.instance.localStorage.mountPath", expect_line, field_set, SETTING_LOCAL_DISKS, "folder"},
+    {"spec.instance.localStorage.disabledMounts", expect_words, field_set, SETTING_LOCAL_DISKS,
+     "unbound"},
     {"spec.instance.environment", expect_map, read_environment, SETTING_ENVIRONMENT},
     {"spec.instance.network.nameservers", expect_words, field_set, SETTING_NAMESERVERS},
     {"spec.instance.network.domains", expect_words, field_set, SETTING_SEARCH_DOMAINS},
     {"spec.featureGates.InstanceIdNodeName", expect_bool, field_set, SETTING_NAME_BY_INSTANCE_ID},
-    {"spec.featureGates.FastImagePull", expect_bool, read_fast_image_pull},
+    {"spec.featureGates.FastImagePull", expect_bool, field_set, SETTING_SOCI},
 };
 
 static const char *advise(Arena *arena, const char *key) {

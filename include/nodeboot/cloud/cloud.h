@@ -14,6 +14,7 @@ struct CloudJob {
     Arena *results;         /* for what the job writes below */
     const char *endpoint;   /* of the metadata service, if not the usual one */
     const Doc *environment; /* variables from the user data, which come before our own */
+    const char *trusted;    /* certificate authorities besides the system's, as PEM */
     /* Called once. `problem` is NULL on success, and lives in the job's arena. */
     void (*done)(void *owner, const Problem *problem);
     void *owner;
@@ -53,8 +54,8 @@ const char *cloud_endpoint(const Cloud *cloud, const char *configured);
 
 /* NULL if it is not set, or empty. */
 const char *cloud_getenv(const Doc *environment, const char *name);
-/* Sends the request through the proxy that the variables name, if any. */
-void cloud_use_proxy(const Doc *environment, HttpRequest *request);
+/* Gives the request the job's proxy and, unless it names its own, certificate authorities. */
+void cloud_route(const CloudJob *job, HttpRequest *request);
 
 /* For the clouds themselves. Nothing may use the job after either. */
 void cloud_succeed(CloudJob *job);

@@ -15,6 +15,7 @@ typedef struct {
     const char *path;         /* already encoded */
     const char *content_type; /* NULL without a body */
     const char *body;
+    const char *target; /* of a JSON API, or NULL */
 } AwsRequest;
 
 /* The headers to send, as "name:value", with the authorization last. */

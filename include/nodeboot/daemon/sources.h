@@ -11,3 +11,10 @@ int sources_add_settings(Arena *arena, const char *root, const char *config_path
 int sources_add_layers(Arena *arena, const char *root, Inputs *inputs, Error *error);
 int sources_add_file(Arena *arena, const char *root, const char *path, InputKind kind,
                      Inputs *inputs, Error *error);
+int sources_add_folder(Arena *arena, const char *root, const char *folder, InputKind kind,
+                       Inputs *inputs, Error *error);
+
+/* Inputs as the state record and the socket carry them: a list of {kind, name, base64}. The second
+ * adds copies to `inputs`, and is false if the list is malformed. */
+Doc *inputs_to_doc(Arena *arena, const Inputs *inputs);
+bool inputs_from_doc(Arena *arena, const Doc *list, Inputs *inputs);

@@ -3,10 +3,12 @@
 
 #include "nodeboot/dialect/dialect.h"
 
-/* These say where user data comes from, so only the image can set them. NULL if not set. */
+/* These are needed before the user data is read, so only the image can set them. NULL if not set.
+ */
 typedef struct {
     const char *cloud;
     const char *metadata_endpoint;
+    const char *scripts; /* "run" or "read" */
 } AgentSettings;
 
 /* Adds a layer for the node's part of the file. `settings` is NULL for a part of the user data. */

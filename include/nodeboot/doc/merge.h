@@ -10,3 +10,6 @@ Doc *doc_merge(Arena *arena, Doc *under, const Doc *over);
 
 /* Removes every key whose value is null. */
 void doc_drop_nulls(Doc *doc);
+
+/* What doc_merge would have to lay over `from` to get `to`. NULL if they are the same. */
+Doc *doc_difference(Arena *arena, const Doc *from, const Doc *to);

@@ -10,7 +10,11 @@ struct sd_event;
 void image_read_facts(Arena *arena, const char *root, Facts *facts);
 /* Sets the running machine's CPUs and memory. */
 void image_read_hardware(Facts *facts);
-/* Those of containerd.service and kubelet.service that the image has no unit file for. */
+/* On systemd's search path, or NULL. */
+const char *image_find_program(Arena *arena, const char *root, const char *name);
+/* The first N.N.N in `text`, or NULL. */
+const char *image_find_version(Arena *arena, const char *text);
+/* Those of the units that a node may need which the image has no file for. */
 Doc *image_missing_units(Arena *arena);
 
 /* `version` is NULL if the program did not tell, and then `error` says why. */

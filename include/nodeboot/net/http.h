@@ -14,7 +14,7 @@ typedef struct {
     /* NULL takes these from our environment. An empty proxy is none. */
     const char *proxy, *no_proxy;
     const char *unix_socket;
-    const char *ca_file;            /* in place of the system's trust store */
+    const char *ca_file, *ca_pem;   /* in place of the system's trust store */
     const char *client_certificate; /* a PEM file that also holds the key */
 
     /* For a stream: gets each line of a 200 reply, and returns true to end the request there. It

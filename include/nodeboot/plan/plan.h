@@ -9,8 +9,10 @@ typedef enum {
     INPUT_AGENT_SETTINGS,
     INPUT_IMAGE,
     INPUT_USER_DATA,
+    INPUT_CALL, /* a script's call of bootstrap.sh, as JSON */
     INPUT_DROP_IN,
-    INPUT_KIND_COUNT
+    INPUT_NODEADM_INIT, /* a source that a script gave to `nodeadm init`; may be empty */
+    INPUT_KIND_COUNT,
 } InputKind;
 
 typedef struct {
@@ -21,16 +23,32 @@ typedef struct {
 
 typedef VECTOR(Input) Inputs;
 
+/* Whether a script handed it over, so that it is nowhere to be read again. */
+bool input_is_call(const Input *input);
+
 typedef struct {
     Findings findings; /* by source and line */
     Needs needs;       /* fetch these, and plan again */
     Spec spec;
     bool is_complete; /* there are no errors, and no essential fact is missing */
     FileSet files;    /* if it is complete */
+
+    /* Where scripts are run. */
+    Strings scripts; /* for a machine without cloud-init */
+    bool has_scripts;
+    bool awaits_call; /* only a script can still name the cluster, so there is no spec */
+    enum {
+        HOLD_NONE,
+        HOLD_FOR_SCRIPTS,
+        HOLD_IN_WARM_POOL
+    } hold; /* why kubelet may not start yet */
 } Plan;
 
+typedef enum { SCRIPTS_ARE_READ, SCRIPTS_WILL_RUN, SCRIPTS_HAVE_RUN } ScriptState;
+
 /* The plan borrows the facts. */
-Plan *plan_make(Arena *arena, const Inputs *inputs, const Facts *facts, Purpose purpose);
+Plan *plan_make(Arena *arena, const Inputs *inputs, const Facts *facts, Purpose purpose,
+                ScriptState scripts);
 
 /* The settings that are needed before there is user data. plan_make reports their mistakes. */
 AgentSettings plan_agent_settings(Arena *arena, const Inputs *inputs);

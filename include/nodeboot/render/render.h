@@ -4,6 +4,8 @@
 #include "nodeboot/spec/spec.h"
 
 #define PATH_KUBECONFIG "/var/lib/kubelet/kubeconfig"
+/* kubelet's drop-in has this as a condition. It is the last file, so it stands for a whole set. */
+#define PATH_CONFIGURED "/run/nodeboot/configured"
 #define PATH_KUBELET_PKI "/var/lib/kubelet/pki"
 
 /* What has to follow when a file changes or goes. */
@@ -12,9 +14,10 @@ typedef enum {
     ACTION_RESTART_RESOLVED = 1 << 1,
     ACTION_RESTART_CONTAINERD = 1 << 2,
     ACTION_RESTART_KUBELET = 1 << 3,
+    ACTION_PREPARE_HOST = 1 << 4,
 } Action;
 
-enum { MODE_PUBLIC = 0644, MODE_SECRET = 0600 };
+enum { MODE_PUBLIC = 0644, MODE_SECRET = 0600, MODE_PROGRAM = 0755 };
 
 typedef struct {
     const char *path;
@@ -28,5 +31,10 @@ typedef struct {
     Strings folders;    /* that have to exist, even if empty */
 } FileSet;
 
-/* `spec` is complete and has no errors. */
-FileSet render_node(const Spec *spec);
+/* `spec` is complete and has no errors. Without `may_start`, the set does not let kubelet start. */
+FileSet render_node(const Spec *spec, bool may_start);
+
+/* Someone made `edited` out of `base`, which was our version of the file. Gives the file's new
+ * version with that edit kept. False if both have changed and the file is not JSON or TOML. */
+bool render_carry_edit(Arena *arena, const File *file, Bytes base, Bytes edited,
+                       Bytes *ret_content);

@@ -14,15 +14,21 @@ typedef struct {
     const Doc *vpc_cidrs;
     int64_t max_enis, ipv4_per_eni;
     const char *cluster_endpoint, *cluster_ca, *cluster_service_cidr, *cluster_id;
-    Doc *metadata; /* other metadata items that scripts look up, by path; null if absent */
+    const char *hypervisor;
+    const char
+        *lifecycle; /* the state that its Auto Scaling group wants, such as "Warmed:Stopped" */
+    Doc *metadata;  /* other metadata items that scripts look up, by path; null if absent */
 
     /* From the machine and its image. */
     int64_t cpus, memory_mib;
     const char *kubelet_version, *containerd_version;
     const char *executable; /* our own path */
-    const char *runc, *pause_image, *resolv_conf;
+    const char *runc, *nvidia_runtime, *pause_image, *resolv_conf, *bpf_mount;
+    int64_t nvidia_gpus;
+    int64_t image_scripts, boot_scripts; /* that cloud-init runs once, and on every boot */
+    const Doc *own_proxy;            /* our own proxy variables, which are never stored or shown */
     const Doc *credential_providers; /* names of the programs that the image has */
-    const Doc *missing_units;        /* of kubelet.service and containerd.service */
+    const Doc *missing_units;        /* of those that a node may need */
 } Facts;
 
 /* Facts that cost an API call, and so are only fetched for user data that turns out to need them.

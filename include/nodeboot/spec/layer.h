@@ -39,14 +39,36 @@ typedef enum {
     SETTING_STATIC_PODS,          /* name -> {enabled, manifest (base64)} */
     SETTING_CREDENTIAL_PROVIDERS, /* name -> {enabled, matchImages, cacheDuration, environment} */
 
-    SETTING_CONTAINERD_CONFIG, /* containerd's TOML */
-    SETTING_CRI_RUNTIME,       /* keys for containerd's CRI runtime table, in whichever schema */
-    SETTING_RUNTIME_SPEC,      /* an OCI runtime spec */
+    SETTING_KUBELET_CONFIG_PATH, /* if kubelet is not to read the usual file */
 
-    SETTING_ENVIRONMENT,    /* service or "default" -> name -> value */
-    SETTING_NAMESERVERS,    /* list */
-    SETTING_SEARCH_DOMAINS, /* list */
-    SETTING_LOCAL_DISKS,    /* "RAID0", "RAID10", "Mount" or "None" */
+    SETTING_CONTAINERD_CONFIG,  /* containerd's TOML */
+    SETTING_CONTAINERD_FILE,    /* the same, in place of the defaults */
+    SETTING_CRI_RUNTIME,        /* keys for containerd's CRI runtime table, in whichever schema */
+    SETTING_CRI_IMAGES,         /* the same for its images table */
+    SETTING_CONTAINERD_UNPACKS, /* number */
+    SETTING_REGISTRY_MIRRORS,   /* registry -> {endpoints, capabilities} */
+    SETTING_SOCI,               /* bool */
+    SETTING_PAUSE_IMAGE,
+    SETTING_PAUSE_PARTS,     /* {account, repository, version} of an image in ECR */
+    SETTING_RUNTIME_SPEC,    /* an OCI runtime spec */
+    SETTING_CAPABILITIES,    /* "CAP_NAME" -> bool */
+    SETTING_RESOURCE_LIMITS, /* "RLIMIT_NAME" -> {soft, hard} */
+
+    SETTING_ENVIRONMENT,     /* service or "default" -> name -> value */
+    SETTING_OWN_ENVIRONMENT, /* name -> value, for our own requests. A proxy in it serves all. */
+    SETTING_NAMESERVERS,     /* list */
+    SETTING_SEARCH_DOMAINS,  /* list */
+    SETTING_HOSTNAME,
+    SETTING_HOSTS,     /* address -> names */
+    SETTING_TRUST,     /* name -> {data (base64), trusted} */
+    SETTING_NTP,       /* {servers, options} */
+    SETTING_SYSCTLS,   /* name -> value */
+    SETTING_MODULES,   /* name -> {allowed, autoload} */
+    SETTING_MOUNT_BPF, /* bool */
+    SETTING_MOTD,
+    SETTING_LOCAL_DISKS,  /* {strategy ("RAID0", "RAID10", "Mount" or "None"), folder, unbound} */
+    SETTING_WAIT_IN_POOL, /* bool */
+    SETTING_STACK_SIGNAL, /* {enabled, stack, resource} */
 
     SETTING_COUNT,
 } Setting;

@@ -10,9 +10,19 @@
 #define PATH_SERVER_CERTIFICATE "/etc/kubernetes/pki/kubelet-server.crt"
 #define PATH_SERVER_KEY "/etc/kubernetes/pki/private/kubelet-server.key"
 #define PATH_KUBELET_DROP_INS "/etc/kubernetes/kubelet/config.json.d"
+#define PATH_AL2_KUBELET_CONFIG "/etc/kubernetes/kubelet/kubelet-config.json"
 #define PATH_STATIC_PODS "/etc/kubernetes/static-pods/"
 #define PATH_CREDENTIAL_PROVIDERS "/etc/eks/image-credential-provider"
 #define PATH_RUNTIME_SPEC "/etc/containerd/base-runtime-spec.json"
+
+/* The credential provider that stands in where the image has none for ECR. */
+#define OWN_ECR_PROVIDER "nodeboot-ecr-credential-provider"
+
+/* The kernel settings that kubelet insists on, with protectKernelDefaults, or else sets itself. */
+typedef struct {
+    const char *name, *value;
+} Sysctl;
+extern const Sysctl kubelet_sysctls[6];
 
 typedef enum {
     PURPOSE_BOOT,
@@ -42,6 +52,7 @@ struct Home {
     /* `spec` holds what the user set. */
     void (*add_defaults)(Spec *spec, Layer *defaults);
     bool has_runtime_spec;
+    bool api_bypasses_proxy;
 };
 
 /* Fill in the first five members. The result is complete unless there are errors, or essential
@@ -59,6 +70,16 @@ const char *spec_flag(const Spec *spec, const char *name);
 const char *spec_token_cluster(const Spec *spec);
 /* Whether kubelet trades its first credentials for a client certificate. */
 bool spec_bootstraps_certificate(const Spec *spec);
+
+/* Whether a layer says which cluster to join, or that there is none. */
+bool layers_name_a_cluster(const Layers *layers);
+const char *spec_endpoint_host(Arena *arena, const Spec *spec);
+/* The certificate authorities that the user adds, as PEM. */
+const char *spec_trusted_certificates(Arena *arena, const Spec *spec);
+/* A service's proxy variables, in both cases, with the bypasses that a node needs; or NULL. */
+Doc *spec_proxy(Arena *arena, const Spec *spec, const char *service);
+/* The variables for our own requests, made in the place of `service`. */
+Doc *spec_environment(Arena *arena, const Spec *spec, const char *service);
 
 /* A list of {key, value, origin}, one per value, with secrets hidden. */
 Doc *spec_describe(Arena *arena, const Spec *spec);

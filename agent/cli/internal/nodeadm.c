@@ -1,0 +1,130 @@
+/* nodeadm's `init`, `config check` and `config dump`. */
+
+#include <errno.h>
+
+#include "../cloud_question.h"
+#include "../terminal.h"
+#include "internal.h"
+#include "nodeboot/base/log.h"
+#include "nodeboot/daemon/sources.h"
+#include "nodeboot/dialect/node_config.h"
+#include "nodeboot/doc/json.h"
+#include "nodeboot/host/disk.h"
+
+typedef struct {
+    const char *command, *output;
+    Strings sources;
+} Usage;
+
+static bool parse(const Invocation *invocation, Usage *usage) {
+    Arena *arena = invocation->arena;
+    const Strings *arguments = &invocation->files;
+    Strings words = {0};
+    for (size_t i = 0; i < arguments->count; i++) {
+        const char *name, *value = text_cut(arena, arguments->items[i], '=', &name);
+        if (*name != '-') {
+            VECTOR_PUSH(arena, &words, arguments->items[i]);
+            continue;
+        }
+        /* Before the command, -d is --development, which takes no value. */
+        if (text_equal(name, "--development") || (text_equal(name, "-d") && !words.count))
+            continue;
+        if (!value && ++i == arguments->count)
+            return false;
+        value = value ? value : arguments->items[i];
+        if (text_in(name, STRINGS("-c", "--config-source")))
+            VECTOR_PUSH(arena, &usage->sources, value);
+        else if (text_in(name, STRINGS("-o", "--config-output")))
+            usage->output = value;
+        else if (text_in(name, STRINGS("-s", "--skip", "-d", "--daemon", "--config-cache")))
+            log_warning(
+                "%s has no effect: nodeboot writes whatever has changed, and starts both units",
+                name);
+        else
+            return false;
+    }
+    usage->command = strings_join(arena, &words, " ");
+    if (!usage->sources.count)
+        VECTOR_PUSH(arena, &usage->sources, "imds://user-data");
+    return text_in(usage->command, STRINGS("init", "config check", "config dump"));
+}
+
+static ExitStatus add_source(const Invocation *invocation, const char *source, bool needs_user_data,
+                             Inputs *inputs) {
+    Arena *arena = invocation->arena;
+    const char *path = text_after(source, "file://");
+    Error error;
+
+    if (path) {
+        int result = sources_add_file(arena, "", path, INPUT_NODEADM_INIT, inputs, &error);
+        if (result == -EISDIR)
+            result = sources_add_folder(arena, "", path, INPUT_NODEADM_INIT, inputs, &error);
+        return result < 0 ? fail_cannot(error.message) : EXIT_GOOD;
+    }
+    if (!text_after(source, "imds://"))
+        return fail_usage(NULL, "a source starts with file:// or imds://, unlike '%s'", source);
+
+    CloudQuestion *question = ARENA_NEW(arena, CloudQuestion);
+    ExitStatus status = needs_user_data ? question_prepare(invocation, question) : EXIT_GOOD;
+    if (needs_user_data && status == EXIT_GOOD)
+        status = question_fetch(question);
+    VECTOR_PUSH(arena, inputs,
+                {INPUT_NODEADM_INIT, "user-data",
+                 needs_user_data ? question->job.user_data : bytes_of("")});
+    return status;
+}
+
+static ExitStatus check(Arena *arena, const Inputs *inputs) {
+    Facts facts = facts_example(arena);
+    /* The scripts are left alone: one of them is most likely the caller. */
+    const Plan *plan = plan_make(arena, inputs, &facts, PURPOSE_CHECK, SCRIPTS_HAVE_RUN);
+    print_findings(arena, &plan->findings);
+    return findings_errors(&plan->findings) ? EXIT_REFUSED : EXIT_GOOD;
+}
+
+static ExitStatus dump(Arena *arena, const Inputs *inputs, const char *output) {
+    Findings findings = {arena};
+    Doc *merged = NULL;
+    VECTOR_EACH (input, inputs) {
+        Parts parts = userdata_open(&findings, input->name, input->data);
+        merged = node_config_merge(&findings, merged, &parts);
+    }
+    if (!merged)
+        findings_error(&findings, (Origin){0}, "no source has a NodeConfig");
+    print_findings(arena, &findings);
+    if (findings_errors(&findings))
+        return EXIT_REFUSED;
+
+    const char *text = json_write(arena, merged, JSON_ONE_LINE);
+    if (!output)
+        return fputs(text, stdout) < 0 ? EXIT_CANNOT : EXIT_GOOD;
+    File file = {*output == '/' ? output : arena_printf(arena, "/proc/self/cwd/%s", output),
+                 bytes_of(text), MODE_SECRET};
+    Error error;
+    return disk_write("", &(FileSet){{&file, 1}}, &error) < 0 ? fail_cannot(error.message)
+                                                              : EXIT_GOOD;
+}
+
+ExitStatus internal_nodeadm(const Invocation *invocation) {
+    Usage usage = {0};
+    if (!parse(invocation, &usage)) {
+        log_error("usage: nodeadm init | config check | config dump [-o FILE]; each takes -c "
+                  "file://PATH or -c imds://user-data");
+        return EXIT_USAGE;
+    }
+    bool is_init = text_equal(usage.command, "init");
+    Inputs inputs = {0};
+    VECTOR_EACH (source, &usage.sources) {
+        ExitStatus status = add_source(invocation, *source, !is_init, &inputs);
+        if (status != EXIT_GOOD)
+            return status;
+    }
+    if (!inputs.count)
+        VECTOR_PUSH(invocation->arena, &inputs, {INPUT_NODEADM_INIT, "nodeadm", bytes_of("")});
+
+    if (is_init)
+        return internal_hand_over(invocation, &inputs);
+    return text_equal(usage.command, "config check")
+               ? check(invocation->arena, &inputs)
+               : dump(invocation->arena, &inputs, usage.output);
+}

@@ -1,0 +1,14 @@
+/* For Bottlerocket's settings outside settings.kubernetes. */
+#pragma once
+
+#include "../fields.h"
+
+Expect expect_size;
+
+FieldReader read_capabilities;
+FieldReader read_hosts;
+FieldReader read_mirrors;
+FieldReader read_no_proxy;
+FieldReader read_registry_credentials;
+FieldReader read_resource_limits;
+FieldReader read_snapshotter;

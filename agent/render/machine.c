@@ -1,0 +1,90 @@
+/* Work on the machine that takes other programs. Each file in /run/nodeboot/host is an order to
+ * nodeboot-host.service, which is only started when one appears, changes or goes. */
+
+#include "parts.h"
+
+#define ORDERS "/run/nodeboot/host/"
+
+static void order(Renderer *renderer, const char *name, const Buffer *text, unsigned more_actions) {
+    if (text->size)
+        render_add(renderer, arena_printf(renderer->arena, ORDERS "%s", name), buffer_text(text),
+                   MODE_PUBLIC, ACTION_PREPARE_HOST | more_actions);
+}
+
+static void order_line(Renderer *renderer, const char *name, const char *line) {
+    Buffer out = {renderer->arena};
+    if (line)
+        buffer_printf(&out, "%s\n", line);
+    order(renderer, name, &out, 0);
+}
+
+static const char *words_of(Arena *arena, const Doc *list) {
+    Strings words = doc_strings(arena, list);
+    return strings_join(arena, &words, " ");
+}
+
+static void render_kernel(Renderer *renderer) {
+    Arena *arena = renderer->arena;
+    Buffer sysctls = {arena}, loaded = {arena}, blocked = {arena};
+    DOC_EACH (sysctl, spec_get(renderer->spec, SETTING_SYSCTLS))
+        buffer_printf(&sysctls, "%s = %s\n", sysctl->key, sysctl->value->text);
+    DOC_EACH (module, spec_get(renderer->spec, SETTING_MODULES)) {
+        if (!doc_bool(doc_get(module->value, "allowed"), false))
+            buffer_printf(&blocked, "install %s /bin/true\n", module->key);
+        else if (doc_bool(doc_get(module->value, "autoload"), false))
+            buffer_printf(&loaded, "%s\n", module->key);
+    }
+    order(renderer, "sysctls", &sysctls, 0);
+    order(renderer, "modules", &loaded, 0);
+    if (blocked.size)
+        render_add(renderer, "/etc/modprobe.d/nodeboot.conf", buffer_text(&blocked), MODE_PUBLIC,
+                   0);
+
+    const Doc *bpf = spec_get(renderer->spec, SETTING_MOUNT_BPF);
+    if (doc_bool(bpf, false) && !renderer->spec->facts->bpf_mount)
+        order_line(renderer, "bpf", origin_is_built_in(bpf->origin) ? "if-possible" : "required");
+}
+
+static void render_network(Renderer *renderer) {
+    Arena *arena = renderer->arena;
+    const Spec *spec = renderer->spec;
+    const Doc *ntp = spec_get(spec, SETTING_NTP);
+    Buffer hosts = {arena}, pools = {arena};
+
+    DOC_EACH (entry, spec_get(spec, SETTING_HOSTS))
+        buffer_printf(&hosts, "%s\t%s\n", entry->key, words_of(arena, entry->value));
+    DOC_EACH (server, doc_get(ntp, "servers"))
+        buffer_printf(&pools, "pool %s %s\n", server->value->text,
+                      doc_get(ntp, "options") ? words_of(arena, doc_get(ntp, "options"))
+                                              : "iburst");
+    order(renderer, "hosts", &hosts, 0);
+    order(renderer, "ntp", &pools, 0);
+    order_line(renderer, "hostname", spec_text(spec, SETTING_HOSTNAME));
+    if (spec_is_on(spec, SETTING_OUTPOST))
+        order_line(renderer, "outpost", spec_endpoint_host(arena, spec));
+
+    Buffer trust = {arena};
+    buffer_add(&trust, spec_trusted_certificates(arena, spec));
+    order(renderer, "trust", &trust, ACTION_RESTART_CONTAINERD | ACTION_RESTART_KUBELET);
+}
+
+static void render_disks(Renderer *renderer) {
+    const Doc *disks = spec_get(renderer->spec, SETTING_LOCAL_DISKS);
+    const char *strategy = doc_string(doc_get(disks, "strategy")),
+               *folder = doc_string(doc_get(disks, "folder"));
+    if (strategy && *strategy && !text_equal(strategy, "None"))
+        order_line(renderer, "disks",
+                   arena_printf(renderer->arena, "%s %s %s", strategy,
+                                folder && *folder ? folder : "/mnt/k8s-disks",
+                                words_of(renderer->arena, doc_get(disks, "unbound"))));
+}
+
+void render_machine(Renderer *renderer) {
+    render_kernel(renderer);
+    render_network(renderer);
+    render_disks(renderer);
+    if (spec_text(renderer->spec, SETTING_MOTD))
+        render_add(renderer, "/run/motd.d/nodeboot",
+                   arena_printf(renderer->arena, "%s\n", spec_text(renderer->spec, SETTING_MOTD)),
+                   MODE_PUBLIC, 0);
+}

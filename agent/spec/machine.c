@@ -1,0 +1,123 @@
+/* Settings for the kernel, the network, the clock and the disks. They become lines of other
+ * programs' files, so each has to be a plain word. */
+
+#include "nodeboot/base/address.h"
+#include "nodeboot/base/encoding.h"
+#include "steps.h"
+
+static void require_word(Spec *spec, const char *text, Origin origin, const char *characters,
+                         const char *what) {
+    if (!text_made_of(text, characters) || strchr("-.", *text) || strstr(text, ".."))
+        findings_error(spec->findings, origin, "'%s' is not a valid %s", text, what);
+}
+
+static void require_words(Spec *spec, const Doc *list, const char *characters, const char *what) {
+    DOC_EACH (entry, list)
+        require_word(spec, entry->key ? entry->key : entry->value->text, entry->origin, characters,
+                     what);
+}
+
+static void check_names(Spec *spec) {
+    const Doc *hostname = spec_get(spec, SETTING_HOSTNAME);
+    if (doc_string(hostname))
+        require_word(spec, hostname->text, hostname->origin, TEXT_ALNUM ".-", "host name");
+    DOC_EACH (entry, spec_get(spec, SETTING_HOSTS)) {
+        if (!address_is_valid(entry->key))
+            findings_error(spec->findings, entry->origin, "'%s' is not an IP address", entry->key);
+        require_words(spec, entry->value, TEXT_ALNUM "._-", "host name");
+    }
+    require_words(spec, doc_get(spec_get(spec, SETTING_NTP), "servers"), TEXT_ALNUM ".:-",
+                  "time server");
+    require_words(spec, doc_get(spec_get(spec, SETTING_NTP), "options"), TEXT_ALNUM ".",
+                  "option of a time server");
+}
+
+static void check_kernel(Spec *spec) {
+    require_words(spec, spec_get(spec, SETTING_SYSCTLS), TEXT_ALNUM "./_-",
+                  "name of a kernel setting");
+    require_words(spec, spec_get(spec, SETTING_MODULES), TEXT_ALNUM "_-",
+                  "name of a kernel module");
+
+    ARRAY_EACH (needed, kubelet_sysctls) {
+        const Doc *given = doc_get(spec_get(spec, SETTING_SYSCTLS), needed->name);
+        if (given && !text_equal(given->text, needed->value) &&
+            doc_bool(doc_get(spec->effective, "protectKernelDefaults"), false))
+            findings_error(spec->findings, given->origin, "kubelet exits unless %s is %s",
+                           needed->name, needed->value);
+    }
+    DOC_EACH (module, spec_get(spec, SETTING_MODULES)) {
+        if (!doc_get(module->value, "allowed"))
+            findings_warn(spec->findings, module->origin,
+                          "without 'allowed = true' the module %s is blocked, as on Bottlerocket",
+                          module->key);
+    }
+}
+
+static void check_trust(Spec *spec) {
+    Doc *bundles = spec_get(spec, SETTING_TRUST);
+    DOC_EACH (bundle, bundles) {
+        const char *data = doc_string(doc_get(bundle->value, "data"));
+        bool is_trusted = doc_bool(doc_get(bundle->value, "trusted"), false);
+        Bytes pem = {0};
+        if (!data || !base64_decode(spec->arena, bytes_of(data), &pem) || !bytes_trim(pem).size)
+            findings_warn(spec->findings, bundle->origin, "the certificate bundle '%s' is empty",
+                          bundle->key);
+        else if (!is_trusted)
+            findings_warn(spec->findings, bundle->origin,
+                          "the bundle '%s' is not marked as trusted, so it is not added; nodeboot "
+                          "removes none of the image's certificates",
+                          bundle->key);
+        else if (!pem_has_certificate(pem))
+            findings_add(spec->findings,
+                         spec->purpose == PURPOSE_RENDER ? SEVERITY_WARNING : SEVERITY_ERROR,
+                         bundle->origin, "the bundle '%s' holds no PEM certificate", bundle->key);
+        else if (file_name_check(spec->findings, bundle, "certificate bundle"))
+            continue;
+        doc_remove(bundles, bundle);
+    }
+}
+
+static void check_mirrors(Spec *spec) {
+    DOC_EACH (mirror, spec_get(spec, SETTING_REGISTRY_MIRRORS)) {
+        if (!text_equal(mirror->key, "*"))
+            require_word(spec, mirror->key, mirror->origin, TEXT_ALNUM ".:_-", "registry");
+    }
+}
+
+static void check_disks(Spec *spec) {
+    const Doc *folder = doc_get(spec_get(spec, SETTING_LOCAL_DISKS), "folder");
+    if (folder && *folder->text &&
+        (*folder->text != '/' || !folder->text[1] ||
+         !text_made_of(folder->text, TEXT_ALNUM "/._-")))
+        findings_error(spec->findings, folder->origin,
+                       "local disks cannot be mounted at '%s'; give a plain absolute path",
+                       folder->text);
+
+    Doc *unbound = doc_get(spec_get(spec, SETTING_LOCAL_DISKS), "unbound");
+    DOC_EACH (name, unbound) {
+        if (!text_in(name->value->text, STRINGS("Containerd", "PodLogs", "SOCI"))) {
+            findings_warn(spec->findings, name->origin,
+                          "'%s' is not Containerd, PodLogs or SOCI; it is ignored",
+                          name->value->text);
+            doc_remove(unbound, name);
+        }
+    }
+}
+
+static void check_signal(Spec *spec) {
+    const Doc *signal = spec_get(spec, SETTING_STACK_SIGNAL), *enabled = doc_get(signal, "enabled");
+    if (doc_bool(enabled, false) &&
+        (!doc_get(signal, "stack") || !doc_get(signal, "resource") || !facts_on_aws(spec->facts)))
+        findings_error(spec->findings, enabled->origin,
+                       "a signal to CloudFormation needs the stack's name, the resource's ID, and "
+                       "an EC2 instance");
+}
+
+void machine_settings_check(Spec *spec) {
+    check_names(spec);
+    check_kernel(spec);
+    check_trust(spec);
+    check_mirrors(spec);
+    check_disks(spec);
+    check_signal(spec);
+}

@@ -1,0 +1,119 @@
+/* What is rendered for the machine around kubelet: disks, runtimes, proxies and host settings. */
+
+#include "nodeboot/doc/json.h"
+#include "support.h"
+
+#define CONTAINERD "/etc/containerd/config.toml"
+#define ORDERS "/run/nodeboot/host/"
+#define PROXY "/etc/systemd/system/kubelet.service.d/nodeboot-proxy.conf"
+
+TEST(each_dialect_orders_local_disks) {
+    const char *const user_data[] = {
+        node_config("instance: {localStorage: {strategy: RAID0}}"),
+        bottlerocket("[settings.bootstrap-commands.a]\nessential = true\nmode = 'always'\n"
+                     "commands = [['apiclient', 'ephemeral-storage', 'init']]"),
+        "#!/bin/bash\n" BOOTSTRAP "--local-disks raid0",
+    };
+    ARRAY_EACH (text, user_data)
+        assert_contains(file_of(plan_of(*text), ORDERS "disks"), "RAID0 /mnt/k8s-disks");
+    assert_null(file_of(plan_of(node_config("")), ORDERS "disks"));
+}
+
+TEST(host_settings_land_in_their_files) {
+    static const char *const rows[][3] = {
+        {"[settings.kernel.sysctl]\n'a.b' = '1 2'", ORDERS "sysctls", "a.b = 1 2\n"},
+        {"[settings.kernel.modules.a]\nallowed = true\nautoload = true", ORDERS "modules", "a\n"},
+        {"[settings.kernel.modules.a]\nallowed = false", "/etc/modprobe.d/nodeboot.conf",
+         "install a /bin/true\n"},
+        {"[settings.dns]\nname-servers = ['10.0.0.2']", "/run/systemd/resolved.conf.d/40-eks.conf",
+         "10.0.0.2"},
+        {"[[settings.container-registry.mirrors]]\nregistry = '*'\nendpoint = ['https://m/v2/x']",
+         "/etc/containerd/certs.d/_default/hosts.toml", "override_path = true"},
+        {"[[settings.container-registry.credentials]]\nregistry = 'r.example'\npassword = 'pw'",
+         CONTAINERD, "password = \"pw\""},
+        {"[settings.oci-defaults.capabilities]\nsys-admin = true",
+         "/etc/containerd/base-runtime-spec.json", "CAP_SYS_ADMIN"},
+    };
+    ARRAY_EACH (row, rows)
+        assert_contains(file_of(plan_of(bottlerocket((*row)[0])), (*row)[1]), (*row)[2]);
+}
+
+TEST(text_cannot_leave_its_line_or_folder) {
+    static const char *const rows[] = {
+        "[settings.kernel.sysctl]\n'../../etc/x' = '1'",
+        "[settings.kernel.sysctl]\n'a.b' = \"1\\nc.d = 2\"",
+        "[settings.kernel.modules.'a b']\nallowed = false",
+        "[settings.network]\nhosts = [['10.0.0.1', [\"a\\nb\"]]]",
+        "[settings.network]\nhostname = '-F'",
+        "[[settings.container-registry.mirrors]]\nregistry = '../x'\nendpoint = ['https://m']",
+    };
+    ARRAY_EACH (row, rows) {
+        if (plan_of(bottlerocket(*row))->is_complete)
+            fail_msg("accepted: %s", *row);
+    }
+}
+
+TEST(soci_needs_a_large_instance_and_the_snapshotter) {
+    const char *user_data = node_config("featureGates: {FastImagePull: true}");
+    Facts facts = facts_example(arena);
+    assert_string_equal(kubelet_field(plan_for(user_data, &facts), "imageServiceEndpoint"),
+                        "absent");
+    assert_contains(all_findings(findings), "SOCI is left off");
+
+    facts.cpus = 4;
+    facts.memory_mib = 16384;
+    const Plan *plan = plan_for(user_data, &facts);
+    assert_contains(kubelet_field(plan, "imageServiceEndpoint"), "soci-snapshotter-grpc.sock");
+    assert_contains(file_of(plan, CONTAINERD), "snapshotter = \"soci\"");
+
+    facts.missing_units = json_parse(arena, bytes_of("[\"soci-snapshotter.service\"]"));
+    assert_false(plan_for(user_data, &facts)->is_complete);
+}
+
+TEST(nvidias_runtime_is_the_default_and_a_gpu_gets_its_label) {
+    Facts facts = facts_example(arena);
+    facts.nvidia_runtime = "/usr/bin/nvidia-container-runtime";
+    facts.nvidia_gpus = 1;
+    facts.kubelet_version = "1.35.0";
+    const Plan *plan = plan_for(node_config(""), &facts);
+    assert_contains(file_of(plan, CONTAINERD), "default_runtime_name = \"nvidia\"");
+    assert_contains(kubelet_arguments(plan), "nvidia.com/gpu.present=true");
+}
+
+TEST(al2s_options_reach_the_machine) {
+    const Plan *plan = plan_of("#!/bin/bash\n" BOOTSTRAP "--pause-container-version 3.9 "
+                               "--mount-bpf-fs true --enable-local-outpost true --cluster-id c");
+    assert_contains(file_of(plan, CONTAINERD), ".dkr.ecr.us-west-2.amazonaws.com/eks/pause:3.9");
+    assert_string_equal(file_of(plan, ORDERS "bpf"), "required\n");
+    assert_string_equal(file_of(plan, ORDERS "outpost"), "api.example\n");
+
+    plan =
+        plan_of("#!/bin/bash\ncat >/etc/mine.toml <<E\nversion = 2\nroot = '/data'\nE\n" BOOTSTRAP
+                "--containerd-config-file /etc/mine.toml");
+    assert_string_equal(file_of(plan, CONTAINERD), "version = 2\nroot = \"/data\"\n");
+}
+
+TEST(metadata_always_bypasses_a_proxy) {
+    const char *text =
+        file_of(plan_of(node_config("instance: {environment: {default: {https_proxy: 'http://p:1', "
+                                    "no_proxy: mine}}}")),
+                PROXY);
+    assert_contains(text, "HTTPS_PROXY=http://p:1");
+    assert_contains(text, "NO_PROXY=mine,localhost,127.0.0.1,::1,169.254.169.254,fd00:ec2::254");
+    assert_null(file_of(plan_of(node_config("")), PROXY));
+}
+
+TEST(an_edit_is_carried_over_to_new_content) {
+    File file = {"/config.json", bytes_of("{\"a\": 2, \"b\": 1, \"c\": 1}")};
+    Bytes base = bytes_of("{\"a\": 1, \"b\": 1, \"c\": 1}"), content;
+    assert_true(render_carry_edit(arena, &file, base, bytes_of("{\"a\": 9, \"b\": 9}"), &content));
+    assert_string_equal(compact(json_parse(arena, content)), "{'a':2,'b':9}");
+    assert_false(render_carry_edit(arena, &file, base, bytes_of("broken"), &content));
+}
+
+RUN_TESTS(CASE(each_dialect_orders_local_disks), CASE(host_settings_land_in_their_files),
+          CASE(text_cannot_leave_its_line_or_folder),
+          CASE(soci_needs_a_large_instance_and_the_snapshotter),
+          CASE(nvidias_runtime_is_the_default_and_a_gpu_gets_its_label),
+          CASE(al2s_options_reach_the_machine), CASE(metadata_always_bypasses_a_proxy),
+          CASE(an_edit_is_carried_over_to_new_content))
