@@ -80,7 +80,8 @@ def run_on_a_node(user_data: bytes) -> bool:
         print("Booting systemd, a control plane and nodeboot in a container", flush=True)
         node.prepare(user_data)
         node.boot()
-        until("the control plane is up", lambda: node.show("fake-ec2", "ActiveState") == "active")
+        until("the control plane is up",
+              lambda: node.show("kube-controller-manager", "ActiveState") == "active")
         is_ready = True
         for command in ("nodeboot wait --timeout 1m", "nodeboot status", "kubectl get nodes"):
             heading(command)

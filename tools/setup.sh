@@ -12,9 +12,13 @@ declare -A apt_packages=(
     [build]="gcc libc6-dev make cmake pkg-config libcurl4-openssl-dev libexpat1-dev libjson-c-dev
         libmicrohttpd-dev libssl-dev libsystemd-dev libyaml-dev zlib1g-dev"
     [demo]="openssl python3 python3-botocore"
-    [test]="binutils libcmocka-dev python3-pytest python3-tomli python3-yaml"
-    [node]="busybox-static containernetworking-plugins curl dbus etcd-server iproute2 iptables procps
-        systemd systemd-container"
+    [test]="binutils dpkg-dev file libcmocka-dev lintian python3-pytest python3-tomli python3-yaml rpm"
+    [node]="busybox-static containernetworking-plugins curl dbus dpkg-dev etcd-server file iproute2
+        iptables procps systemd systemd-container"
+    # The Python packages are what cloud-init needs. It is only unpacked, within the node.
+    [node-tests]="apache2-utils ca-certificates docker-registry jq tinyproxy-bin xfsprogs
+        python3-configobj python3-jinja2 python3-jsonpatch python3-jsonschema python3-netifaces
+        python3-oauthlib python3-requests python3-serial"
     [runtime]="containerd runc"
     [lint]="clang-format clang-tidy flake8 git mypy shellcheck"
 )
@@ -68,14 +72,14 @@ fetch() {
         touch "$folder/.complete"
 }
 
-# Sets K8S_BIN, unless it is set, and installs what the node harness runs.
+# prepare_node GROUP...: sets K8S_BIN, unless it is set, and installs what the node harness runs.
 prepare_node() {
     ((EUID == 0)) || return 0
     if [[ -z ${K8S_BIN:-} ]] && fetch kubernetes kubernetes-{node,server,client}=1.34; then
         export K8S_BIN=$cache/kubernetes/bin
     fi
     [[ -n ${K8S_BIN:-} ]] || return 0
-    install_packages node
+    install_packages "$@"
     # Docker's own containerd conflicts with the distribution's, and serves as well.
     command -v containerd >/dev/null || install_packages runtime
 }

@@ -69,7 +69,7 @@ def test_colour_is_for_terminals(nodeboot):
 
 def test_each_file_is_judged_and_the_worst_counts(nodeboot, example, tmp_path):
     (tmp_path / "good").write_bytes(example("al2"))
-    (tmp_path / "warned").write_bytes(example("bottlerocket") + b"[settings]\nmotd = 'hi'\n")
+    (tmp_path / "warned").write_bytes(example("bottlerocket") + b"[settings]\nboot.x = 'hi'\n")
     assert nodeboot("check", "good", "warned").returncode == 0
     assert nodeboot("check", "--strict", "warned", "good").returncode == 1
     result = nodeboot("check", "missing", "good")

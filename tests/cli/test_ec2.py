@@ -36,8 +36,8 @@ def test_the_usual_boot_calls_no_api(start, cloud, example, dialect):
 
 
 def test_requests_run_in_parallel(start, cloud):
-    # None of the five gets its answer until all have asked.
-    together = threading.Barrier(5, timeout=100)
+    # None of the six gets its answer until all have asked.
+    together = threading.Barrier(6, timeout=100)
 
     def hold(method, path):
         if method == "GET" and "/macs/" not in path:

@@ -82,7 +82,9 @@ def test_format_version_1_opens_whole(start, cloud, example):
         "endpoint": "https://api.example",
         "inputs": [{"kind": "user-data", "name": "user-data",
                     "base64": base64.b64encode(example("al2")).decode()}],
-        "files": {"/etc/obsolete.conf": ["reload-systemd"]},
+        "files": {"/etc/obsolete.conf": {"actions": ["reload-systemd"], "rendered": ""}},
+        "scriptsHaveEnded": True,
+        "takesEdits": False,
         "pending": ["restart-resolved"],
     }))
     put(start.root, "etc/obsolete.conf", "")

@@ -1,6 +1,6 @@
 import pytest
 
-COMMANDS = ("run", "status", "wait", "reload", "check", "render", "token")
+COMMANDS = ("run", "status", "wait", "reload", "check", "render", "doctor", "token")
 
 
 @pytest.mark.parametrize("command", COMMANDS)

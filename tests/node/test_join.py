@@ -21,7 +21,8 @@ ExecStart=/usr/bin/kubelet $KUBELET_CONFIG_ARGS
 
 
 def only_the_binary(node):
-    pass
+    for program in ("kubelet", "containerd"):
+        node.disk.path(f"/etc/eks/{program}-version.txt").unlink()
 
 
 def with_eks_unit(node):
@@ -70,8 +71,7 @@ def test_kubelet_authenticates_as_the_user_data_says(node):
         requesters = [request["spec"]["username"] for request in node.get("csr")["items"]]
         assert "system:bootstrap:demo00" in requesters
     else:
-        assert [user["exec"]["command"], user["exec"]["args"][0]] == [
-            "/usr/local/bin/nodeboot", "token"]
+        assert [user["exec"]["command"], user["exec"]["args"][0]] == ["/usr/bin/nodeboot", "token"]
     whoami = json.loads(node.out(*as_node, "auth", "whoami", "--output=json"))
     assert whoami["status"]["userInfo"]["username"] == f"system:node:{NODE_NAME}"
 

@@ -1,17 +1,19 @@
-"""One EC2 instance's view of AWS: IMDSv2, the three API calls, and EKS's token webhook.
+"""One EC2 instance's view of AWS: IMDSv2, the API calls that a node makes, and EKS's token webhook.
 
 In the node harness this runs as a service: fake_ec2.py FOLDER ADDRESS serves FOLDER/user-data, and
 takes attributes of FakeEc2 from FOLDER/instance.json.
 """
 
+import base64
 import json
 import secrets
 import socket
 import sys
 import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
+from socketserver import ThreadingTCPServer
 from urllib.parse import parse_qsl
 
 from tests.support import aws_signatures
@@ -20,6 +22,9 @@ INSTANCE_ID = "i-0fa4e0c2a1b7d9e35"
 REGION = "us-west-2"
 NODE_NAME = "ip-192-0-2-10.us-west-2.compute.internal"
 MAC = "02:00:00:00:00:0a"
+ECR_PASSWORD = "ecr-passw0rd"
+SERVICES = {"DescribeCluster": "eks", "GetAuthorizationToken": "ecr",
+            "SignalResource": "cloudformation"}
 XMLNS = 'xmlns="http://ec2.amazonaws.com/doc/2016-11-15/"'
 
 
@@ -47,20 +52,23 @@ class FakeEc2:
             f"network/interfaces/macs/{MAC}/vpc-ipv4-cidr-blocks": "192.0.2.0/24",
             "iam/security-credentials/": "node-role",
         }
+        self.more_items = {}
         self.tokens = set()
         self.requests = []  # "GET /latest/user-data", or an API action
         self.intercept = lambda method, path: None  # may answer first, with (status, body)
         self.server = None
 
     def start(self, address="127.0.0.1", port=0):
-        class Server(ThreadingHTTPServer):
+        # Not an HTTPServer, which looks up its own name and so waits for DNS.
+        class Server(ThreadingTCPServer):
+            allow_reuse_address = daemon_threads = True
             address_family = socket.AF_INET6 if ":" in address else socket.AF_INET
             request_queue_size = 128
 
         self.server = Server((address, port), _Handler)
         self.server.cloud = self
         host = f"[{address}]" if ":" in address else address
-        self.url = f"http://{host}:{self.server.server_port}"
+        self.url = f"http://{host}:{self.server.server_address[1]}"
         threading.Thread(target=self.server.serve_forever, args=(0.01,), daemon=True).start()
         return self
 
@@ -74,7 +82,7 @@ class FakeEc2:
 
     @property
     def api_calls(self):
-        return [request for request in self.requests if request.startswith("Describe")]
+        return [request for request in self.requests if "/" not in request]
 
     def answer(self, method, path, headers, body):
         if path.startswith("/latest/"):
@@ -84,10 +92,10 @@ class FakeEc2:
             return self._review_token(json.loads(body))
         if path == "/api-calls":
             return 200, json.dumps(self.api_calls)
-        service = "eks" if path.startswith("/clusters/") else "ec2"
         form = dict(parse_qsl(body.decode()))
-        action = form.get("Action", "DescribeCluster")
-        self.requests.append(action)
+        action = form.get("Action", headers.get("X-Amz-Target", "DescribeCluster").split(".")[-1])
+        service = SERVICES.get(action, "ec2")
+        self.requests.append(action + (f":{form['Status']}" if "Status" in form else ""))
         if not aws_signatures.request_is_signed(self.credentials, service, REGION, method, path,
                                                 headers, body):
             return _error(service, 401, "AuthFailure")
@@ -111,7 +119,8 @@ class FakeEc2:
                 "instanceId": self.instance_id, "instanceType": self.instance_type,
                 "billingProducts": None}),
             "meta-data/iam/security-credentials/node-role": json.dumps(self.credentials),
-            **{f"meta-data/{name}": value for name, value in self.items.items()},
+            **{f"meta-data/{name}": value
+               for name, value in (self.items | self.more_items).items()},
         }.get(path.removeprefix("/latest/"))
         return (404, "<h1>404 - Not Found</h1>") if value is None else (200, value)
 
@@ -129,6 +138,16 @@ class FakeEc2:
             return _error("eks", 404, "ResourceNotFoundException")
         return 200, json.dumps({"cluster": self.cluster})
 
+    def _GetAuthorizationToken(self, *_):
+        token = base64.b64encode(f"AWS:{ECR_PASSWORD}".encode()).decode()
+        return 200, json.dumps({"authorizationData": [{"authorizationToken": token,
+                                                       "expiresAt": time.time() + 43200}]})
+
+    def _SignalResource(self, _, form):
+        if form["UniqueId"] != self.instance_id or form["StackName"] != "stack":
+            return 500, ""
+        return 200, "<SignalResourceResponse/>"
+
     def _DescribeInstances(self, _, form):
         if form["InstanceId.1"] != self.instance_id:
             return _error("ec2", 400, "InvalidInstanceID.NotFound")
@@ -145,7 +164,9 @@ class FakeEc2:
         cards = "".join(f"<item><networkCardIndex>{index}</networkCardIndex>"
                         f"<maximumNetworkInterfaces>{count}</maximumNetworkInterfaces></item>"
                         for index, count in ((0, 2), (1, 5), (2, 9)))
-        return 200, f"""<DescribeInstanceTypesResponse {XMLNS}><instanceTypeSet><item><networkInfo>
+        return 200, f"""<DescribeInstanceTypesResponse {XMLNS}><instanceTypeSet><item>
+            <hypervisor>nitro</hypervisor><vCpuInfo><defaultVCpus>2</defaultVCpus></vCpuInfo>
+            <networkInfo>
             <maximumNetworkInterfaces>16</maximumNetworkInterfaces>
             <networkCards>{cards}</networkCards>
             <defaultNetworkCardIndex>1</defaultNetworkCardIndex>
@@ -185,5 +206,7 @@ if __name__ == "__main__":
     folder = Path(sys.argv[1])
     cloud = FakeEc2((folder / "user-data").read_bytes)
     vars(cloud).update(json.loads((folder / "instance.json").read_text()))
-    cloud.start("127.0.0.1", 8000).start(sys.argv[2], 80)
+    # The same after a restart, as a role's are.
+    cloud.credentials |= {"SecretAccessKey": "fake/secret+key", "Token": "fake/token+=="}
+    cloud.start("0.0.0.0", 8000).start(sys.argv[2], 80)
     threading.Event().wait()

@@ -40,7 +40,7 @@ def _bootstrap_token_objects():
     return json.dumps({"apiVersion": "v1", "kind": "List", "items": [*bindings, token]})
 
 
-def install(machine):
+def install(machine, is_started=True):
     """Returns the cluster's certificate authority. control-plane.service ends when all is up."""
     disk = machine.disk
     machine.programs += [(name, kubernetes.program(name)) for name in kubernetes.PROGRAMS]
@@ -54,6 +54,12 @@ def install(machine):
     disk.put("/harness/webhook.kubeconfig", _kubeconfig("http://127.0.0.1:8000/authenticate", {}))
     disk.put("/harness/bootstrap-token.json", _bootstrap_token_objects())
 
+    if is_started:
+        _add_services(disk)
+    return authority
+
+
+def _add_services(disk):
     disk.add_service("etcd", "notify", ["etcd", "--data-dir=/var/lib/etcd"])
     disk.add_service("kube-apiserver", "notify", [
         "kube-apiserver", "--etcd-servers=http://127.0.0.1:2379", f"--advertise-address={NODE_IP}",
@@ -77,4 +83,3 @@ def install(machine):
         "--secure-port=0", "--controllers=csrapproving,csrsigning",
         f"--cluster-signing-cert-file={PKI}/ca.crt", f"--cluster-signing-key-file={PKI}/ca.key",
     ], after="control-plane.service")
-    return authority

@@ -28,4 +28,5 @@ ip address add fd00:ec2::254/128 dev lo
 ip link set eth0-peer up
 ip link set eth0 up
 
+if [ -e /etc/harness-boot ]; then sh -e /etc/harness-boot; fi
 exec /usr/lib/systemd/systemd --unit=multi-user.target

@@ -1,6 +1,7 @@
 """A disposable machine: systemd as PID 1 under systemd-nspawn, with no route out."""
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -8,10 +9,17 @@ from pathlib import Path
 
 from tests.node.harness.cgroups import Cgroups
 from tests.node.harness.rootfs import Rootfs
+from tests.support.build import PROJECT
 from tests.support.waiting import until
 
 PROGRAMS = ("systemd-nspawn", "busybox", "containerd", "ctr", "curl", "dbus-daemon", "etcd", "ip",
             "iptables", "openssl", "runc", "/usr/lib/cni/bridge", "/usr/lib/systemd/systemd")
+
+
+# With any of these systemd mounts a new /proc for the unit, without the stand-ins of init.sh:
+# what the unit writes under /proc/sys would then change the host.
+NEW_PROC = re.compile(
+    "^(MountAPIVFS|PrivatePIDs|ProcSubset|ProtectControlGroups|ProtectProc)=", re.MULTILINE)
 
 
 def obstacle():
@@ -34,9 +42,14 @@ class Machine:
     def __init__(self):
         self.scratch = Path(tempfile.mkdtemp(prefix="nodeboot-node-"))
         self.disk = Rootfs(self.scratch / "root")
-        self.usr_local = self.scratch / "usr-local"
-        (self.usr_local / "bin").mkdir(parents=True)
+        # In memory, so that a full disk on the host cannot cause disk pressure on the node.
+        self.memory = Path(tempfile.mkdtemp(prefix="nodeboot-node-", dir="/dev/shm"))
+        self.usr = self.memory / "usr"  # what is laid over the host's /usr
+        self.var_lib = self.memory / "var-lib"
+        for folder in (self.usr, self.var_lib):
+            folder.mkdir()
         self.programs = []
+        self.devices = []
         self.cgroups = Cgroups(self.scratch.name)
         self.nspawn = None
         self.init_pid = None
@@ -45,33 +58,56 @@ class Machine:
         return self
 
     def __exit__(self, *_):
+        self.power_off()
+        shutil.rmtree(self.scratch)
+        shutil.rmtree(self.memory)
+
+    def power_off(self):
         if self.nspawn:
             self.nspawn.terminate()  # nspawn kills PID 1, which ends every process in the machine.
             self.nspawn.wait()
         self.cgroups.remove()
-        shutil.rmtree(self.scratch)
 
-    def boot(self):
-        binds = [f"--bind-ro={self.usr_local}:/usr/local"]
-        for name, path in self.programs:
-            (self.usr_local / "bin" / name).touch()
-            binds.append(f"--bind-ro={Path(path).resolve()}:/usr/local/bin/{name}")
-        command = [
+    def reboot(self):
+        """As hard as a power cut."""
+        self.power_off()
+        self.boot()
+
+    def _nspawn(self, *command):
+        return [
             # The machine dies with this process. A private /run keeps nspawn's files off the host.
             "setpriv", "--pdeathsig", "TERM", "unshare", "--mount", "--net",
             "sh", "-ec", 'mount -n -t tmpfs tmpfs /run; exec "$@"', "sh",
             "systemd-nspawn", "--quiet", f"--directory={self.disk.folder}", "--machine=node",
             "--register=no", "--keep-unit", "--settings=no", "--private-network",
             "--resolv-conf=off", "--timezone=off", "--link-journal=no", "--console=read-only",
-            "--bind-ro=/usr", *binds,
-            # A tmpfs, so that a full disk on the host cannot cause disk pressure on the node.
-            "--tmpfs=/var/lib:mode=755,size=2g",
-            "--system-call-filter=@keyring bpf", "--kill-signal=SIGKILL", "/harness/init",
+            f"--overlay=/usr:{self.usr}:/usr", f"--bind={self.var_lib}:/var/lib",
+            "--tmpfs=/usr/local", *(f"--bind={device}" for device in self.devices),
+            *(f"--bind-ro={Path(path).resolve()}:/usr/local/bin/{name}"
+              for name, path in self.programs),
+            "--system-call-filter=@keyring bpf", "--kill-signal=SIGKILL", *command,
         ]
+
+    def _start(self, *command):
         self.cgroups.create()
         with open(self.scratch / "console.log", "wb") as console:
-            self.nspawn = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=console,
-                                           stderr=console, preexec_fn=self.cgroups.enter)
+            self.nspawn = subprocess.Popen(self._nspawn(*command), stdin=subprocess.DEVNULL,
+                                           stdout=console, stderr=console,
+                                           preexec_fn=self.cgroups.enter)
+
+    def bake(self, *command):
+        """Runs a command on the disk without booting it, as an image build would."""
+        self._start(*command)
+        if self.nspawn.wait():
+            raise RuntimeError((self.scratch / "console.log").read_text(errors="replace")[-3000:])
+        self.power_off()
+
+    def boot(self):
+        for unit in (PROJECT / "units").glob("*.service"):
+            text = unit.read_text()
+            assert "\nProtectKernelTunables=yes\n" in text or not NEW_PROC.search(text), \
+                f"{unit} could set the host's sysctls"
+        self._start("/harness/init")
         self.init_pid = until("systemd is PID 1", self._find_init)
         # Not is-system-running, which also waits for units that wait for the node.
         until("the machine has booted",

@@ -4,12 +4,11 @@ import json
 import os
 import resource
 import shutil
-import subprocess
 from pathlib import Path
 
 from tests.node.harness import container_image, control_plane, kubernetes, machine
-from tests.support import examples
-from tests.support.build import BUILD, PROJECT
+from tests.support import examples, packages
+from tests.support.build import PROJECT
 from tests.support.waiting import until
 
 SOCKET = "/run/nodeboot/status.sock"
@@ -43,37 +42,41 @@ def obstacle():
 
 
 class Node(machine.Machine):
-    def prepare(self, user_data, metadata_address="169.254.169.254", **instance):
+    def prepare(self, user_data, metadata_address="169.254.169.254", cluster=True, **instance):
         """`instance` sets attributes of the fake EC2."""
-        self.authority = control_plane.install(self)
-        self._install_cloud(metadata_address, instance)
-        self._install_image()
-        self.set_user_data(user_data)
-
-    def _install_cloud(self, address, instance):
+        self.authority = control_plane.install(self, cluster)
         shutil.copytree(PROJECT / "tests/support", self.disk.path("/harness/tests/support"))
-        self.disk.put("/harness/cloud/instance.json", json.dumps(instance))
-        # A real cluster is up before its nodes boot. Here the metadata service waits for it.
         self.disk.add_service("fake-ec2", "exec", [
             "env PYTHONPATH=/harness /usr/bin/python3 -m tests.support.fake_ec2 /harness/cloud",
-            address], after="kube-controller-manager.service")
+            metadata_address], is_early=True)
+        self.set_instance(**instance)
+        self.set_user_data(user_data)
+        self._install_image()
+
+    def set_instance(self, **instance):
+        """Takes effect when the fake EC2 next starts."""
+        self.disk.put("/harness/cloud/instance.json", json.dumps(instance))
+        self.disk.put("/harness/cloud/meta-data",
+                      f"instance-id: {instance.get('instance_id', 'i-first')}\n")
+
+    def _install_package(self):
+        # The host's database, so that dpkg checks the package's dependencies against its /usr.
+        (self.var_lib / "dpkg").mkdir()
+        shutil.copy("/var/lib/dpkg/status", self.var_lib / "dpkg")
+        shutil.copy(packages.build("DEB"), self.disk.path("/harness/nodeboot.deb"))
+        shutil.copy(PROJECT / "packaging/provision.sh", self.disk.path("/harness"))
+        self.bake("/harness/provision.sh", "/harness/nodeboot.deb")
+        self.disk.enable("nodeboot-wait-ready.service", "multi-user.target")
 
     def _install_image(self):
-        subprocess.run(["cmake", "--install", BUILD, "--prefix", self.usr_local], check=True,
-                       stdout=subprocess.DEVNULL)
-        for target, unit in (("multi-user", "nodeboot.service"), ("sockets", "nodeboot.socket"),
-                             ("multi-user", "nodeboot-wait-ready.service")):
-            wants = self.disk.path(f"/etc/systemd/system/{target}.target.wants")
-            wants.mkdir(exist_ok=True)
-            (wants / unit).symlink_to(f"/usr/local/lib/systemd/system/{unit}")
-
+        self._install_package()
         # A container has no DMI to be recognised by.
         self.disk.put("/etc/nodeboot/nodeboot.yaml", "cloud: aws\n")
         self.disk.put("/etc/nodeboot/node.d/10-container.yaml", IMAGE_LAYER.format(
             oom_score=Path("/proc/self/oom_score_adj").read_text().strip(),
             open_files=min(resource.getrlimit(resource.RLIMIT_NOFILE)[1], 4096)))
-        self.disk.put("/etc/systemd/system/nodeboot.service.d/harness.conf",
-                      "[Service]\nEnvironment=AWS_ENDPOINT_URL=http://127.0.0.1:8000\n")
+        self.disk.put("/etc/systemd/system.conf.d/harness.conf",
+                      "[Manager]\nDefaultEnvironment=AWS_ENDPOINT_URL=http://127.0.0.1:8000\n")
         self.disk.put("/etc/cni/net.d/10-test.conflist", json.dumps(CNI_CONFIG))
         self.disk.put("/etc/eks/pause.tar",
                       container_image.archive("localhost/kubernetes/pause:latest"))
@@ -87,6 +90,8 @@ class Node(machine.Machine):
 
     def wait_ready(self):
         self.run("nodeboot", "wait", "--timeout", "2m")
+        until("the control plane is up",
+              lambda: self.show("kube-controller-manager", "ActiveState") == "active")
 
     def wait_for_problem(self, code):
         def find():
@@ -99,7 +104,19 @@ class Node(machine.Machine):
     def api_calls(self):
         return json.loads(self.out("curl", "-sf", "http://127.0.0.1:8000/api-calls"))
 
-    def read_in_pod(self, node_name, path):
+    def configz(self, node_name):
+        """kubelet's effective config. It only serves that once its certificate is approved."""
+        def ask():
+            pending = [request["metadata"]["name"] for request in self.get("csr")["items"]
+                       if not request["status"]]
+            if pending:
+                self.run("kubectl", "certificate", "approve", *pending)
+            return self.out("curl", "-skf", "--cert", f"{control_plane.PKI}/admin.crt",
+                            "--key", f"{control_plane.PKI}/admin.key",
+                            "https://127.0.0.1:10250/configz", check=False)
+        return json.loads(until(f"{node_name} serves its config", ask))["kubeletconfig"]
+
+    def read_in_pod(self, node_name, path, image=container_image.NAME):
         """The content of a file, as a new pod on the node sees it."""
         self.run("ctr", "--namespace=k8s.io", "images", "import", "/etc/eks/pause.tar")
         name = f"reader-{os.urandom(4).hex()}"
@@ -107,8 +124,7 @@ class Node(machine.Machine):
             "apiVersion": "v1", "kind": "Pod", "metadata": {"name": name},
             "spec": {"nodeName": node_name, "restartPolicy": "Never",
                      "tolerations": [{"operator": "Exists"}],
-                     "containers": [{"name": "reader", "image": container_image.NAME,
-                                     "imagePullPolicy": "Never",
+                     "containers": [{"name": "reader", "image": image,
                                      "command": ["cp", path, "/dev/termination-log"]}]}}))
 
         def ended():

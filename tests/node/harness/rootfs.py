@@ -1,4 +1,4 @@
-"""The node's disk: the host's /usr, read-only, under a tiny /etc of its own."""
+"""The node's disk: a tiny /etc of its own, to go with the host's /usr."""
 
 import secrets
 import shutil
@@ -52,10 +52,14 @@ class Rootfs:
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         path.chmod(mode)
 
-    def add_service(self, name, kind, command, after=""):
+    def enable(self, unit, target, folder="/usr/lib/systemd/system"):
+        wants = self.path(f"/etc/systemd/system/{target}.wants")
+        wants.mkdir(exist_ok=True)
+        (wants / unit).symlink_to(f"{folder}/{unit}")
+
+    def add_service(self, name, kind, command, after="", is_early=False):
         """Writes a service that starts at boot."""
         self.put(f"/etc/systemd/system/{name}.service",
-                 f"[Unit]\nAfter={after}\n[Service]\nType={kind}\nExecStart={' '.join(command)}\n")
-        wants = self.path("/etc/systemd/system/multi-user.target.wants")
-        wants.mkdir(exist_ok=True)
-        (wants / f"{name}.service").symlink_to(f"../{name}.service")
+                 f"[Unit]\nAfter={after}\nDefaultDependencies={'no' if is_early else 'yes'}\n"
+                 f"[Service]\nType={kind}\nExecStart={' '.join(command)}\n")
+        self.enable(f"{name}.service", "multi-user.target", "/etc/systemd/system")

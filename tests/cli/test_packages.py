@@ -1,0 +1,93 @@
+"""The packages, and switching an image over and back."""
+
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from tests.support import packages
+from tests.support.build import BUILD, NODEBOOT, PROJECT
+
+AL2023 = {
+    "etc/systemd/system/nodeadm-config.service": "theirs",
+    "etc/systemd/system/nodeadm-run.service": "theirs",
+    "etc/systemd/system/nodeadm-boot-hook.service": "theirs",
+    "etc/systemd/system/multi-user.target.wants/nodeadm-run.service": "a link",
+    "etc/eks/bootstrap.sh": "is gone",
+    "etc/containerd/config.toml": "shipped",
+    **{f"usr/bin/{name}": name for name in ("nodeadm", "nodeadm-internal", "kubelet", "containerd",
+                                            "runc")},
+}
+
+
+def output(*command):
+    return subprocess.check_output(command, text=True)
+
+
+def files_in(root):
+    return {str(path.relative_to(root)): os.readlink(path) if path.is_symlink()
+            else (path.read_bytes(), path.stat().st_mode)
+            for path in root.rglob("*") if path.is_symlink() or path.is_file()}
+
+
+@pytest.fixture
+def tools(require):
+    missing = [name for name in ("dpkg-shlibdeps", "lintian", "rpmbuild") if not shutil.which(name)]
+    require(f"{missing[0]} is not installed" if missing else None)
+
+
+def test_lintian_finds_no_error(tools):
+    report = subprocess.run(["lintian", "--fail-on=error", packages.build("DEB")],
+                            capture_output=True, text=True)
+    assert report.returncode == 0, report.stdout
+
+
+def test_the_rpm_has_the_same_files(tools):
+    def files(listing):
+        return {line.split()[-1].lstrip(".") for line in listing.splitlines() if line[0] == "-"}
+    deb = files(output("dpkg", "--contents", packages.build("DEB")))
+    rpm = files(output("rpm", "--query", "--list", "-v", "--package", packages.build("RPM")))
+    assert rpm == deb
+    assert {"/usr/bin/nodeboot", "/usr/lib/systemd/system/nodeboot.service",
+            "/usr/lib/sysctl.d/60-nodeboot.conf", "/usr/lib/modules-load.d/nodeboot.conf",
+            "/usr/share/man/man8/nodeboot.8.gz",
+            "/usr/share/bash-completion/completions/nodeboot"} <= deb
+
+
+def test_switching_over_and_back(nodeboot, tmp_path):
+    root = tmp_path / "image"
+    for path, text in AL2023.items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_text(text)
+    output("cmake", "--install", BUILD, "--prefix", root / "usr")
+    before = files_in(root)
+    assert "error nodeadm-run is off" in nodeboot("doctor", "--image", "--root", root).out
+
+    for _ in range(2):
+        output(root / "usr/sbin/nodeboot-switch", "on", "--root", root)
+    after = files_in(root)
+    assert after["etc/systemd/system/nodeadm-run.service"] == "/dev/null"
+    assert after["etc/systemd/system/nodeadm-config.service"] == "/dev/null"
+    assert after["etc/systemd/system/multi-user.target.wants/nodeboot.service"] == (
+        "/usr/lib/systemd/system/nodeboot.service")
+    for kept in ("usr/bin/nodeadm-internal", "etc/systemd/system/nodeadm-boot-hook.service"):
+        assert after[kept] == before[kept]
+    doctor = nodeboot("doctor", "--image", "--root", root, "--json")
+    lacking = [check["name"] for check in json.loads(doctor.out)["checks"] if check["remedy"]]
+    assert doctor.returncode == 0 and "pause image" in lacking
+
+    (root / "etc/containerd/config.toml").write_text("written at a boot")
+    output(root / "usr/sbin/nodeboot-switch", "off", "--root", root)
+    masks = {f"etc/systemd/system/{unit}.service.d/90-nodeboot.conf": "/dev/null"
+             for unit in ("kubelet", "containerd")}
+    assert files_in(root) == before | masks
+    assert nodeboot("doctor", "--image", "--root", root).returncode == 1
+
+
+@pytest.mark.parametrize("words, wanted", [("re", "reload render"), ("check --s", "--strict")])
+def test_bash_completion(words, wanted):
+    assert output("bash", "-c", f"""source {PROJECT}/packaging/completion.bash
+        COMP_WORDS=(nodeboot {words}); COMP_CWORD={len(words.split())}
+        _nodeboot {NODEBOOT}; echo "${{COMPREPLY[*]}}" """).strip() == wanted

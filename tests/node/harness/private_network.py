@@ -1,0 +1,53 @@
+"""Debian's tinyproxy, and its docker-registry posing as ECR, inside the machine."""
+
+import subprocess
+
+from tests.node.harness.rootfs import NODE_IP
+from tests.support.fake_ec2 import ECR_PASSWORD
+from tests.support.pki import Authority
+
+PROXY_PASSWORD = "pr0xy-passw0rd"
+PROXY = f"http://node:{PROXY_PASSWORD}@{NODE_IP}:8888"
+REGISTRY = "111122223333.dkr.ecr.us-west-2.amazonaws.com"
+PROGRAMS = ("tinyproxy", "docker-registry", "htpasswd", "update-ca-certificates")
+
+
+def add_proxy(node):
+    node.disk.put("/harness/tinyproxy.conf",
+                  f"Port 8888\nListen {NODE_IP}\nLogLevel Connect\n"
+                  f"BasicAuth node {PROXY_PASSWORD}\n")
+    node.disk.add_service("proxy", "exec", ["stdbuf -oL tinyproxy -d -c /harness/tinyproxy.conf"])
+
+
+def corporate_authority(folder):
+    authority = Authority(folder)
+    authority.issue("registry", "/CN=registry", f"subjectAltName=DNS:{REGISTRY}")
+    return authority
+
+
+def add_registry(node, authority):
+    """It demands the fake ECR's password, and only the corporate authority vouches for it."""
+    for name in ("registry.crt", "registry.key", "ca.crt"):
+        node.disk.put(f"/harness/registry/{name}", (authority.folder / name).read_bytes())
+    node.disk.put("/harness/registry/users",
+                  subprocess.check_output(["htpasswd", "-Bbn", "AWS", ECR_PASSWORD]))
+    node.disk.put("/harness/registry/config.yml", f"""\
+version: 0.1
+storage: {{filesystem: {{rootdirectory: /var/lib/registry}}}}
+auth: {{htpasswd: {{realm: ecr, path: /harness/registry/users}}}}
+http:
+  addr: {NODE_IP}:443
+  tls: {{certificate: /harness/registry/registry.crt, key: /harness/registry/registry.key}}
+""")
+    node.disk.put("/etc/ca-certificates.conf", "")
+    node.disk.path("/etc/ssl/certs").mkdir(parents=True)
+    node.disk.add_service("registry", "exec",
+                          ["docker-registry serve /harness/registry/config.yml"])
+
+
+def push(node, name):
+    """Puts the test image in the registry under `name`, and leaves no trace of it on the node."""
+    images = ("ctr", "--namespace=staging", "images")
+    node.run(*images, "import", "/etc/eks/pause.tar")
+    node.run(*images, "tag", "localhost/busybox:test", f"{REGISTRY}/{name}")
+    node.run(*images, "push", "--skip-verify", f"--user=AWS:{ECR_PASSWORD}", f"{REGISTRY}/{name}")
