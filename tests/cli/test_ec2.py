@@ -1,6 +1,7 @@
 """The daemon against the metadata service and the three API calls."""
 
 import itertools
+import ssl
 import threading
 
 import pytest
@@ -45,6 +46,27 @@ def test_requests_run_in_parallel(start, cloud):
     cloud.intercept = hold
     start().wait_configured()
     assert not together.broken
+
+
+def test_an_api_behind_a_corporate_ca_needs_the_bundle(start, cloud, cluster, authority):
+    authority.issue("api", "/CN=api", "subjectAltName=IP:127.0.0.1")
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(authority.folder / "api.crt", authority.folder / "api.key")
+    api = FakeEc2().start(tls=tls)
+    api.cluster, api.credentials = cluster, cloud.credentials
+    cloud.user_data = NAME_ONLY
+    daemon = start(env=cloud.environment | {"AWS_ENDPOINT_URL_EKS": api.url})
+    problem, = daemon.wait("it has a problem", lambda status: status["problems"])["problems"]
+    assert problem["code"] == "aws-unavailable" and "certificate" in problem["evidence"]
+
+    cloud.user_data = f"""{{apiVersion: node.eks.aws/v1alpha1, kind: NodeConfig, spec: {{
+        cluster: {{name: demo}},
+        instance: {{environment: {{default: {{AWS_CA_BUNDLE: {authority.certificate}}}}}}}}}}}
+        """.encode()
+    daemon.request("/v1/reload", "POST")
+    status = daemon.wait("it has settings", lambda status: status["node"])
+    api.stop()
+    assert status["node"]["endpoint"] == cluster["endpoint"]
 
 
 def test_an_ipv6_only_instance(start, example):

@@ -58,7 +58,8 @@ class FakeEc2:
         self.intercept = lambda method, path: None  # may answer first, with (status, body)
         self.server = None
 
-    def start(self, address="127.0.0.1", port=0):
+    def start(self, address="127.0.0.1", port=0, tls=None):
+        """`tls` is a server's ssl.SSLContext."""
         # Not an HTTPServer, which looks up its own name and so waits for DNS.
         class Server(ThreadingTCPServer):
             allow_reuse_address = daemon_threads = True
@@ -67,8 +68,10 @@ class FakeEc2:
 
         self.server = Server((address, port), _Handler)
         self.server.cloud = self
+        if tls:
+            self.server.socket = tls.wrap_socket(self.server.socket, server_side=True)
         host = f"[{address}]" if ":" in address else address
-        self.url = f"http://{host}:{self.server.server_address[1]}"
+        self.url = f"{'https' if tls else 'http'}://{host}:{self.server.server_address[1]}"
         threading.Thread(target=self.server.serve_forever, args=(0.01,), daemon=True).start()
         return self
 
