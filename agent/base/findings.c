@@ -47,10 +47,6 @@ void findings_suggest(Findings *findings, const char *name) {
         findings_help(findings, "did you mean '%s'?", name);
 }
 
-void findings_not_applied(Findings *findings, Origin origin, const char *name) {
-    findings_warn(findings, origin, "%s is not applied by this version of nodeboot", name);
-}
-
 size_t findings_errors(const Findings *findings) {
     return findings->counts[SEVERITY_ERROR];
 }

@@ -115,6 +115,22 @@ const char *text_lower(Arena *arena, const char *text) {
     return lower;
 }
 
+const char *text_upper_snake(Arena *arena, const char *text) {
+    char *upper = arena_strdup(arena, text);
+    for (char *at = upper; *at; at++)
+        *at = (char)(*at == '-' ? '_' : toupper((unsigned char)*at));
+    return upper;
+}
+
+const char *text_shell_quote(Arena *arena, const char *text) {
+    return arena_printf(arena, "'%s'", text_replace(arena, text, "'", "'\\''"));
+}
+
+const char *text_without_suffix(Arena *arena, const char *text, const char *suffix) {
+    return text_ends_with(text, suffix) ? arena_copy(arena, text, strlen(text) - strlen(suffix))
+                                        : text;
+}
+
 const char *text_replace(Arena *arena, const char *text, const char *from, const char *to) {
     Buffer out = {arena};
     for (const char *found; (found = strstr(text, from)); text = found + strlen(from)) {

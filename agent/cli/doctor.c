@@ -10,9 +10,7 @@ static ExitStatus run(const Invocation *invocation) {
                           "doctor needs --image; for a running node, see 'nodeboot status'");
 
     ImageChecks checks =
-        image_inspect(arena, offline_root(arena, invocation->options[OPTION_ROOT]
-                                                     ? invocation->options[OPTION_ROOT]
-                                                     : "/"));
+        image_inspect(arena, offline_root(arena, invocation->options[OPTION_ROOT]));
     Doc *result = doc_new_map(arena), *list = doc_new(arena, DOC_LIST, result->origin);
     bool can_boot = true;
     VECTOR_EACH (check, &checks) {

@@ -104,7 +104,7 @@ Doc *offline_report(Arena *arena, const Input *input, const Plan *plan, bool ok)
 }
 
 const char *offline_root(Arena *arena, const char *path) {
-    size_t size = strlen(path);
+    size_t size = path ? strlen(path) : 0;
     while (size && path[size - 1] == '/')
         size--;
     return arena_copy(arena, path, size);

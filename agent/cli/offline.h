@@ -14,5 +14,5 @@ ExitStatus offline_facts(const Invocation *invocation, const char *root, Facts *
 
 /* {file, ok, dialect, cluster, findings} */
 Doc *offline_report(Arena *arena, const Input *input, const Plan *plan, bool ok);
-/* The value of --root with no slash at its end, so that "/" gives "". */
+/* The value of --root with no slash at its end, so that "/" gives "", as does NULL. */
 const char *offline_root(Arena *arena, const char *path);

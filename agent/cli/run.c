@@ -4,9 +4,8 @@
 
 static ExitStatus run(const Invocation *invocation) {
     const char *const *given = invocation->options;
-    DaemonOptions options = {
-        offline_root(invocation->arena, given[OPTION_ROOT] ? given[OPTION_ROOT] : "/"),
-        given[OPTION_SOCKET], given[OPTION_CONFIG], given[OPTION_USER_DATA]};
+    DaemonOptions options = {offline_root(invocation->arena, given[OPTION_ROOT]),
+                             given[OPTION_SOCKET], given[OPTION_CONFIG], given[OPTION_USER_DATA]};
     Input piped;
     Error error;
 

@@ -33,6 +33,11 @@ const char *cloud_getenv(const Doc *environment, const char *name) {
     return value && *value ? value : NULL;
 }
 
+bool cloud_variable_is(const Doc *environment, const char *name, const char *value) {
+    const char *text = cloud_getenv(environment, name);
+    return text && strcasecmp(text, value) == 0;
+}
+
 static const char *either_case(const Doc *environment, const char *upper, const char *lower) {
     const char *value = doc_string(doc_get(environment, upper));
     return value ? value : doc_string(doc_get(environment, lower));

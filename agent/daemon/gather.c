@@ -47,9 +47,7 @@ static Facts all_facts(const Daemon *daemon, const Knowledge *knowledge, const C
     if (daemon->manages_units)
         facts.missing_units = image_missing_units(arena);
     Doc *proxy = doc_new_map(arena);
-    for (const char *const *name = STRINGS("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy",
-                                           "https_proxy", "no_proxy");
-         *name; name++)
+    for (const char *const *name = PROXY_VARIABLES; *name; name++)
         doc_set_string(proxy, *name, cloud_getenv(NULL, *name));
     facts.own_proxy = proxy;
     if (daemon->options.facts)

@@ -98,8 +98,7 @@ static void ask(Joiner *joiner, const char *path, bool (*on_line)(void *, Bytes)
     const Spec *spec = spec_of(joiner);
     const char *endpoint = spec_text(spec, SETTING_ENDPOINT);
     HttpRequest request = {
-        .url = arena_printf(arena, "%.*s%s", (int)strlen(endpoint) - text_ends_with(endpoint, "/"),
-                            endpoint, path),
+        .url = arena_printf(arena, "%s%s", text_without_suffix(arena, endpoint, "/"), path),
         .timeout_usec = (on_line ? WATCH_SECONDS + 10 : 10) * USEC_PER_SEC,
         .connect_timeout_usec = 5 * USEC_PER_SEC,
         .ca_file = PATH_CA,

@@ -29,7 +29,8 @@ void field_set(Layer *layer, const Field *field, Doc *value, UNUSED const char *
 void field_not_applied(Layer *layer, UNUSED const Field *field, Doc *value, const char *what) {
     value->origin.secret = strstr(what, "cred");
     if (value->count || *value->text)
-        findings_not_applied(layer->findings, value->origin, what);
+        findings_warn(layer->findings, value->origin,
+                      "%s is not applied by this version of nodeboot", what);
 }
 
 void field_skip(UNUSED Layer *layer, UNUSED const Field *field, UNUSED Doc *value,

@@ -96,9 +96,8 @@ void render_credential_providers(Renderer *renderer, Strings *flags) {
         if (text_equal(entry->key, OWN_ECR_PROVIDER)) {
             add_own_variables(renderer->spec, provider);
             render_add(renderer, PATH_CREDENTIAL_PROVIDERS "/" OWN_ECR_PROVIDER,
-                       arena_printf(arena,
-                                    "#!/bin/sh\nexec '%s' internal ecr-credential-provider\n",
-                                    text_replace(arena, render_own_path(renderer), "'", "'\\''")),
+                       arena_printf(arena, "#!/bin/sh\nexec %s internal ecr-credential-provider\n",
+                                    text_shell_quote(arena, render_own_path(renderer))),
                        MODE_PROGRAM, 0);
         }
         doc_append(doc_ensure(config, "providers", DOC_LIST), provider);

@@ -37,7 +37,7 @@ static void check_environment(Spec *spec) {
             continue;
         const char *name = service->key;
         if (text_ends_with(name, ".service")) {
-            name = arena_copy(spec->arena, name, strlen(name) - strlen(".service"));
+            name = text_without_suffix(spec->arena, name, ".service");
             findings_warn(spec->findings, service->origin,
                           "a service is named without '.service' here; reading this as '%s'", name);
         }

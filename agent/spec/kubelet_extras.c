@@ -18,9 +18,8 @@ static void resolve_serving_certificate(Spec *spec) {
         return;
     }
     if (!base64_decode(spec->arena, bytes_of(certificate->text), &pem) || !pem_has_certificate(pem))
-        findings_add(spec->findings,
-                     spec->purpose == PURPOSE_RENDER ? SEVERITY_WARNING : SEVERITY_ERROR,
-                     certificate->origin, "kubelet's serving certificate is not a PEM certificate");
+        findings_add(spec->findings, spec_certificate_severity(spec), certificate->origin,
+                     "kubelet's serving certificate is not a PEM certificate");
 
     Doc *config = spec_get(spec, SETTING_KUBELET_CONFIG);
     doc_take(config, "serverTLSBootstrap");

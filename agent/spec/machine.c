@@ -68,9 +68,8 @@ static void check_trust(Spec *spec) {
                           "removes none of the image's certificates",
                           bundle->key);
         else if (!pem_has_certificate(pem))
-            findings_add(spec->findings,
-                         spec->purpose == PURPOSE_RENDER ? SEVERITY_WARNING : SEVERITY_ERROR,
-                         bundle->origin, "the bundle '%s' holds no PEM certificate", bundle->key);
+            findings_add(spec->findings, spec_certificate_severity(spec), bundle->origin,
+                         "the bundle '%s' holds no PEM certificate", bundle->key);
         else if (file_name_check(spec->findings, bundle, "certificate bundle"))
             continue;
         doc_remove(bundles, bundle);

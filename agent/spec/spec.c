@@ -72,6 +72,10 @@ void spec_need(Spec *spec, Need need, const char *what, const char *key) {
     }
 }
 
+Severity spec_certificate_severity(const Spec *spec) {
+    return spec->purpose == PURPOSE_RENDER ? SEVERITY_WARNING : SEVERITY_ERROR;
+}
+
 const char *spec_spelling(const Spec *spec, Setting setting) {
     const char *spelling = spec->merged.home->spelling[setting];
     return spelling ? spelling : setting_name(setting);

@@ -1,11 +1,7 @@
-#include <ctype.h>
-#include <strings.h>
-
 #include "aws.h"
 
 static bool is_on(const CloudJob *job, const char *variable) {
-    const char *value = cloud_getenv(job->environment, variable);
-    return value && strcasecmp(value, "true") == 0;
+    return cloud_variable_is(job->environment, variable, "true");
 }
 
 const char *aws_host(const CloudJob *job, const char *service) {
@@ -25,13 +21,12 @@ const char *aws_host(const CloudJob *job, const char *service) {
 }
 
 const char *aws_base_url(const CloudJob *job, const char *service) {
-    char *variable = arena_printf(job->arena, "AWS_ENDPOINT_URL_%s", service);
-    for (char *at = variable; *at; at++)
-        *at = (char)(*at == '-' ? '_' : toupper((unsigned char)*at));
+    const char *variable =
+        arena_printf(job->arena, "AWS_ENDPOINT_URL_%s", text_upper_snake(job->arena, service));
 
     const char *url = cloud_getenv(job->environment, variable);
     url = url ? url : cloud_getenv(job->environment, "AWS_ENDPOINT_URL");
     if (!url || is_on(job, "AWS_IGNORE_CONFIGURED_ENDPOINT_URLS"))
         return arena_printf(job->arena, "https://%s", aws_host(job, service));
-    return arena_copy(job->arena, url, strlen(url) - text_ends_with(url, "/"));
+    return text_without_suffix(job->arena, url, "/");
 }

@@ -1,5 +1,3 @@
-#include <strings.h>
-
 #include "aws.h"
 
 #define CONNECT_TIMEOUT_USEC (1 * USEC_PER_SEC)
@@ -145,27 +143,21 @@ static void start_round(void *object) {
     }
 }
 
-static bool variable_is(const char *name, const char *value) {
-    const char *text = cloud_getenv(NULL, name);
-    return text && strcasecmp(text, value) == 0;
-}
-
 Imds *imds_new(CloudJob *job) {
     Imds *imds = ARENA_NEW(job->arena, Imds);
     *imds = (Imds){job, .pause = timer_new(job->loop, job->arena, start_round, imds)};
-    if (variable_is("AWS_EC2_METADATA_DISABLED", "true"))
+    if (cloud_variable_is(NULL, "AWS_EC2_METADATA_DISABLED", "true"))
         return imds;
 
     if (job->endpoint) {
-        size_t size = strlen(job->endpoint) - text_ends_with(job->endpoint, "/");
         VECTOR_PUSH(job->arena, &imds->addresses,
-                    {imds, arena_copy(job->arena, job->endpoint, size)});
+                    {imds, text_without_suffix(job->arena, job->endpoint, "/")});
         return imds;
     }
     /* An instance may have either address, so without a mode both are asked at once. */
-    if (!variable_is("AWS_EC2_METADATA_SERVICE_ENDPOINT_MODE", "IPv6"))
+    if (!cloud_variable_is(NULL, "AWS_EC2_METADATA_SERVICE_ENDPOINT_MODE", "IPv6"))
         VECTOR_PUSH(job->arena, &imds->addresses, {imds, "http://169.254.169.254"});
-    if (!variable_is("AWS_EC2_METADATA_SERVICE_ENDPOINT_MODE", "IPv4"))
+    if (!cloud_variable_is(NULL, "AWS_EC2_METADATA_SERVICE_ENDPOINT_MODE", "IPv4"))
         VECTOR_PUSH(job->arena, &imds->addresses, {imds, "http://[fd00:ec2::254]"});
     return imds;
 }

@@ -181,8 +181,7 @@ static void drop_lone_cluster_value(Layer *layer) {
 
 /* These reached the AWS CLI that bootstrap.sh ran. */
 static bool steers_requests(const char *name) {
-    return text_in(name, STRINGS("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy",
-                                 "https_proxy", "no_proxy", "AWS_CA_BUNDLE")) ||
+    return text_in(name, PROXY_VARIABLES) || text_equal(name, "AWS_CA_BUNDLE") ||
            text_after(name, "AWS_ENDPOINT_URL") || text_after(name, "AWS_USE_");
 }
 

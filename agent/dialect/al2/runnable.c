@@ -3,14 +3,10 @@
 #include "al2.h"
 #include "nodeboot/base/encoding.h"
 
-static const char *quoted(Arena *arena, const char *text) {
-    return arena_printf(arena, "'%s'", text_replace(arena, text, "'", "'\\''"));
-}
-
 static void add_commands(Buffer *out, const Doc *commands) {
     DOC_EACH (command, commands) {
         DOC_EACH (word, command->value)
-            buffer_printf(out, "%s ", quoted(out->arena, word->value->text));
+            buffer_printf(out, "%s ", text_shell_quote(out->arena, word->value->text));
         buffer_printf(out, "%s\n", command->value->text);
     }
 }
@@ -20,7 +16,7 @@ static void add_file(Buffer *out, const Doc *file) {
     const Doc *content = doc_get(file, "content"), *mode = doc_get(file, "permissions");
     const char *encoding = doc_string(doc_get(file, "encoding")),
                *owner = doc_string(doc_get(file, "owner"));
-    const char *path = quoted(arena, doc_get(file, "path")->text),
+    const char *path = text_shell_quote(arena, doc_get(file, "path")->text),
                *text = content ? content->text : "";
     bool is_encoded = encoding && !text_equal(encoding, "text/plain");
 
@@ -29,15 +25,15 @@ static void add_file(Buffer *out, const Doc *file) {
                   "mkdir -p -- \"$(dirname -- %s)\" && touch -- %s && chmod 600 -- %s || exit\n",
                   path, path, path);
     buffer_printf(out, "printf %%s %s | base64 -di%s %s %s || exit\n",
-                  quoted(arena, is_encoded ? text : base64_encode(arena, bytes_of(text))),
+                  text_shell_quote(arena, is_encoded ? text : base64_encode(arena, bytes_of(text))),
                   encoding && strstr(encoding, "gz") ? " | gzip -d" : "",
                   doc_bool(doc_get(file, "append"), false) ? ">>" : ">", path);
     buffer_printf(out, "chmod -- %s %s || exit\n",
                   doc_is(mode, DOC_INT) ? arena_printf(arena, "%o", (unsigned)mode->integer)
-                                        : quoted(arena, mode ? mode->text : "644"),
+                                        : text_shell_quote(arena, mode ? mode->text : "644"),
                   path);
     if (owner)
-        buffer_printf(out, "chown -- %s %s || exit\n", quoted(arena, owner), path);
+        buffer_printf(out, "chown -- %s %s || exit\n", text_shell_quote(arena, owner), path);
 }
 
 const char *cloud_config_as_script(Arena *arena, const Doc *config, bool is_early) {
@@ -51,10 +47,10 @@ const char *cloud_config_as_script(Arena *arena, const Doc *config, bool is_earl
     if (is_early && others.count)
         buffer_printf(
             &out, "echo %s\n",
-            quoted(arena,
-                   arena_printf(
-                       arena,
-                       "<4>without cloud-init, these keys of cloud-config are not applied: %s",
-                       strings_join(arena, &others, ", "))));
+            text_shell_quote(
+                arena,
+                arena_printf(
+                    arena, "<4>without cloud-init, these keys of cloud-config are not applied: %s",
+                    strings_join(arena, &others, ", "))));
     return out.size ? arena_printf(arena, "#!/bin/sh\n%s", buffer_text(&out)) : NULL;
 }

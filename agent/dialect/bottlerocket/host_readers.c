@@ -1,7 +1,5 @@
 #include "host_readers.h"
 
-#include <ctype.h>
-
 #include "nodeboot/base/suggest.h"
 
 Doc *expect_size(Findings *findings, Doc *value, const char *what) {
@@ -157,9 +155,8 @@ void read_capabilities(Layer *layer, const Field *field, Doc *value, const char 
         "syslog",          "wake-alarm",   NULL,
     };
     DOC_EACH (entry, expect_each(layer->findings, value, what, expect_bool)) {
-        char *name = arena_printf(value->arena, "CAP_%s", entry->key);
-        for (char *at = name; *at; at++)
-            *at = (char)(*at == '-' ? '_' : toupper((unsigned char)*at));
+        const char *name =
+            arena_printf(value->arena, "CAP_%s", text_upper_snake(value->arena, entry->key));
         if (check_known(layer->findings, entry, names, what))
             set_key(layer, field->setting, name, entry->origin, entry->value);
     }

@@ -34,9 +34,6 @@ void findings_addv(Findings *findings, Severity severity, Origin origin, const c
 void findings_help(Findings *findings, const char *format, ...) PRINTF_LIKE(2);
 void findings_suggest(Findings *findings, const char *name);
 
-/* The one wording for a setting that nodeboot understands and does not carry out. */
-void findings_not_applied(Findings *findings, Origin origin, const char *name);
-
 size_t findings_errors(const Findings *findings);
 const Finding *findings_first_error(const Findings *findings);
 const char *severity_name(Severity severity);

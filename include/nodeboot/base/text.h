@@ -41,6 +41,11 @@ bool text_is_plain(const char *text);
 bool text_in(const char *text, const char *const *choices);
 const char *text_trim(Arena *arena, const char *text);
 const char *text_lower(Arena *arena, const char *text);
+/* "net-raw" as "NET_RAW". */
+const char *text_upper_snake(Arena *arena, const char *text);
+/* As one word of a shell script. */
+const char *text_shell_quote(Arena *arena, const char *text);
+const char *text_without_suffix(Arena *arena, const char *text, const char *suffix);
 const char *text_replace(Arena *arena, const char *text, const char *from, const char *to);
 const char *text_base_name(const char *path);
 /* Splits at the first `separator`. Without one the head is all, and the result is NULL. */

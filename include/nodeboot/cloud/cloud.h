@@ -54,6 +54,8 @@ const char *cloud_endpoint(const Cloud *cloud, const char *configured);
 
 /* NULL if it is not set, or empty. */
 const char *cloud_getenv(const Doc *environment, const char *name);
+/* In any letter case. */
+bool cloud_variable_is(const Doc *environment, const char *name, const char *value);
 /* Gives the request the job's proxy and, unless it names its own, certificate authorities. */
 void cloud_route(const CloudJob *job, HttpRequest *request);
 

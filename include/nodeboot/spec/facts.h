@@ -31,6 +31,9 @@ typedef struct {
     const Doc *missing_units;        /* of those that a node may need */
 } Facts;
 
+#define PROXY_VARIABLES                                                                            \
+    STRINGS("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy")
+
 /* Facts that cost an API call, and so are only fetched for user data that turns out to need them.
  */
 typedef enum {
