@@ -31,17 +31,19 @@ static void fail(Gathering *gathering, ProblemCode code, const char *evidence) {
     gathering->done(gathering->owner, &(Problem){code, evidence});
 }
 
+static void add_asked_versions(Arena *arena, const Knowledge *knowledge, Facts *facts) {
+    const char *containerd = knowledge->versions[UNIT_CONTAINERD],
+               *kubelet = knowledge->versions[UNIT_KUBELET];
+    facts->containerd_version = *containerd ? arena_strdup(arena, containerd) : NULL;
+    facts->kubelet_version = *kubelet ? arena_strdup(arena, kubelet) : NULL;
+}
+
 static Facts all_facts(const Daemon *daemon, const Knowledge *knowledge, const Config *config) {
     Arena *arena = config->arena;
     Facts facts = config->record.facts;
     facts.metadata_endpoint = config->metadata_endpoint;
     facts.executable = knowledge->executable;
-    facts.containerd_version = *knowledge->versions[UNIT_CONTAINERD]
-                                   ? arena_strdup(arena, knowledge->versions[UNIT_CONTAINERD])
-                                   : NULL;
-    facts.kubelet_version = *knowledge->versions[UNIT_KUBELET]
-                                ? arena_strdup(arena, knowledge->versions[UNIT_KUBELET])
-                                : NULL;
+    add_asked_versions(arena, knowledge, &facts);
     image_read_hardware(&facts);
     image_read_facts(arena, daemon->options.root, &facts);
     if (daemon->manages_units)
@@ -116,14 +118,22 @@ static void on_version(void *object, const char *version, const Error *error) {
 /* True if the versions are known, or there are no programs here to ask. */
 static bool have_versions(Gathering *gathering) {
     const Daemon *daemon = gathering->daemon;
-    Facts facts = all_facts(daemon, gathering->knowledge, gathering->config);
-    if (!daemon->manages_units || (facts.kubelet_version && facts.containerd_version))
+    if (!daemon->manages_units)
+        return true;
+
+    Arena *arena = gathering->config->arena;
+    Facts facts = {0};
+    add_asked_versions(arena, gathering->knowledge, &facts);
+    image_read_versions(arena, daemon->options.root, &facts);
+    if (daemon->options.facts)
+        facts_read(&(Findings){arena}, daemon->options.facts, &facts);
+    if (facts.kubelet_version && facts.containerd_version)
         return true;
 
     Error error;
     gathering->unit_asked = facts.kubelet_version ? UNIT_CONTAINERD : UNIT_KUBELET;
-    if (image_ask_version(loop_event(daemon->loop), gathering->config->arena,
-                          unit_programs[gathering->unit_asked], on_version, gathering, &error) < 0)
+    if (image_ask_version(loop_event(daemon->loop), arena, unit_programs[gathering->unit_asked],
+                          on_version, gathering, &error) < 0)
         fail(gathering, PROBLEM_PROGRAM_MISSING, error.message);
     return false;
 }

@@ -65,9 +65,13 @@ static int64_t count_files(Arena *arena, const char *root, const char *pattern,
     return count;
 }
 
-void image_read_facts(Arena *arena, const char *root, Facts *facts) {
+void image_read_versions(Arena *arena, const char *root, Facts *facts) {
     read_version_file(arena, root, "/etc/eks/kubelet-version.txt", &facts->kubelet_version);
     read_version_file(arena, root, "/etc/eks/containerd-version.txt", &facts->containerd_version);
+}
+
+void image_read_facts(Arena *arena, const char *root, Facts *facts) {
+    image_read_versions(arena, root, facts);
     facts->credential_providers = credential_providers(arena, root);
     if (disk_exists(root, "/usr/sbin/runc"))
         facts->runc = "/usr/sbin/runc";

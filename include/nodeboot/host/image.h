@@ -8,6 +8,8 @@ struct sd_event;
 
 /* Sets the facts that files below `root` tell, and leaves the others. */
 void image_read_facts(Arena *arena, const char *root, Facts *facts);
+/* The same, for kubelet's and containerd's versions alone. */
+void image_read_versions(Arena *arena, const char *root, Facts *facts);
 /* Sets the running machine's CPUs and memory. */
 void image_read_hardware(Facts *facts);
 /* On systemd's search path, or NULL. */
