@@ -11,13 +11,17 @@ add_link_options(LINKER:-z,relro,-z,now,-z,noexecstack,--as-needed,--gc-sections
 # Control-flow protection has one spelling on x86-64 and another on arm64.
 foreach(flag -fcf-protection=full -mbranch-protection=standard)
   string(MAKE_C_IDENTIFIER "HAVE${flag}" supported)
-  check_c_compiler_flag(${flag} ${supported})
+  check_c_compiler_flag("${flag} -Werror" ${supported})
   if(${supported})
     add_compile_options(${flag})
   endif()
 endforeach()
 
+if(NODEBOOT_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
 if(NODEBOOT_SANITIZE)
+  add_compile_definitions(NODEBOOT_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)

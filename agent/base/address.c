@@ -58,3 +58,17 @@ bool network_address(const Network *network, uint8_t index, Address *ret_address
     ret_address->bytes[bit_count(ret_address) / 8 - 1] |= index;
     return true;
 }
+
+bool address_is_private(const char *text) {
+    static const char *const ranges[] = {"10.0.0.0/8",     "100.64.0.0/10", "127.0.0.0/8",
+                                         "169.254.0.0/16", "172.16.0.0/12", "192.168.0.0/16",
+                                         "fc00::/7"};
+    Address address;
+    Network network;
+    ARRAY_EACH (range, ranges) {
+        if (address_parse(text, &address) && network_parse(*range, &network) &&
+            network_contains(&network, &address))
+            return true;
+    }
+    return false;
+}

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* AddressSanitizer only sees an overrun if each object has a block of its own. */
-#ifdef __SANITIZE_ADDRESS__
+#ifdef NODEBOOT_SANITIZE
 static const size_t block_bytes = 0;
 #else
 static const size_t block_bytes = 8000;

@@ -8,7 +8,8 @@
 #include "nodeboot/base/redact.h"
 
 /* The variable alone is not enough: a shell started by a service inherits it. */
-static bool stderr_is_journal(Arena *arena) {
+bool log_is_journal(void) {
+    SCOPED_ARENA Arena *arena = arena_new();
     struct stat info;
     return fstat(STDERR_FILENO, &info) == 0 &&
            text_equal(
@@ -23,7 +24,7 @@ void log_line(int priority, const char *format, ...) {
     const char *message = redact_message(arena, arena_vprintf(arena, format, args));
     va_end(args);
 
-    if (stderr_is_journal(arena))
+    if (log_is_journal())
         fprintf(stderr, "<%d>%s\n", priority, message);
     else
         fprintf(stderr, "nodeboot: %s\n", message);

@@ -1,69 +1,228 @@
 #include "nodeboot/base/problem.h"
 
-static const struct {
-    const char *name, *remedy;
-} problems[PROBLEM_COUNT] = {
-    [PROBLEM_CLOUD_UNKNOWN] = {"cloud-unknown", "set 'cloud' in /etc/nodeboot/nodeboot.yaml, or "
-                                                "put the node's settings in /etc/nodeboot/node.d/"},
-    [PROBLEM_METADATA_UNAVAILABLE] = {"metadata-unavailable",
-                                      "check that the network is up, and that the instance's "
-                                      "metadata options enable the HTTP endpoint"},
-    [PROBLEM_INPUT_UNREADABLE] = {"input-unreadable", "make the file readable, or remove it"},
-    [PROBLEM_USER_DATA_INVALID] =
-        {"user-data-invalid",
-         "correct the user data; 'nodeboot check FILE' shows each finding with its line"},
-    [PROBLEM_SCRIPT_FAILED] =
-        {"script-failed",
-         "see /var/log/cloud-init-output.log, or 'journalctl -u nodeboot-scripts'"},
-    [PROBLEM_SCRIPT_NO_CALL] =
-        {"script-no-call",
-         "call /etc/eks/bootstrap.sh from a script, or add a NodeConfig that names the cluster"},
-    [PROBLEM_AWS_NO_CREDENTIALS] = {"aws-no-credentials",
-                                    "attach an instance profile with the node's IAM role"},
-    [PROBLEM_AWS_DENIED] = {"aws-denied", "allow this action in the node's IAM role"},
-    [PROBLEM_AWS_UNAVAILABLE] =
-        {"aws-unavailable",
-         "give the subnet a route, a proxy or a VPC endpoint to this service, and check the clock"},
-    [PROBLEM_CLUSTER_UNAVAILABLE] = {"cluster-unavailable",
-                                     "check the cluster's name and region, or give its endpoint, "
-                                     "CA and service CIDR in the user data"},
-    [PROBLEM_PROGRAM_MISSING] = {"program-missing", "install it in /usr/bin or /usr/local/bin"},
-    [PROBLEM_WRITE_FAILED] = {"write-failed", "free some space, or make the path writable"},
-    [PROBLEM_HOST_FAILED] = {"host-failed",
-                             "see 'journalctl -u nodeboot-host'; kubelet waits until this works"},
-    [PROBLEM_HOST_INCOMPLETE] = {"host-incomplete",
-                                 "see 'journalctl -u nodeboot-host'; add what is missing to the "
-                                 "image, or remove the setting"},
-    [PROBLEM_SYSTEMD_FAILED] = {"systemd-failed",
-                                "check that the unit is installed and not masked"},
-    [PROBLEM_CONTAINERD_DOWN] =
-        {"containerd-down",
-         "see 'journalctl -u containerd'; 'nodeboot reload' starts it if it was stopped"},
-    [PROBLEM_KUBELET_DOWN] =
-        {"kubelet-down",
-         "see 'journalctl -u kubelet'; 'nodeboot reload' starts it if it was stopped"},
-    [PROBLEM_NO_CLIENT_CERTIFICATE] = {"no-client-certificate",
-                                       "check that the bootstrap token is valid, and that 'kubectl "
-                                       "get csr' shows the request as approved"},
-    [PROBLEM_API_UNREACHABLE] =
-        {"api-server-unreachable",
-         "check the endpoint, the certificate authority, DNS and the security groups"},
-    [PROBLEM_API_UNAUTHORIZED] = {"api-server-unauthorized",
-                                  "on EKS, give the node's role an access entry of type EC2_LINUX; "
-                                  "check the cluster's name and the clock"},
-    [PROBLEM_API_FORBIDDEN] =
-        {"api-server-forbidden",
-         "the node's user has to be system:node: and its name, in the group system:nodes"},
-    [PROBLEM_NODE_NOT_REGISTERED] = {"node-not-registered", "see 'journalctl -u kubelet'"},
-    [PROBLEM_NODE_NOT_READY] = {"node-not-ready",
-                                "if this is about the network plugin, install the cluster's CNI "
-                                "add-on; else see 'journalctl -u kubelet'"},
+static const char *const link_names[LINK_COUNT] = {
+    [LINK_METADATA] = "metadata",
+    [LINK_USER_DATA] = "user-data",
+    [LINK_SCRIPTS] = "scripts",
+    [LINK_HOST] = "host",
+    [LINK_CONTAINERD] = "containerd",
+    [LINK_PAUSE_IMAGE] = "pause-image",
+    [LINK_KUBELET] = "kubelet",
+    [LINK_DNS] = "dns",
+    [LINK_TCP] = "tcp",
+    [LINK_TLS] = "tls",
+    [LINK_CLOCK] = "clock",
+    [LINK_AUTHENTICATION] = "authentication",
+    [LINK_AUTHORIZATION] = "authorization",
+    [LINK_NODE_NAME] = "node-name",
+    [LINK_REGISTRATION] = "registration",
+    [LINK_CNI] = "cni",
+    [LINK_USABILITY] = "usability",
 };
 
-const char *problem_name(ProblemCode code) {
-    return problems[code].name;
+#define SEE_KUBELET "nodeboot does not know this cause; see 'journalctl -u kubelet'"
+#define SET_THE_CLOCK "let the node reach its time servers"
+
+static const ProblemKind kinds[PROBLEM_COUNT] = {
+    [PROBLEM_CLOUD_UNKNOWN] = {LINK_METADATA, "cloud-unknown", NULL,
+                               "set 'cloud' in /etc/nodeboot/nodeboot.yaml, or put the node's "
+                               "settings in /etc/nodeboot/node.d/"},
+    [PROBLEM_METADATA_UNAVAILABLE] = {LINK_METADATA, "metadata-unavailable", NULL,
+                                      "check that the network is up, and that the instance's "
+                                      "metadata options enable the HTTP endpoint"},
+    [PROBLEM_INPUT_UNREADABLE] = {LINK_USER_DATA, "input-unreadable", NULL,
+                                  "make the file readable, or remove it"},
+    [PROBLEM_USER_DATA_INVALID] =
+        {LINK_USER_DATA, "user-data-invalid", NULL,
+         "correct the user data; 'nodeboot check FILE' shows each finding with its line"},
+    [PROBLEM_AWS_DENIED] = {LINK_USER_DATA, "aws-denied", NULL,
+                            "allow this action in the node's IAM role"},
+    [PROBLEM_AWS_UNAVAILABLE] =
+        {LINK_USER_DATA, "aws-unavailable", NULL,
+         "give the subnet a route, a proxy or a VPC endpoint to this service, and check the clock"},
+    [PROBLEM_CLUSTER_UNAVAILABLE] = {LINK_USER_DATA, "cluster-unavailable", NULL,
+                                     "check the cluster's name and region, or give its endpoint, "
+                                     "CA and service CIDR in the user data"},
+    [PROBLEM_SCRIPT_FAILED] =
+        {LINK_SCRIPTS, "script-failed", NULL,
+         "see /var/log/cloud-init-output.log, or 'journalctl -u nodeboot-scripts'"},
+    [PROBLEM_SCRIPT_NO_CALL] =
+        {LINK_SCRIPTS, "script-no-call", NULL,
+         "call /etc/eks/bootstrap.sh from a script, or add a NodeConfig that names the cluster"},
+    [PROBLEM_SCRIPT_SLOW] = {LINK_SCRIPTS, "script-slow", NULL,
+                             "'systemctl status cloud-final nodeboot-scripts' shows what runs; "
+                             "bake slow work into the image"},
+
+    [PROBLEM_PROGRAM_MISSING] = {LINK_HOST, "program-missing", NULL,
+                                 "install it in /usr/bin or /usr/local/bin"},
+    [PROBLEM_WRITE_FAILED] = {LINK_HOST, "write-failed", NULL,
+                              "free some space, or make the path writable"},
+    [PROBLEM_HOST_FAILED] = {LINK_HOST, "host-failed", NULL,
+                             "see 'journalctl -u nodeboot-host'; kubelet waits until this works"},
+    [PROBLEM_HOST_INCOMPLETE] = {LINK_HOST, "host-incomplete", NULL,
+                                 "see 'journalctl -u nodeboot-host'; add what is missing to the "
+                                 "image, or remove the setting"},
+    [PROBLEM_SYSTEMD_FAILED] = {LINK_HOST, "systemd-failed", NULL,
+                                "check that the unit is installed and not masked"},
+    [PROBLEM_DISK_FULL] = {LINK_HOST, "disk-full", NULL,
+                           "free some space, or give the node a larger volume"},
+    [PROBLEM_SWAP_ON] =
+        {LINK_HOST, "kubelet-down", "swap-on",
+         "run 'swapoff -a' and remove the swap from the image, or set failSwapOn to false"},
+    [PROBLEM_KERNEL_SETTINGS] =
+        {LINK_HOST, "kubelet-down", "kernel-settings",
+         "nodeboot sets it again; remove what else sets it from /etc/sysctl.d or the user data, or "
+         "set protectKernelDefaults to false"},
+    [PROBLEM_CGROUPS] = {LINK_HOST, "kubelet-down", "cgroups",
+                         "boot with systemd.unified_cgroup_hierarchy=1 and no cgroup_disable=; for "
+                         "cgroup v1, set failCgroupV1 to false"},
+
+    [PROBLEM_CONTAINERD_STOPPED] = {LINK_CONTAINERD, "containerd-down", "stopped",
+                                    "'nodeboot reload' starts it"},
+    [PROBLEM_CONTAINERD_CONFIG] =
+        {LINK_CONTAINERD, "containerd-down", "bad-config",
+         "mend the script or tool that edits the file; 'containerd config dump' checks it"},
+    [PROBLEM_CONTAINERD_STUCK] = {LINK_CONTAINERD, "containerd-down", "stuck",
+                                  "see 'systemctl list-jobs' and 'journalctl -u containerd'"},
+    [PROBLEM_CONTAINERD_NO_CRI] = {LINK_CONTAINERD, "containerd-down", "no-cri",
+                                   "take cri out of disabled_plugins; if it is not there, 'ctr "
+                                   "plugins ls -d' says why it did not load"},
+    [PROBLEM_CONTAINERD_UNKNOWN] =
+        {LINK_CONTAINERD, "containerd-down", "unknown",
+         "nodeboot does not know this cause; see 'journalctl -u containerd'"},
+    [PROBLEM_CGROUP_DRIVER] =
+        {LINK_CONTAINERD, "cgroup-driver-mismatch", NULL,
+         "use cgroupDriver systemd for kubelet, and SystemdCgroup = true for containerd"},
+    [PROBLEM_PAUSE_MISSING] = {LINK_PAUSE_IMAGE, "pause-image-missing", NULL,
+                               "run 'ctr -n k8s.io images import /etc/eks/pause.tar'; copy "
+                               "/var/lib/containerd to a new volume before mounting it there"},
+    [PROBLEM_PAUSE_PULL] = {LINK_PAUSE_IMAGE, "kubelet-down", "pause-image-pull",
+                            "let the node reach ECR and S3, and give its role pull rights; or bake "
+                            "the pause image in"},
+
+    [PROBLEM_KUBELET_STOPPED] = {LINK_KUBELET, "kubelet-down", "stopped",
+                                 "'nodeboot reload' starts it"},
+    [PROBLEM_KUBELET_FLAG] =
+        {LINK_KUBELET, "kubelet-down", "bad-flag",
+         "remove it; 'systemctl cat kubelet' shows the drop-ins that add arguments"},
+    [PROBLEM_KUBELET_CONFIG] = {LINK_KUBELET, "kubelet-down", "bad-config",
+                                "'journalctl -u kubelet' names the file and the field; mend the "
+                                "script or tool that edits it"},
+    [PROBLEM_KUBELET_RESERVATION] =
+        {LINK_KUBELET, "kubelet-down", "reservation-too-large",
+         "lower kubeReserved, systemReserved or evictionHard, or use a larger instance type"},
+    [PROBLEM_KUBELET_PORT] =
+        {LINK_KUBELET, "kubelet-down", "port-in-use",
+         "'ss -ltnp' shows who has it, most often a second kubelet; stop that"},
+    [PROBLEM_KUBELET_STUCK] =
+        {LINK_KUBELET, "kubelet-down", "stuck",
+         "'systemctl list-jobs' and 'systemctl status kubelet' show what it waits for"},
+    [PROBLEM_KUBELET_CRASH_LOOP] =
+        {LINK_KUBELET, "kubelet-down", "crash-loop",
+         "see 'journalctl -u kubelet', and 'journalctl -k' for the OOM killer"},
+    [PROBLEM_KUBELET_UNKNOWN] = {LINK_KUBELET, "kubelet-down", "unknown", SEE_KUBELET},
+    [PROBLEM_KUBELET_STARVED] =
+        {LINK_KUBELET, "kubelet-unresponsive", "memory-pressure",
+         "raise kubeReserved's memory, evict earlier, and give pods memory limits"},
+    [PROBLEM_KUBELET_HUNG] =
+        {LINK_KUBELET, "kubelet-unresponsive", "unknown",
+         "nodeboot restarts it; see 'journalctl -u kubelet' for what came before"},
+
+    [PROBLEM_DNS_RESOLVER] = {LINK_DNS, "api-server-unreachable", "resolver-down",
+                              "check the name servers in /etc/resolv.conf, the DHCP options, and "
+                              "that the network allows port 53"},
+    [PROBLEM_DNS_NAME] = {LINK_DNS, "api-server-unreachable", "name-not-found",
+                          "check that the endpoint is this cluster's; a private one needs the "
+                          "VPC's DNS attributes on, and its zone associated"},
+    [PROBLEM_PROXY_CREDENTIALS] = {LINK_TCP, "api-server-unreachable", "proxy-credentials",
+                                   "correct the user and password in the proxy's URL"},
+    [PROBLEM_PROXY_FAILED] =
+        {LINK_TCP, "api-server-unreachable", "proxy-failed",
+         "check the proxy's address and rules, or add the endpoint to NO_PROXY"},
+    [PROBLEM_PROXY_UNUSED] =
+        {LINK_TCP, "api-server-unreachable", "proxy-not-used",
+         "services do not read /etc/environment; give HTTPS_PROXY in the user data's settings"},
+    [PROBLEM_API_REFUSED] = {LINK_TCP, "api-server-unreachable", "connection-refused",
+                             "check the endpoint's port, and that the API server runs"},
+    [PROBLEM_API_BLOCKED] = {LINK_TCP, "api-server-unreachable", "blocked",
+                             "let the nodes reach this address and port; on EKS, turn on the "
+                             "private endpoint and open the cluster's security group to them"},
+    [PROBLEM_TLS_AUTHORITY] = {LINK_TLS, "api-server-unreachable", "wrong-ca",
+                               "give this cluster's certificate authority; keep a proxy that "
+                               "inspects TLS away from the endpoint"},
+    [PROBLEM_TLS_NAME] = {LINK_TLS, "api-server-unreachable", "wrong-host-name",
+                          "use an endpoint that the API server's certificate names"},
+    [PROBLEM_API_UNKNOWN] =
+        {LINK_TLS, "api-server-unreachable", "unknown",
+         "nodeboot does not know this cause; check the endpoint, and the API server's own health"},
+    [PROBLEM_CLOCK_CERTIFICATE] = {LINK_CLOCK, "api-server-unreachable", "clock",
+                                   "if this time is wrong, " SET_THE_CLOCK
+                                   "; else renew the API server's certificate"},
+    [PROBLEM_CLOCK_TOKEN] = {LINK_CLOCK, "api-server-unauthorized", "clock",
+                             SET_THE_CLOCK ": a token carries the time of its signing"},
+
+    [PROBLEM_AWS_NO_CREDENTIALS] = {LINK_AUTHENTICATION, "aws-no-credentials", NULL,
+                                    "attach an instance profile with the node's IAM role"},
+    [PROBLEM_TOKEN_REFUSED] = {LINK_AUTHENTICATION, "no-client-certificate", "token-refused",
+                               "it has expired, or is another cluster's; issue a new one, as "
+                               "'kubeadm token create' does"},
+    [PROBLEM_CERTIFICATE_PENDING] = {LINK_AUTHENTICATION, "no-client-certificate", "not-issued",
+                                     "approve the request that 'kubectl get csr' shows; if there "
+                                     "is none, bind the token's group to system:node-bootstrapper"},
+    [PROBLEM_CERTIFICATE_REFUSED] = {LINK_AUTHENTICATION, "api-server-unauthorized",
+                                     "certificate-refused",
+                                     "it has expired, or is another cluster's; remove "
+                                     "/var/lib/kubelet/pki and restart kubelet"},
+    [PROBLEM_ROLE_UNMAPPED] =
+        {LINK_AUTHENTICATION, "api-server-unauthorized", "role-not-mapped",
+         "give this role an access entry of type EC2_LINUX, and check the cluster's name"},
+    [PROBLEM_NOT_A_NODE] =
+        {LINK_AUTHORIZATION, "api-server-forbidden", "not-a-node",
+         "make the role's access entry of type EC2_LINUX, not STANDARD; in aws-auth, map it to "
+         "system:node:{{EC2PrivateDNSName}} and system:nodes"},
+    [PROBLEM_FORBIDDEN_UNKNOWN] =
+        {LINK_AUTHORIZATION, "api-server-forbidden", "unknown",
+         "nodeboot does not know this cause; check that the API server has the Node authorizer"},
+    [PROBLEM_WRONG_NODE_NAME] =
+        {LINK_NODE_NAME, "api-server-forbidden", "wrong-node-name",
+         "remove the host name override, or map the role to the name that the node uses"},
+    [PROBLEM_NODE_NOT_REGISTERED] = {LINK_REGISTRATION, "node-not-registered", "unknown",
+                                     SEE_KUBELET},
+    [PROBLEM_NO_HEARTBEAT] = {LINK_REGISTRATION, "node-not-ready", "no-heartbeat",
+                              "the path works for nodeboot, so check kubelet's own kubeconfig and "
+                              "proxy; see 'journalctl -u kubelet'"},
+
+    [PROBLEM_IMAGE_PULL] = {LINK_CNI, "node-not-ready", "image-pull",
+                            "for the network, add routes or the endpoints for ECR's API, its "
+                            "registry and S3; for policy, give the node's role pull rights"},
+    [PROBLEM_CNI_PERMISSION] =
+        {LINK_CNI, "node-not-ready", "cni-permission",
+         "allow this action in the CNI's role; IPv6 has a policy of its own"},
+    [PROBLEM_CNI_ADDRESSES] = {LINK_CNI, "node-not-ready", "cni-no-addresses",
+                               "add subnets; with prefix delegation, reserve /28 blocks"},
+    [PROBLEM_CNI_MISSING] =
+        {LINK_CNI, "node-not-ready", "cni-missing",
+         "install the cluster's CNI add-on, and check that it tolerates this node's taints"},
+    [PROBLEM_CNI_FAILING] = {LINK_CNI, "node-not-ready", "cni-failing",
+                             "see 'kubectl describe' and 'kubectl logs' for this pod"},
+    [PROBLEM_NOT_READY_UNKNOWN] = {LINK_CNI, "node-not-ready", "unknown", SEE_KUBELET},
+    [PROBLEM_UNINITIALIZED] = {LINK_USABILITY, "node-uninitialized", NULL,
+                               "run the cloud controller manager, and check the node's provider "
+                               "ID; without one, set --cloud-provider to ''"},
+    [PROBLEM_SERVING_CERTIFICATE] = {LINK_USABILITY, "serving-certificate-pending", NULL,
+                                     "approve the request that 'kubectl get csr' shows, or run an "
+                                     "approver; or set serverTLSBootstrap to false"},
+};
+
+const ProblemKind *problem_kind(ProblemCode code) {
+    return &kinds[code];
 }
 
-const char *problem_remedy(ProblemCode code) {
-    return problems[code].remedy;
+const char *problem_label(Arena *arena, ProblemCode code) {
+    const ProblemKind *kind = &kinds[code];
+    return kind->cause ? arena_printf(arena, "%s/%s", kind->code, kind->cause) : kind->code;
+}
+
+const char *link_name(Link link) {
+    return link_names[link];
 }

@@ -11,8 +11,8 @@
 #include "nodeboot/daemon/daemon.h"
 
 static const Command *const commands[] = {
-    &command_status, &command_wait, &command_reload, &command_check,    &command_render,
-    &command_doctor, &command_run,  &command_token,  &command_internal,
+    &command_status,  &command_wait,   &command_reload, &command_check, &command_render,
+    &command_explain, &command_doctor, &command_run,    &command_token, &command_internal,
 };
 
 static const struct {
@@ -32,6 +32,7 @@ static const struct {
                         "give up after TIME, such as 90s; 0 for never (default: 10m)"},
     [OPTION_IMAGE] = {"image", NULL, "check the image, not a running node"},
     [OPTION_STRICT] = {"strict", NULL, "fail on warnings too"},
+    [OPTION_WATCH] = {"watch", NULL, "show each change, until interrupted; as JSON, a line each"},
     [OPTION_JSON] = {"json", NULL, "print JSON"},
 };
 

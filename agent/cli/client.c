@@ -39,11 +39,11 @@ static Doc *exchange_with_daemon(const Invocation *invocation, Arena *arena, con
         return NULL;
 
     Doc *body = json_parse(arena, exchange.reply.body);
-    if (doc_string(doc_get(body, "phase")))
+    if (exchange.reply.status / 100 == 2 && doc_is(body, DOC_MAP))
         return body;
     if (doc_string(doc_get(body, "error")))
         snprintf(error->message, sizeof(error->message), "the daemon refused: %s",
-                 status_text(body, "error"));
+                 doc_text_at(body, "error"));
     else
         snprintf(error->message, sizeof(error->message),
                  "the daemon does not answer at %s; see 'systemctl status nodeboot'", socket);
@@ -60,4 +60,8 @@ Doc *client_next_status(const Invocation *invocation, Arena *arena, int64_t revi
 Doc *client_post(const Invocation *invocation, const char *path, const char *body, Error *error) {
     return exchange_with_daemon(invocation, invocation->arena, path, body, CLIENT_TIMEOUT_USEC,
                                 error);
+}
+
+Doc *client_get(const Invocation *invocation, const char *path, Error *error) {
+    return client_post(invocation, path, NULL, error);
 }

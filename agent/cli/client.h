@@ -7,7 +7,8 @@
 #include "nodeboot/base/error.h"
 #include "nodeboot/doc/doc.h"
 
-/* Each returns the daemon's status, or NULL and an error. */
+/* Each returns the daemon's answer, or NULL and an error. */
+Doc *client_get(const Invocation *invocation, const char *path, Error *error);
 Doc *client_post(const Invocation *invocation, const char *path, const char *body, Error *error);
 /* Waits for a status other than that of `revision`, but may also return the same. No
  * status has the revision -1. */
@@ -15,9 +16,10 @@ Doc *client_next_status(const Invocation *invocation, Arena *arena, int64_t revi
                         uint64_t timeout_usec, Error *error);
 
 #define CLIENT_TIMEOUT_USEC (30 * USEC_PER_SEC)
+/* The daemon may be starting or restarting, and there is nothing to be told by until it listens. */
+enum { CLIENT_RECONNECT_USEC = 100000 };
 
-/* "" if it is not there. */
-const char *status_text(const Doc *status, const char *path);
 void status_print(Arena *arena, const Doc *status);
+void status_print_problem(Arena *arena, FILE *stream, const Doc *problem);
 void status_print_problems(Arena *arena, FILE *stream, const Doc *status);
 void status_print_findings(Arena *arena, FILE *stream, const Doc *status);

@@ -8,7 +8,7 @@ static void on_done(void *object, const Problem *problem) {
     question->is_done = true;
     question->has_failed = problem;
     if (problem)
-        log_error("%s; %s", problem->evidence, problem_remedy(problem->code));
+        log_error("%s; %s", problem->evidence, problem_kind(problem->code)->remedy);
 }
 
 ExitStatus question_prepare(const Invocation *invocation, CloudQuestion *question) {

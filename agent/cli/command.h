@@ -18,6 +18,7 @@ typedef enum {
     OPTION_TIMEOUT,
     OPTION_IMAGE,
     OPTION_STRICT,
+    OPTION_WATCH,
     OPTION_JSON,
     OPTION_COUNT,
 } Option;
@@ -44,7 +45,7 @@ struct Command {
 };
 
 extern const Command command_run, command_status, command_wait, command_reload, command_check,
-    command_render, command_token, command_doctor, command_internal;
+    command_render, command_token, command_doctor, command_explain, command_internal;
 
 /* Both print the message, and return their exit status. */
 ExitStatus fail_usage(const Command *command, const char *format, ...) PRINTF_LIKE(2);

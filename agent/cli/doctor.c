@@ -1,44 +1,101 @@
+#include <unistd.h>
+
+#include "client.h"
+#include "nodeboot/daemon/daemon.h"
 #include "nodeboot/doc/json.h"
 #include "nodeboot/host/inspect.h"
 #include "offline.h"
 #include "terminal.h"
 
+static void add_check(Doc *report, const char *name, const char *result, const char *remedy) {
+    Doc *item = doc_new_map(report->arena);
+    doc_set_string(item, "name", name);
+    doc_set_string(item, "result", result);
+    doc_set_string(item, "remedy", remedy);
+    doc_append(doc_ensure(report, "checks", DOC_LIST), item);
+}
+
+static void check_image(Doc *report, const char *root) {
+    ImageChecks checks = image_inspect(report->arena, root);
+    VECTOR_EACH (check, &checks) {
+        add_check(report, check->name,
+                  check->is_there       ? "ok"
+                  : check->is_essential ? "error"
+                                        : "warning",
+                  check->is_there ? NULL : check->advice);
+        if (!check->is_there && check->is_essential)
+            doc_set_bool(report, "ok", false);
+    }
+}
+
+static ExitStatus check_node(const Invocation *invocation, Doc *report, const char *root) {
+    if (!*root && geteuid() != 0)
+        return fail_cannot("doctor uses the node's credentials, so run it as root; anyone can run "
+                           "'nodeboot status'");
+    Checkup checkup;
+    Error error;
+    if (daemon_check_up(invocation->arena,
+                        &(DaemonOptions){root, .config_path = invocation->options[OPTION_CONFIG]},
+                        &checkup, &error) < 0)
+        return fail_cannot(error.message);
+
+    for (Link link = 0; link < LINK_COUNT; link++) {
+        bool needs_units = link >= LINK_SCRIPTS && link <= LINK_KUBELET;
+        if (link == checkup.end && checkup.problem)
+            add_check(report, link_name(link), checkup.is_early ? "warning" : "error",
+                      doc_text_at(checkup.problem, "remedy"));
+        else
+            add_check(report, link_name(link),
+                      link >= checkup.end || (needs_units && !checkup.has_units) ? "skipped" : "ok",
+                      NULL);
+    }
+    doc_set_bool(report, "ok", !checkup.problem);
+    doc_set(report, "problem",
+            checkup.problem ? checkup.problem
+                            : doc_new(invocation->arena, DOC_NULL, report->origin));
+    return EXIT_GOOD;
+}
+
+static void print_report(Arena *arena, const Doc *report) {
+    const Doc *problem = doc_get(report, "problem");
+    DOC_EACH (check, doc_get(report, "checks")) {
+        const char *result = doc_text_at(check->value, "result"),
+                   *remedy = problem ? "" : doc_text_at(check->value, "remedy");
+        printf("%s %s%s%s\n",
+               styled(arena, stdout,
+                      text_equal(result, "ok") ? STYLE_GREEN : severity_style(result),
+                      arena_printf(arena, "%7s", result)),
+               doc_text_at(check->value, "name"), *remedy ? ": " : "", remedy);
+    }
+    if (doc_is_set(problem))
+        status_print_problem(arena, stdout, problem);
+}
+
 static ExitStatus run(const Invocation *invocation) {
     Arena *arena = invocation->arena;
-    if (!invocation->options[OPTION_IMAGE])
-        return fail_usage(invocation->command,
-                          "doctor needs --image; for a running node, see 'nodeboot status'");
+    const char *root = offline_root(arena, invocation->options[OPTION_ROOT]);
+    Doc *report = doc_new_map(arena);
+    doc_set_bool(report, "ok", true);
+    if (invocation->options[OPTION_IMAGE])
+        check_image(report, root);
+    else if (check_node(invocation, report, root) != EXIT_GOOD)
+        return EXIT_CANNOT;
 
-    ImageChecks checks =
-        image_inspect(arena, offline_root(arena, invocation->options[OPTION_ROOT]));
-    Doc *result = doc_new_map(arena), *list = doc_new(arena, DOC_LIST, result->origin);
-    bool can_boot = true;
-    VECTOR_EACH (check, &checks) {
-        const char *verdict = check->is_there ? "ok" : check->is_essential ? "error" : "warning";
-        Doc *item = doc_new_map(arena);
-        doc_set_string(item, "name", check->name);
-        doc_set_string(item, "result", verdict);
-        doc_set_string(item, "remedy", check->is_there ? NULL : check->advice);
-        doc_append(list, item);
-        can_boot &= check->is_there || !check->is_essential;
-        if (!invocation->options[OPTION_JSON])
-            printf("%s %s%s%s\n",
-                   styled(arena, stdout, check->is_there ? STYLE_GREEN : severity_style(verdict),
-                          arena_printf(arena, "%7s", verdict)),
-                   check->name, check->is_there ? "" : ": ", check->is_there ? "" : check->advice);
-    }
-    doc_set_bool(result, "ok", can_boot);
-    doc_set(result, "checks", list);
     if (invocation->options[OPTION_JSON])
-        fputs(json_write(arena, result, JSON_INDENTED), stdout);
-    return can_boot ? EXIT_GOOD : EXIT_REFUSED;
+        fputs(json_write(arena, report, JSON_INDENTED), stdout);
+    else
+        print_report(arena, report);
+    return doc_bool(doc_get(report, "ok"), false) ? EXIT_GOOD : EXIT_REFUSED;
 }
 
 const Command command_doctor = {
     "doctor",
-    "--image",
-    "list what an image still lacks",
-    "Ends a bake by listing what the image lacks. Exits 1 if a node could not boot from it.",
-    TAKES(OPTION_IMAGE) | TAKES(OPTION_ROOT) | TAKES(OPTION_JSON),
+    "",
+    "probe each link from here to the API server, or an image being baked",
+    "Runs the daemon's probes now, whether or not the daemon runs, and stops at the first broken "
+    "link.\n"
+    "It changes nothing. With --image it lists what an image lacks instead. Exits 1 if all is not "
+    "well.",
+    TAKES(OPTION_IMAGE) | TAKES(OPTION_ROOT) | TAKES(OPTION_CONFIG) | TAKES(OPTION_JSON),
     .run = run,
 };

@@ -25,8 +25,8 @@ static ExitStatus run(const Invocation *invocation) {
     if (is_applied)
         return EXIT_GOOD;
     const DocEntry *first = doc_first(doc_get(status, "problems"));
-    return first && text_equal(status_text(first->value, "code"),
-                               problem_name(PROBLEM_USER_DATA_INVALID))
+    return first && text_equal(doc_text_at(first->value, "code"),
+                               problem_kind(PROBLEM_USER_DATA_INVALID)->code)
                ? EXIT_REFUSED
                : EXIT_CANNOT;
 }

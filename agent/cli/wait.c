@@ -7,9 +7,6 @@
 #include "nodeboot/doc/json.h"
 #include "nodeboot/net/loop.h"
 
-/* The daemon may be starting or restarting, and there is nothing to be told by until it listens. */
-enum { RECONNECT_USEC = 100000 };
-
 typedef struct {
     Arena *arena; /* of the latest status */
     const Doc *status;
@@ -28,13 +25,13 @@ static void follow(const Invocation *invocation, Latest *latest, uint64_t deadli
                                timeout_usec, &latest->error);
         if (!status) {
             arena_free(arena);
-            usleep(RECONNECT_USEC);
+            usleep(CLIENT_RECONNECT_USEC);
             continue;
         }
         if (!invocation->options[OPTION_JSON] &&
-            !text_equal(status_text(status, "summary"), status_text(latest->status, "summary")))
+            !text_equal(doc_text_at(status, "summary"), doc_text_at(latest->status, "summary")))
             fprintf(stderr, "[%8s] %s\n", duration_format(arena, now_monotonic_usec() - start_usec),
-                    status_text(status, "summary"));
+                    doc_text_at(status, "summary"));
         arena_free(latest->arena);
         latest->arena = arena;
         latest->status = status;
@@ -50,7 +47,7 @@ static ExitStatus conclude(const Invocation *invocation, const Latest *latest,
     if (invocation->options[OPTION_JSON]) {
         fputs(json_write(arena, latest->status, JSON_INDENTED), stdout);
     } else if (!is_ready) {
-        log_error("not Ready after %s: %s", timeout, status_text(latest->status, "summary"));
+        log_error("not Ready after %s: %s", timeout, doc_text_at(latest->status, "summary"));
         status_print_problems(arena, stderr, latest->status);
     }
     return is_ready ? EXIT_GOOD : EXIT_REFUSED;

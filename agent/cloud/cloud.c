@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "nodeboot/base/address.h"
 #include "nodeboot/base/limits.h"
 #include "nodeboot/host/disk.h"
 
@@ -62,6 +63,20 @@ void cloud_route(const CloudJob *job, HttpRequest *request) {
     request->proxy = is_plain ? either_case(environment, "HTTP_PROXY", "http_proxy")
                               : either_case(environment, "HTTPS_PROXY", "https_proxy");
     request->no_proxy = either_case(environment, "NO_PROXY", "no_proxy");
+}
+
+const char *cloud_describe_blockage(Arena *arena, const HttpReply *reply) {
+    return arena_printf(arena, "no connection to %s, %s", reply->address,
+                        address_is_private(reply->address)
+                            ? "a private address, which points to a security group or a route"
+                            : "a public address, which points to a missing NAT gateway or proxy, "
+                              "or to an allow-list");
+}
+
+bool cloud_misses_proxy(const CloudJob *job, const char *root) {
+    const char *variables = disk_read_text(job->arena, root, "/etc/environment");
+    return variables && strcasestr(variables, "https_proxy=") &&
+           !either_case(job->environment, "HTTPS_PROXY", "https_proxy");
 }
 
 void cloud_succeed(CloudJob *job) {

@@ -42,6 +42,7 @@ static int put_in_place(Daemon *daemon, Config *config, Error *error) {
         result = scripts_seed(error);
     if (result < 0)
         return result;
+    examiner_let_go(daemon->examiner);
     if (daemon->config)
         arena_free(daemon->config->arena);
     daemon->config = config;
@@ -50,9 +51,8 @@ static int put_in_place(Daemon *daemon, Config *config, Error *error) {
 
     Error kernel_error;
     bool kernel_failed = kernel_prepare(&kernel_error) < 0;
-    status_set_problem(daemon->status, LINK_KERNEL,
-                       kernel_failed ? &(Problem){PROBLEM_WRITE_FAILED, kernel_error.message}
-                                     : NULL);
+    problems_set(&daemon->problems, CONCERN_KERNEL,
+                 kernel_failed ? &(Problem){PROBLEM_WRITE_FAILED, kernel_error.message} : NULL);
     supervisor_start(daemon->supervisor, config->record.pending);
     return 0;
 }
@@ -92,7 +92,7 @@ static void fall_back(Configurer *configurer) {
 static void on_failure(Configurer *configurer, const Problem *problem) {
     Daemon *daemon = configurer->daemon;
     bool metadata_is_down = problem->code == PROBLEM_METADATA_UNAVAILABLE;
-    status_set_problem(daemon->status, LINK_INPUT, problem);
+    problems_set(&daemon->problems, CONCERN_INPUT, problem);
     if (!daemon->config && problem->code != PROBLEM_WRITE_FAILED &&
         problem->code != PROBLEM_PROGRAM_MISSING)
         fall_back(configurer);
@@ -101,11 +101,11 @@ static void on_failure(Configurer *configurer, const Problem *problem) {
     /* The metadata service is ours alone, and a boot waits for it. An API is shared by a fleet. */
     configurer->failures++;
     if (metadata_is_down && !daemon->config) {
-        timer_start(configurer->retry, 250 * USEC_PER_MSEC);
+        timer_start(configurer->retry, 200 * USEC_PER_MSEC);
     } else {
         timer_start(configurer->retry,
                     backoff_usec(configurer->failures, USEC_PER_SEC, 30 * USEC_PER_SEC));
-        status_settle(daemon->status);
+        status_settle(daemon);
     }
 }
 
@@ -116,15 +116,15 @@ static void on_gathered(void *object, const Problem *problem) {
     Error error;
 
     if (!problem || config->plan) /* A failure may come before there is a plan. */
-        status_set_findings(daemon->status, &config->plan->findings);
+        status_set_findings(daemon, &config->plan->findings);
     daemon->is_reloading = false;
     daemon->is_up_to_date = !problem && put_in_place(daemon, config, &error) >= 0;
     if (daemon->is_up_to_date) {
         configurer->attempt = NULL;
         configurer->failures = 0;
         configurer->knowledge.doubts_name = false;
-        status_set_problem(daemon->status, LINK_INPUT, NULL);
-        status_settle(daemon->status);
+        problems_set(&daemon->problems, CONCERN_INPUT, NULL);
+        status_settle(daemon);
         if (config->plan->hold == HOLD_IN_WARM_POOL)
             timer_start(configurer->retry, WARM_POOL_POLL_USEC);
     } else {
@@ -133,13 +133,19 @@ static void on_gathered(void *object, const Problem *problem) {
     daemon_changed(daemon);
 }
 
+static void on_fetched(void *object) {
+    Daemon *daemon = ((Configurer *)object)->daemon;
+    daemon->has_fetched = true;
+    daemon_changed(daemon);
+}
+
 static void start_attempt(void *object) {
     Configurer *configurer = object;
     timer_stop(configurer->retry);
     drop_attempt(configurer);
     configurer->attempt = config_new();
-    gather_start(configurer->daemon, &configurer->knowledge, configurer->attempt, on_gathered,
-                 configurer);
+    gather_start(configurer->daemon, &configurer->knowledge, configurer->attempt, on_fetched,
+                 on_gathered, configurer);
 }
 
 void configurer_start(Configurer *configurer) {

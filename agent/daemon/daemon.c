@@ -9,16 +9,21 @@
 const char *const unit_programs[UNIT_COUNT] = {
     [UNIT_CONTAINERD] = "containerd", [UNIT_KUBELET] = "kubelet"};
 
+const char *const unit_names[UNIT_COUNT] = {
+    [UNIT_CONTAINERD] = "containerd.service", [UNIT_KUBELET] = "kubelet.service"};
+
 void daemon_changed(Daemon *daemon) {
     joiner_update(daemon->joiner);
+    examiner_update(daemon->examiner);
+    timeline_update(daemon);
     signaller_update(daemon->signaller);
-    if (status_publish(daemon->status))
+    if (status_publish(daemon))
         server_wake(daemon->server);
 }
 
 void daemon_reload(Daemon *daemon) {
     daemon->is_reloading = true;
-    status_begin_reload(daemon->status);
+    status_begin_reload(daemon);
     configurer_start(daemon->configurer);
     daemon_changed(daemon);
 }
@@ -64,10 +69,13 @@ int daemon_run(const DaemonOptions *options, Error *error) {
     if ((result = sd_event_set_watchdog(loop_event(daemon->loop), true)) < 0)
         return error_set(error, result, "cannot feed the watchdog");
 
-    daemon->status = status_new(daemon);
+    status_init(daemon);
+    daemon->timeline = timeline_new(daemon);
+
     daemon->configurer = configurer_new(daemon);
     daemon->supervisor = supervisor_new(daemon);
     daemon->joiner = joiner_new(daemon);
+    daemon->examiner = examiner_new(daemon);
     daemon->signaller = signaller_new(daemon);
     if ((result = server_new(daemon, &daemon->server, error)) < 0)
         return result;

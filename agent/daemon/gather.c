@@ -12,9 +12,10 @@
 #define OPTIONAL_FACT_USEC (5 * USEC_PER_SEC)
 
 typedef struct {
-    Daemon *daemon;
+    const Daemon *daemon;
     Knowledge *knowledge;
     Config *config;
+    Callback *fetched;
     Gathered *done;
     void *owner;
 
@@ -244,7 +245,7 @@ static void take_in_fetched(Gathering *gathering) {
         VECTOR_PUSH(config->arena, &record->inputs,
                     {INPUT_USER_DATA, "user-data", gathering->job.user_data});
 
-    const Record *earlier = record_load(config->arena, gathering->daemon->options.root);
+    const Record *earlier = record_peek(config->arena, gathering->daemon->options.root);
     gathering->earlier =
         earlier && text_equal(earlier->facts.instance_id, record->facts.instance_id) ? earlier
                                                                                      : NULL;
@@ -256,8 +257,7 @@ static void take_in_fetched(Gathering *gathering) {
     }
     take_in_call(gathering);
     record->scripts_have_ended = gathering->earlier && gathering->earlier->scripts_have_ended;
-    gathering->daemon->has_fetched = true;
-    daemon_changed(gathering->daemon);
+    gathering->fetched(gathering->owner);
 }
 
 static void refuse(Gathering *gathering) {
@@ -323,12 +323,16 @@ static void advance(void *object) {
     plan_and_ask(gathering);
 }
 
-void gather_start(Daemon *daemon, Knowledge *knowledge, Config *config, Gathered *done,
-                  void *owner) {
+void gather_start(const Daemon *daemon, Knowledge *knowledge, Config *config, Callback *fetched,
+                  Gathered *done, void *owner) {
     Gathering *gathering = ARENA_NEW(config->arena, Gathering);
-    *gathering =
-        (Gathering){daemon, knowledge, config,
-                    done,   owner,     timer_new(daemon->loop, config->arena, advance, gathering)};
+    *gathering = (Gathering){daemon,
+                             knowledge,
+                             config,
+                             fetched,
+                             done,
+                             owner,
+                             timer_new(daemon->loop, config->arena, advance, gathering)};
     arena_defer(config->arena, end_job, gathering);
     timer_start(gathering->next, 0);
 }

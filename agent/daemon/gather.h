@@ -15,9 +15,10 @@ typedef struct {
 /* `problem` is NULL if `config` has a complete plan. It may have a plan with errors otherwise. */
 typedef void Gathered(void *owner, const Problem *problem);
 
-/* Fills in `config`, whose arena is set, and calls `done` later. Freeing the arena cancels it. */
-void gather_start(Daemon *daemon, Knowledge *knowledge, Config *config, Gathered *done,
-                  void *owner);
+/* Fills in `config`, whose arena is set, and calls `fetched` and `done` later. It changes
+ * nothing on the machine. Freeing the arena cancels it. */
+void gather_start(const Daemon *daemon, Knowledge *knowledge, Config *config, Callback *fetched,
+                  Gathered *done, void *owner);
 
 /* Plans from the config's record, with the machine's own facts as they are now. */
 void gather_plan(const Daemon *daemon, const Knowledge *knowledge, Config *config);

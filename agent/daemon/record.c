@@ -1,7 +1,5 @@
 #include "record.h"
 
-#include <errno.h>
-
 #include "nodeboot/base/encoding.h"
 #include "nodeboot/base/log.h"
 #include "nodeboot/daemon/sources.h"
@@ -47,7 +45,8 @@ static Bytes read_content(Arena *arena, const Doc *base64) {
     return content;
 }
 
-static Record *from_doc(Arena *arena, const Doc *doc) {
+Record *record_parse(Arena *arena, Bytes text) {
+    const Doc *doc = json_parse(arena, text);
     Record *record = ARENA_NEW(arena, Record);
     Findings findings = {arena};
     if (doc_int(doc_get(doc, "version"), 0) != FORMAT_VERSION || !doc_get(doc, "facts") ||
@@ -72,16 +71,19 @@ static Record *from_doc(Arena *arena, const Doc *doc) {
     return findings_errors(&findings) ? NULL : record;
 }
 
-Record *record_load(Arena *arena, const char *root) {
-    Bytes text;
-    Error error;
-    int result = disk_read(arena, root, RECORD_PATH, RECORD_MAX_BYTES, &text, &error);
-    if (result == -ENOENT || result == -ENOTDIR)
-        return NULL;
-    Record *record = result < 0 ? NULL : from_doc(arena, json_parse(arena, text));
-    if (record)
-        return record;
+Record *record_peek(Arena *arena, const char *root) {
+    Bytes text = {0};
+    Error ignored;
+    return disk_read(arena, root, RECORD_PATH, RECORD_MAX_BYTES, &text, &ignored) < 0
+               ? NULL
+               : record_parse(arena, text);
+}
 
+Record *record_load(Arena *arena, const char *root) {
+    Record *record = record_peek(arena, root);
+    Error error;
+    if (record || !disk_exists(root, RECORD_PATH))
+        return record;
     if (disk_set_aside(root, RECORD_PATH, "unreadable", &error) < 0)
         log_warning("%s", error.message);
     else

@@ -25,8 +25,12 @@ typedef struct {
     unsigned pending; /* actions that are owed for files already written */
 } Record;
 
+/* NULL if it is damaged, or from a newer release. */
+Record *record_parse(Arena *arena, Bytes text);
 /* NULL if there is none. One that is damaged, or from a newer release, is set aside and logged. */
 Record *record_load(Arena *arena, const char *root);
+/* The same, but it leaves the disk alone. */
+Record *record_peek(Arena *arena, const char *root);
 File record_file(Arena *arena, const Record *record);
 /* Writes it unless the disk has it already. */
 int record_save(const char *root, const Record *record, Error *error);

@@ -10,7 +10,7 @@ static Response reply(Arena *arena, unsigned status, const char *key, const char
 }
 
 static Response get_status(Daemon *daemon, Arena *arena, UNUSED Bytes request) {
-    return (Response){200, status_describe(daemon->status, arena)};
+    return (Response){200, daemon_describe(daemon, arena)};
 }
 
 static Response get_health(UNUSED Daemon *daemon, Arena *arena, UNUSED Bytes request) {
@@ -18,8 +18,12 @@ static Response get_health(UNUSED Daemon *daemon, Arena *arena, UNUSED Bytes req
 }
 
 static Response get_readiness(Daemon *daemon, Arena *arena, UNUSED Bytes request) {
-    return reply(arena, status_phase(daemon->status) == PHASE_READY ? 200 : 503, "summary",
-                 status_summary(daemon->status));
+    return reply(arena, daemon->status.phase == PHASE_READY ? 200 : 503, "summary",
+                 daemon->status.summary);
+}
+
+static Response get_metrics(Daemon *daemon, Arena *arena, UNUSED Bytes request) {
+    return (Response){200, .metrics = metrics_write(arena, daemon_describe(daemon, arena))};
 }
 
 static Response get_config(Daemon *daemon, Arena *arena, UNUSED Bytes request) {
@@ -36,7 +40,7 @@ static Response get_config(Daemon *daemon, Arena *arena, UNUSED Bytes request) {
 
 static Response post_reload(Daemon *daemon, Arena *arena, UNUSED Bytes request) {
     daemon_reload(daemon);
-    return (Response){202, status_describe(daemon->status, arena)};
+    return (Response){202, daemon_describe(daemon, arena)};
 }
 
 static Response post_call(Daemon *daemon, Arena *arena, Bytes request) {
@@ -54,6 +58,7 @@ static const struct {
     {"GET", "/v1/config", get_config, .is_privileged = true},
     {"POST", "/v1/reload", post_reload, .is_privileged = true},
     {"POST", "/v1/call", post_call, .is_privileged = true},
+    {"GET", "/metrics", get_metrics},
     {"GET", "/healthz", get_health},
     {"GET", "/readyz", get_readiness},
 };

@@ -64,18 +64,29 @@ static bool read_cloud_init_failure(Daemon *daemon) {
     return true;
 }
 
-static void conclude(Daemon *daemon, const char *unit, const UnitState *state) {
-    daemon->scripts_have_ended = true;
-    if (text_equal(state->active, "failed") &&
-        !(text_equal(unit, UNIT_CLOUD_FINAL) && read_cloud_init_failure(daemon)))
-        snprintf(daemon->script_failure, sizeof(daemon->script_failure),
-                 "%s, which runs the scripts, exited with status %d", unit, state->exit_status);
+int scripts_read_state(Daemon *daemon, Systemd *systemd, Error *error) {
+    for (const char *const *unit = STRINGS(UNIT_CLOUD_FINAL, UNIT_SCRIPTS); *unit; unit++) {
+        UnitState state;
+        int result = systemd_read_unit(systemd, *unit, &state, error);
+        if (result < 0 || state.has_job)
+            return result < 0 ? result : 0;
+        daemon->scripts_have_ended = text_in(state.active, STRINGS("active", "failed"));
+        if (text_equal(state.active, "failed") &&
+            !(text_equal(*unit, UNIT_CLOUD_FINAL) && read_cloud_init_failure(daemon)))
+            snprintf(daemon->script_failure, sizeof(daemon->script_failure),
+                     "%s, which runs the scripts, exited with status %d", *unit, state.exit_status);
+        if (daemon->scripts_have_ended)
+            return 0;
+    }
+    return 1;
+}
 
+static void conclude(Daemon *daemon) {
     log_info("the scripts have ended");
     /* With no cluster named, the next reading reports the failure as the cause of that. */
     if (*daemon->script_failure && !daemon->config->plan->awaits_call)
-        status_set_problem(daemon->status, LINK_SCRIPTS,
-                           &(Problem){PROBLEM_SCRIPT_FAILED, daemon->script_failure});
+        problems_set(&daemon->problems, CONCERN_SCRIPTS,
+                     &(Problem){PROBLEM_SCRIPT_FAILED, daemon->script_failure});
     configurer_start(daemon->configurer);
 }
 
@@ -83,18 +94,13 @@ int scripts_watch(Daemon *daemon, Systemd *systemd, Error *error) {
     SCOPED_ARENA Arena *arena = arena_new();
     if (daemon->scripts_have_ended || !daemon->config->scripts_are_to_run)
         return 0;
+    int result = scripts_read_state(daemon, systemd, error);
+    if (daemon->scripts_have_ended)
+        conclude(daemon);
+    if (result <= 0)
+        return result;
 
-    for (const char *const *unit = STRINGS(UNIT_CLOUD_FINAL, UNIT_SCRIPTS); *unit; unit++) {
-        UnitState state;
-        int result = systemd_read_unit(systemd, *unit, &state, error);
-        if (result < 0 || state.has_job)
-            return result;
-        if (text_in(state.active, STRINGS("active", "failed"))) {
-            conclude(daemon, *unit, &state);
-            return 0;
-        }
-    }
     log_info("cloud-init is not part of this boot, so " UNIT_SCRIPTS " runs the scripts");
-    int result = write_scripts(arena, daemon->config, error);
+    result = write_scripts(arena, daemon->config, error);
     return result < 0 ? result : systemd_queue(systemd, "StartUnit", UNIT_SCRIPTS, error);
 }

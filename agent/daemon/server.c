@@ -14,6 +14,8 @@
 enum { MAX_CONNECTIONS = 256, MAX_UNPRIVILEGED = 64, IDLE_SECONDS = 10 };
 
 #define LONGEST_WAIT_USEC (20 * USEC_PER_SEC)
+/* A connection that trickles is never idle. */
+#define GUEST_LIFE_USEC (30 * USEC_PER_SEC)
 
 struct Server {
     Daemon *daemon;
@@ -25,8 +27,11 @@ struct Server {
     size_t waiting_count;
 };
 
-/* libmicrohttpd keeps one pointer for each connection. These are its values. */
-static char privileged, unprivileged;
+/* Only other users' connections have one. */
+typedef struct {
+    Arena *arena;
+    int fd;
+} Guest;
 
 typedef struct {
     Buffer body; /* its arena holds the exchange */
@@ -71,18 +76,24 @@ static int on_caller(UNUSED sd_event_source *source, int listener, UNUSED uint32
     return 0;
 }
 
-static void on_connection(void *object, struct MHD_Connection *connection, void **kind,
+static void show_out(void *guest) {
+    shutdown(((Guest *)guest)->fd, SHUT_RDWR);
+}
+
+static void on_connection(void *object, struct MHD_Connection *connection, void **context,
                           enum MHD_ConnectionNotificationCode event) {
     Server *server = object;
-    if (event == MHD_CONNECTION_NOTIFY_STARTED) {
-        *kind =
-            is_privileged(
-                MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd)
-                ? &privileged
-                : &unprivileged;
-        server->unprivileged += *kind == &unprivileged;
-    } else {
-        server->unprivileged -= *kind == &unprivileged;
+    Guest *guest = *context;
+    int fd = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    if (event == MHD_CONNECTION_NOTIFY_STARTED && !is_privileged(fd)) {
+        Arena *arena = arena_new();
+        *context = guest = ARENA_NEW(arena, Guest);
+        *guest = (Guest){arena, fd};
+        timer_start(timer_new(server->daemon->loop, arena, show_out, guest), GUEST_LIFE_USEC);
+        server->unprivileged++;
+    } else if (guest) {
+        arena_free(guest->arena);
+        server->unprivileged--;
     }
 }
 
@@ -103,8 +114,7 @@ static void on_wait_deadline(void *server) {
 static bool hold_for_change(Server *server, struct MHD_Connection *connection) {
     const char *after = MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "after");
     int64_t revision;
-    if (!after || !text_to_int(after, &revision) ||
-        revision != status_revision(server->daemon->status) ||
+    if (!after || !text_to_int(after, &revision) || revision != server->daemon->status.revision ||
         server->waiting_count == MAX_CONNECTIONS)
         return false;
     if (!server->waiting_count)
@@ -118,11 +128,14 @@ static enum MHD_Result respond(Server *server, struct MHD_Connection *connection
                                const Request *request) {
     SCOPED_ARENA Arena *arena = arena_new();
     Response answer = routes_answer(server->daemon, arena, request);
-    char *text = arena_strdup(arena, json_write(arena, answer.body, JSON_INDENTED));
+    char *text = arena_strdup(
+        arena, answer.metrics ? answer.metrics : json_write(arena, answer.body, JSON_INDENTED));
 
     struct MHD_Response *response =
         must_allocate(MHD_create_response_from_buffer(strlen(text), text, MHD_RESPMEM_MUST_COPY));
-    MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, "application/json");
+    MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE,
+                            answer.metrics ? "text/plain; version=0.0.4; charset=utf-8"
+                                           : "application/json");
     if (answer.allow)
         MHD_add_response_header(response, MHD_HTTP_HEADER_ALLOW, answer.allow);
     enum MHD_Result result = MHD_queue_response(connection, answer.status, response);
@@ -133,9 +146,8 @@ static enum MHD_Result respond(Server *server, struct MHD_Connection *connection
 static enum MHD_Result on_request(void *server, struct MHD_Connection *connection, const char *path,
                                   const char *method, UNUSED const char *version, const char *body,
                                   size_t *body_size, void **progress) {
-    bool is_allowed =
-        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context ==
-        &privileged;
+    bool is_allowed = is_privileged(
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
     Exchange *exchange = *progress;
     if (!exchange) {
         Arena *arena = arena_new();

@@ -30,7 +30,7 @@ static void on_sent(void *object, const Problem *problem) {
     Error error;
     File file = {PATH_SIGNALLED, bytes_of(signaller->signal.instance_id), MODE_PUBLIC};
 
-    status_set_problem(signaller->daemon->status, LINK_SIGNAL, problem);
+    problems_set(&signaller->daemon->problems, CONCERN_SIGNAL, problem);
     if (problem)
         timer_start(signaller->next,
                     backoff_usec(++signaller->failures, USEC_PER_SEC, 300 * USEC_PER_SEC));

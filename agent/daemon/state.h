@@ -5,6 +5,7 @@
 #include "nodeboot/cloud/cloud.h"
 #include "nodeboot/daemon/daemon.h"
 #include "nodeboot/host/systemd.h"
+#include "problems.h"
 #include "record.h"
 
 typedef enum {
@@ -15,24 +16,13 @@ typedef enum {
     PHASE_JOINING,
     PHASE_READY,
     PHASE_STOPPING,
+    PHASE_COUNT,
 } Phase;
 
-/* The links from the metadata service to a Ready node, in order. Each has at most one problem. */
-typedef enum {
-    LINK_INPUT,
-    LINK_SCRIPTS,
-    LINK_KERNEL,
-    LINK_HOST,
-    LINK_SYSTEMD,
-    LINK_CONTAINERD,
-    LINK_KUBELET,
-    LINK_CLUSTER,
-    LINK_SIGNAL,
-    LINK_COUNT,
-} Link;
+extern const char *const phase_names[PHASE_COUNT];
 
 typedef enum { UNIT_CONTAINERD, UNIT_KUBELET, UNIT_COUNT } Unit;
-extern const char *const unit_programs[UNIT_COUNT];
+extern const char *const unit_programs[UNIT_COUNT], *const unit_names[UNIT_COUNT];
 
 #define UNIT_CLOUD_FINAL "cloud-final.service"
 #define UNIT_SCRIPTS "nodeboot-scripts.service"
@@ -53,15 +43,27 @@ typedef struct Configurer Configurer;
 typedef struct Supervisor Supervisor;
 typedef struct Joiner Joiner;
 typedef struct Signaller Signaller;
-typedef struct Status Status;
+typedef struct Examiner Examiner;
 typedef struct Server Server;
+
+typedef struct {
+    Phase phase;
+    uint64_t since_usec;
+    int64_t revision;
+    Arena *findings_arena, *published_arena;
+    const Doc *findings;
+    const char *summary, *published;
+    Console console;
+    Timer *deadline;
+    bool is_settled, owes_ready;
+} Status;
 
 typedef struct {
     Arena *arena;
     Loop *loop;
     DaemonOptions options;
     bool manages_units;
-    bool is_stopping;
+    bool is_stopping, machine_is_stopping;
 
     Configurer *configurer;
     const Config *config; /* what is on disk; NULL until then */
@@ -74,12 +76,17 @@ typedef struct {
     Supervisor *supervisor;
     bool units_are_queued;
     UnitState units[UNIT_COUNT];
+    unsigned restarts[UNIT_COUNT]; /* that we asked for */
 
     Joiner *joiner;
+    bool is_registered;
     bool is_confirmed; /* the API server has called the node Ready since the units started */
 
     Signaller *signaller;
-    Status *status;
+    Examiner *examiner;
+    Problems problems;
+    Doc *timeline; /* step -> milliseconds since the kernel's boot */
+    Status status;
     Server *server;
 } Daemon;
 
@@ -106,9 +113,14 @@ Supervisor *supervisor_new(Daemon *daemon);
  * back, it only makes systemd take note of the new files. */
 void supervisor_start(Supervisor *supervisor, unsigned actions);
 bool supervisor_units_run(const Daemon *daemon);
+/* Judges the state of nodeboot-host.service. */
+bool preparation_has_failed(Arena *arena, const UnitState *state, Problem *ret_problem);
 
 /* scripts.c. The first gives scripts the file that they edit before calling bootstrap.sh. */
 int scripts_seed(Error *error);
+/* Notes in `daemon` whether they have ended, and how. 1 if neither of their units is part of this
+ * boot. */
+int scripts_read_state(Daemon *daemon, Systemd *systemd, Error *error);
 int scripts_watch(Daemon *daemon, Systemd *systemd, Error *error);
 
 /* stack_signal.c */
@@ -119,20 +131,26 @@ void signaller_update(Signaller *signaller);
 Joiner *joiner_new(Daemon *daemon);
 void joiner_update(Joiner *joiner);
 
+/* examine.c: finds out why the node is not Ready, or cannot be used. */
+Examiner *examiner_new(Daemon *daemon);
+void examiner_update(Examiner *examiner);
+/* The daemon's config is about to be freed. */
+void examiner_let_go(Examiner *examiner);
+
 /* status.c: what systemd, the log and the socket are told. */
-Status *status_new(Daemon *daemon);
-/* NULL clears it. */
-void status_set_problem(Status *status, Link link, const Problem *problem);
-void status_set_findings(Status *status, const Findings *findings);
+void status_init(Daemon *daemon);
+void status_set_findings(Daemon *daemon, const Findings *findings);
 /* The files are written, or cannot be yet: systemd need not wait any longer. */
-void status_settle(Status *status);
-void status_begin_reload(Status *status);
+void status_settle(Daemon *daemon);
+void status_begin_reload(Daemon *daemon);
 /* True if anything has changed. */
-bool status_publish(Status *status);
-Phase status_phase(const Status *status);
-const char *status_summary(const Status *status);
-int64_t status_revision(const Status *status);
-Doc *status_describe(const Status *status, Arena *arena);
+bool status_publish(Daemon *daemon);
+
+/* describe.c, metrics.c and timeline.c */
+Doc *daemon_describe(const Daemon *daemon, Arena *arena);
+const char *metrics_write(Arena *arena, const Doc *status);
+Doc *timeline_new(const Daemon *daemon);
+void timeline_update(Daemon *daemon);
 
 /* server.c: the socket. routes.c: what it answers. */
 int server_new(Daemon *daemon, Server **ret_server, Error *error);
@@ -148,7 +166,8 @@ typedef struct {
 typedef struct {
     unsigned status;
     Doc *body;
-    const char *allow; /* for 405 */
+    const char *allow;   /* for 405 */
+    const char *metrics; /* in place of a body */
 } Response;
 
 Response routes_answer(Daemon *daemon, Arena *arena, const Request *request);

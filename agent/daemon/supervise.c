@@ -19,25 +19,13 @@ struct Supervisor {
     unsigned prepare_failures;
 };
 
-static const struct {
-    const char *name;
-    Action restart;
-    Link link;
-    ProblemCode problem;
-} units[UNIT_COUNT] = {
-    [UNIT_CONTAINERD] = {"containerd.service", ACTION_RESTART_CONTAINERD, LINK_CONTAINERD,
-                         PROBLEM_CONTAINERD_DOWN},
-    [UNIT_KUBELET] = {"kubelet.service", ACTION_RESTART_KUBELET, LINK_KUBELET,
-                      PROBLEM_KUBELET_DOWN},
-};
-
-static bool is_running(const UnitState *state) {
-    return text_equal(state->active, "active") && !state->has_job;
-}
+static const Action restart_actions[UNIT_COUNT] = {
+    [UNIT_CONTAINERD] = ACTION_RESTART_CONTAINERD, [UNIT_KUBELET] = ACTION_RESTART_KUBELET};
 
 bool supervisor_units_run(const Daemon *daemon) {
     return daemon->units_are_queued && daemon->config->plan->hold == HOLD_NONE &&
-           is_running(&daemon->units[UNIT_CONTAINERD]) && is_running(&daemon->units[UNIT_KUBELET]);
+           unit_is_running(&daemon->units[UNIT_CONTAINERD]) &&
+           unit_is_running(&daemon->units[UNIT_KUBELET]);
 }
 
 static void on_systemd_changed(void *supervisor) {
@@ -59,8 +47,8 @@ static int ensure_connected(Supervisor *supervisor, Error *error) {
     supervisor->connection = arena_new();
     int result = systemd_connect(loop_event(supervisor->daemon->loop), supervisor->connection,
                                  on_systemd_changed, supervisor, &supervisor->systemd, error);
-    ARRAY_EACH (unit, units)
-        result = result < 0 ? result : systemd_watch(supervisor->systemd, unit->name, error);
+    ARRAY_EACH (unit, unit_names)
+        result = result < 0 ? result : systemd_watch(supervisor->systemd, *unit, error);
     for (const char *const *unit = STRINGS(UNIT_CLOUD_FINAL, UNIT_SCRIPTS, UNIT_HOST);
          *unit && result >= 0; unit++)
         result = systemd_watch(supervisor->systemd, *unit, error);
@@ -84,23 +72,28 @@ static void restart_resolved_if_owed(Supervisor *supervisor) {
     if (supervisor->owed & ACTION_RESTART_RESOLVED &&
         systemd_queue(supervisor->systemd, "TryRestartUnit", "systemd-resolved.service", &error) <
             0)
-        status_set_problem(
-            supervisor->daemon->status, LINK_HOST,
+        problems_set(
+            &supervisor->daemon->problems, CONCERN_HOST,
             &(Problem){
                 PROBLEM_HOST_INCOMPLETE,
                 "name servers and search domains need systemd-resolved, which the image lacks"});
     supervisor->owed &= ~(unsigned)ACTION_RESTART_RESOLVED;
 }
 
+bool preparation_has_failed(Arena *arena, const UnitState *state, Problem *ret_problem) {
+    const char *reason = disk_read_text(arena, "", "/run/nodeboot/host-failure");
+    *ret_problem = (Problem){state->exit_status == EXIT_INCOMPLETE ? PROBLEM_HOST_INCOMPLETE
+                                                                   : PROBLEM_HOST_FAILED,
+                             reason ? reason : UNIT_HOST " failed"};
+    return text_equal(state->active, "failed");
+}
+
 static void judge_preparation(Supervisor *supervisor, const UnitState *state) {
     SCOPED_ARENA Arena *arena = arena_new();
-    bool has_failed = text_equal(state->active, "failed"),
-         blocks = has_failed && state->exit_status != EXIT_INCOMPLETE;
-    const char *reason = disk_read_text(arena, "", "/run/nodeboot/host-failure");
-    Problem problem = {blocks ? PROBLEM_HOST_FAILED : PROBLEM_HOST_INCOMPLETE,
-                       reason ? reason : UNIT_HOST " failed"};
-
-    status_set_problem(supervisor->daemon->status, LINK_HOST, has_failed ? &problem : NULL);
+    Problem problem;
+    bool has_failed = preparation_has_failed(arena, state, &problem),
+         blocks = has_failed && problem.code == PROBLEM_HOST_FAILED;
+    problems_set(&supervisor->daemon->problems, CONCERN_HOST, has_failed ? &problem : NULL);
     supervisor->prepare_failures = blocks ? supervisor->prepare_failures + 1 : 0;
     if (blocks)
         supervisor->prepare_after_usec =
@@ -137,16 +130,17 @@ static int prepare_host_if_owed(Supervisor *supervisor, Error *error) {
 /* Nothing waits for these jobs: kubelet's unit is ordered after containerd's. */
 static int queue_jobs(Supervisor *supervisor, Error *error) {
     for (Unit unit = 0; unit < UNIT_COUNT; unit++) {
-        bool restarts = supervisor->owed & units[unit].restart;
+        bool restarts = supervisor->owed & restart_actions[unit];
         UnitState state;
-        int result = systemd_read_unit(supervisor->systemd, units[unit].name, &state, error);
+        int result = systemd_read_unit(supervisor->systemd, unit_names[unit], &state, error);
         /* Even a job with nothing to do would take the node out of "ready" for a moment. */
         if (result >= 0 && (restarts || !text_equal(state.active, "active")))
             result = systemd_queue(supervisor->systemd, restarts ? "RestartUnit" : "StartUnit",
-                                   units[unit].name, error);
+                                   unit_names[unit], error);
         if (result < 0)
             return result;
-        supervisor->owed &= ~(unsigned)units[unit].restart;
+        supervisor->daemon->restarts[unit] += restarts && text_equal(state.active, "active");
+        supervisor->owed &= ~(unsigned)restart_actions[unit];
     }
     supervisor->has_to_start = false;
     supervisor->has_started = true;
@@ -154,27 +148,20 @@ static int queue_jobs(Supervisor *supervisor, Error *error) {
     return 0;
 }
 
-/* A unit that crashes in a loop is active for moments, so kubelet's problem stays until the node
- * is Ready, or there is a newer reason. */
-static void judge(Daemon *daemon, Unit unit) {
-    SCOPED_ARENA Arena *arena = arena_new();
-    const UnitState *state = &daemon->units[unit];
-    bool is_down = text_equal(state->sub, "auto-restart") ||
-                   (text_in(state->active, STRINGS("failed", "inactive")) && !state->has_job);
-    const char *evidence = arena_printf(arena, "%s is not running", units[unit].name);
-
-    if (text_equal(state->result, "exit-code"))
-        evidence =
-            arena_printf(arena, "%s exited with status %d", units[unit].name, state->exit_status);
-    else if (!text_equal(state->result, "success"))
-        evidence =
-            arena_printf(arena, "%s ended with the result '%s'", units[unit].name, state->result);
-
-    if (is_down)
-        status_set_problem(daemon->status, units[unit].link,
-                           &(Problem){units[unit].problem, evidence});
-    else if (is_running(state) && unit != UNIT_KUBELET)
-        status_set_problem(daemon->status, units[unit].link, NULL);
+/* On the way down the units stop by design, which must not replace the reason that stands. */
+static int read_units(Supervisor *supervisor, Error *error) {
+    Daemon *daemon = supervisor->daemon;
+    for (Unit unit = 0; unit < UNIT_COUNT; unit++) {
+        UnitState state;
+        int result = systemd_read_unit(supervisor->systemd, unit_names[unit], &state, error);
+        if (result < 0)
+            return result;
+        daemon->machine_is_stopping |=
+            !unit_is_running(&state) && systemd_is_shutting_down(supervisor->systemd);
+        if (!daemon->machine_is_stopping)
+            daemon->units[unit] = state;
+    }
+    return 0;
 }
 
 static int work(Supervisor *supervisor, Error *error) {
@@ -197,13 +184,7 @@ static int work(Supervisor *supervisor, Error *error) {
         log_warning("%s", error->message);
     supervisor->has_to_settle = false;
 
-    for (Unit unit = 0; unit < UNIT_COUNT; unit++) {
-        if ((result = systemd_read_unit(supervisor->systemd, units[unit].name, &daemon->units[unit],
-                                        error)) < 0)
-            return result;
-        judge(daemon, unit);
-    }
-    return 0;
+    return read_units(supervisor, error);
 }
 
 static void step(void *object) {
@@ -213,12 +194,12 @@ static void step(void *object) {
 
     if (work(supervisor, &error) >= 0) {
         supervisor->failures = 0;
-        status_set_problem(daemon->status, LINK_SYSTEMD, NULL);
+        problems_set(&daemon->problems, CONCERN_SYSTEMD, NULL);
     } else {
         /* The first few failures are usually systemd starting itself again. */
         if (++supervisor->failures > 3)
-            status_set_problem(daemon->status, LINK_SYSTEMD,
-                               &(Problem){PROBLEM_SYSTEMD_FAILED, error.message});
+            problems_set(&daemon->problems, CONCERN_SYSTEMD,
+                         &(Problem){PROBLEM_SYSTEMD_FAILED, error.message});
         disconnect(supervisor);
         timer_start(supervisor->step,
                     backoff_usec(supervisor->failures, 200 * USEC_PER_MSEC, 10 * USEC_PER_SEC));

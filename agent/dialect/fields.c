@@ -53,6 +53,11 @@ static const Field *find(const FieldTable *table, const char *pattern, bool belo
 
 static void report_unknown(const Walk *walk, const Place *parent, const DocEntry *entry) {
     Findings *findings = walk->layer->findings;
+    findings_warn(findings, entry->origin, "unknown setting '%s'; it is ignored",
+                  join(walk->arena, parent->name, entry->key));
+    if (!findings->last_was_kept)
+        return;
+
     Suggestion sibling = {entry->key}, anywhere = {entry->key};
     const char *prefix = join(walk->arena, parent->pattern, ""), *elsewhere = NULL;
 
@@ -71,8 +76,6 @@ static void report_unknown(const Walk *walk, const Place *parent, const DocEntry
         }
     }
 
-    findings_warn(findings, entry->origin, "unknown setting '%s'; it is ignored",
-                  join(walk->arena, parent->name, entry->key));
     const char *advice = walk->table->advise ? walk->table->advise(walk->arena, entry->key) : NULL;
     if (sibling.nearest)
         findings_suggest(findings, sibling.nearest);

@@ -119,6 +119,11 @@ const char *doc_string(const Doc *doc) {
     return doc_is(doc, DOC_STRING) ? doc->text : NULL;
 }
 
+const char *doc_text_at(const Doc *map, const char *path) {
+    const char *text = doc_string(doc_at(map, path));
+    return text ? text : "";
+}
+
 int64_t doc_int(const Doc *doc, int64_t otherwise) {
     return doc_is(doc, DOC_INT) && !doc->is_unsigned ? doc->integer : otherwise;
 }

@@ -116,6 +116,20 @@ static int read_text(sd_bus_message *reply, char *field, size_t size) {
     return result;
 }
 
+static int read_id(sd_bus_message *reply, char field[SD_ID128_STRING_MAX]) {
+    const void *bytes = NULL;
+    size_t size = 0;
+    int result = sd_bus_message_enter_container(reply, 'v', "ay");
+    if (result >= 0)
+        result = sd_bus_message_read_array(reply, 'y', &bytes, &size);
+    if (result >= 0 && size == sizeof(sd_id128_t)) {
+        sd_id128_t id;
+        memcpy(&id, bytes, size);
+        sd_id128_to_string(id, field);
+    }
+    return result < 0 ? result : sd_bus_message_exit_container(reply);
+}
+
 static int read_property(sd_bus_message *reply, const char *name, UnitState *state) {
     if (strcmp(name, "ActiveState") == 0)
         return read_text(reply, state->active, sizeof(state->active));
@@ -129,6 +143,12 @@ static int read_property(sd_bus_message *reply, const char *name, UnitState *sta
         return sd_bus_message_read(reply, "v", "i", &state->exit_status);
     if (strcmp(name, "ExecMainStartTimestamp") == 0)
         return sd_bus_message_read(reply, "v", "t", &state->started_usec);
+    if (strcmp(name, "ExecMainStartTimestampMonotonic") == 0)
+        return sd_bus_message_read(reply, "v", "t", &state->started_monotonic_usec);
+    if (strcmp(name, "NRestarts") == 0)
+        return sd_bus_message_read(reply, "v", "u", &state->restarts);
+    if (strcmp(name, "InvocationID") == 0)
+        return read_id(reply, state->invocation);
     if (strcmp(name, "Job") != 0)
         return sd_bus_message_skip(reply, "v");
 
@@ -161,4 +181,41 @@ int systemd_read_unit(Systemd *systemd, const char *unit, UnitState *ret_state, 
         return error_set(error, result, "cannot read the state of %s", unit);
     *ret_state = state;
     return 0;
+}
+
+bool unit_is_running(const UnitState *state) {
+    return text_equal(state->active, "active") && !state->has_job;
+}
+
+bool unit_is_down(const UnitState *state) {
+    return text_equal(state->sub, "auto-restart") ||
+           (text_in(state->active, STRINGS("failed", "inactive")) && !state->has_job);
+}
+
+bool systemd_is_shutting_down(Systemd *systemd) {
+    char *state = NULL;
+    sd_bus_get_property_string(systemd->bus, DESTINATION, MANAGER_PATH, MANAGER, "SystemState",
+                               NULL, &state);
+    bool is_stopping = text_equal(state, "stopping");
+    free(state);
+    return is_stopping;
+}
+
+static void add_environment(Systemd *systemd, Arena *arena, const char *path, const char *interface,
+                            Strings *variables) {
+    char **items = NULL;
+    sd_bus_get_property_strv(systemd->bus, DESTINATION, path, interface, "Environment", NULL,
+                             &items);
+    for (char **item = items; item && *item; item++) {
+        VECTOR_PUSH(arena, variables, arena_strdup(arena, *item));
+        free(*item);
+    }
+    free(items);
+}
+
+Strings systemd_read_environment(Systemd *systemd, Arena *arena, const char *unit) {
+    Strings variables = {0};
+    add_environment(systemd, arena, MANAGER_PATH, MANAGER, &variables);
+    add_environment(systemd, arena, unit_path(arena, unit), DESTINATION ".Service", &variables);
+    return variables;
 }

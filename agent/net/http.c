@@ -4,20 +4,9 @@
 
 #include <strings.h>
 
+#include "call.h"
 #include "loop_internal.h"
 #include "nodeboot/base/limits.h"
-
-typedef struct {
-    Loop *loop;
-    CURL *easy;
-    struct curl_slist *header_list;
-    HttpRequest request;
-    HttpDone *done;
-    void *owner;
-    Buffer body, headers;
-    bool ended_by_us;
-    char error[CURL_ERROR_SIZE];
-} Call;
 
 static void release_call(void *object) {
     Call *call = object;
@@ -38,15 +27,8 @@ static int status_of(const Call *call) {
 static void finish(Call *call, CURLcode result) {
     HttpReply reply = {NULL, status_of(call), buffer_bytes(&call->body),
                        buffer_bytes(&call->headers)};
-    if (result != CURLE_OK && !call->ended_by_us) {
-        /* libcurl adds how long it tried, which would make each failure look like a new one. */
-        char *timing = strstr(call->error, " after ");
-        if (timing)
-            snprintf(timing, sizeof(call->error) - (size_t)(timing - call->error), ": %s",
-                     curl_easy_strerror(result));
-        reply = (HttpReply){*call->error ? call->error : curl_easy_strerror(result), 0,
-                            bytes_of(""), bytes_of("")};
-    }
+    if (result != CURLE_OK && !call->ended_by_us)
+        reply = fault_describe(call, result);
     release_call(call);
     call->done(call->owner, &reply);
 }
@@ -154,7 +136,16 @@ static void set_route(CURL *easy, const HttpRequest *request) {
     }
     /* A kept connection would outlive its credentials, and sit idle at a server of 5,000 nodes. */
     curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, 1L);
-    curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+    curl_easy_setopt(
+        easy, CURLOPT_HTTP_VERSION,
+        (long)(request->is_http2 ? CURL_HTTP_VERSION_2_PRIOR_KNOWLEDGE : CURL_HTTP_VERSION_1_1));
+    curl_easy_setopt(easy, CURLOPT_DNS_CACHE_TIMEOUT, 0L);
+#if CURL_AT_LEAST_VERSION(7, 87, 0)
+    /* Or a request that times out on a dead resolver would hold the loop until glibc gives up. */
+    curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L);
+    /* Or a certificate authority that has been replaced would be trusted for another day. */
+    curl_easy_setopt(easy, CURLOPT_CA_CACHE_TIMEOUT, 0L);
+#endif
     curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, (long)(request->timeout_usec / USEC_PER_MSEC));
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS,
                      (long)(request->connect_timeout_usec / USEC_PER_MSEC));
@@ -167,10 +158,13 @@ void http_start(Loop *loop, Arena *arena, const HttpRequest *request, HttpDone *
     arena_defer(arena, release_call, call);
 
     set_route(easy, request);
+    fault_watch(call);
     VECTOR_EACH (header, &request->headers)
         call->header_list = must_allocate(curl_slist_append(call->header_list, *header));
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, call->header_list);
     curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, request->method);
+    if (request->body_size)
+        curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE, (long)request->body_size);
     if (request->body)
         curl_easy_setopt(easy, CURLOPT_COPYPOSTFIELDS, request->body);
     curl_easy_setopt(easy, CURLOPT_USERAGENT, "nodeboot/" NODEBOOT_VERSION);
@@ -195,4 +189,9 @@ const char *http_header(Arena *arena, const HttpReply *reply, const char *name) 
 
 const char *http_describe(Arena *arena, const HttpReply *reply) {
     return reply->failure ? reply->failure : arena_printf(arena, "HTTP %d", reply->status);
+}
+
+uint64_t http_date_usec(const char *date) {
+    time_t seconds = date ? curl_getdate(date, NULL) : 0;
+    return seconds > 0 ? (uint64_t)seconds * USEC_PER_SEC : 0;
 }

@@ -83,7 +83,7 @@ void render_containerd(Renderer *renderer) {
     const Spec *spec = renderer->spec;
     const Doc *config = spec_get(spec, SETTING_CONTAINERD_CONFIG),
               *runtime_spec = spec_get(spec, SETTING_RUNTIME_SPEC);
-    render_add(renderer, "/etc/containerd/config.toml", toml_write(renderer->arena, config),
+    render_add(renderer, PATH_CONTAINERD_CONFIG, toml_write(renderer->arena, config),
                has_registry_credentials(config) ? MODE_SECRET : MODE_PUBLIC,
                ACTION_RESTART_CONTAINERD);
     if (runtime_spec)

@@ -53,7 +53,7 @@ static void check_ca(Spec *spec) {
         pem_has_certificate(pem))
         return;
     findings_add(
-        spec->findings, spec_certificate_severity(spec), ca->origin,
+        spec->findings, spec_boot_severity(spec), ca->origin,
         "the cluster's certificate authority is not a PEM certificate, so kubelet would exit");
     if (base64_decode(spec->arena, pem, &inner) && pem_has_certificate(inner))
         findings_help(spec->findings,

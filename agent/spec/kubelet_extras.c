@@ -18,7 +18,7 @@ static void resolve_serving_certificate(Spec *spec) {
         return;
     }
     if (!base64_decode(spec->arena, bytes_of(certificate->text), &pem) || !pem_has_certificate(pem))
-        findings_add(spec->findings, spec_certificate_severity(spec), certificate->origin,
+        findings_add(spec->findings, spec_boot_severity(spec), certificate->origin,
                      "kubelet's serving certificate is not a PEM certificate");
 
     Doc *config = spec_get(spec, SETTING_KUBELET_CONFIG);

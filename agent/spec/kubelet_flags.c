@@ -23,6 +23,8 @@ static const struct {
     {"eviction-minimum-reclaim", "evictionMinimumReclaim"},
     {"eviction-soft", "evictionSoft"},
     {"eviction-soft-grace-period", "evictionSoftGracePeriod"},
+    {"fail-cgroupv1", "failCgroupV1"},
+    {"fail-swap-on", "failSwapOn"},
     {"feature-gates", "featureGates"},
     {"hairpin-mode", "hairpinMode"},
     {"healthz-bind-address", "healthzBindAddress"},
@@ -41,6 +43,7 @@ static const struct {
     {"oom-score-adj", "oomScoreAdj"},
     {"pods-per-core", "podsPerCore"},
     {"port", "port"},
+    {"protect-kernel-defaults", "protectKernelDefaults"},
     {"read-only-port", "readOnlyPort"},
     {"registry-burst", "registryBurst"},
     {"registry-qps", "registryPullQPS"},
@@ -230,4 +233,6 @@ void kubelet_flags_apply(Spec *spec) {
     }
     DOC_EACH (entry, from_flags)
         doc_set_at(spec->effective, entry->key, entry->value);
+    if (!doc_count(doc_get(spec->effective, "featureGates")))
+        doc_take(spec->effective, "featureGates");
 }

@@ -68,7 +68,7 @@ static void check_trust(Spec *spec) {
                           "removes none of the image's certificates",
                           bundle->key);
         else if (!pem_has_certificate(pem))
-            findings_add(spec->findings, spec_certificate_severity(spec), bundle->origin,
+            findings_add(spec->findings, spec_boot_severity(spec), bundle->origin,
                          "the bundle '%s' holds no PEM certificate", bundle->key);
         else if (file_name_check(spec->findings, bundle, "certificate bundle"))
             continue;

@@ -6,6 +6,8 @@
 #include "steps.h"
 
 enum { NAME_MAX_BYTES = 63, DNS_NAME_MAX_BYTES = 253 };
+/* Labels are one argument, and Linux starts no program with one of 128 KiB. */
+enum { LABELS_MAX_KIB = 120 };
 
 #define NAME_RULE "at most 63 letters, digits, '-', '_' and '.', with a letter or digit at each end"
 
@@ -71,7 +73,9 @@ static bool is_reserved_label(Arena *arena, const char *key) {
 }
 
 static void check_labels(Spec *spec) {
+    size_t size = 0;
     DOC_EACH (label, spec_get(spec, SETTING_LABELS)) {
+        size += label->key_size + strlen(label->value->text) + 2;
         if (check_pair(spec, "label", label->key, label) &&
             is_reserved_label(spec->arena, label->key)) {
             findings_error(spec->findings, label->origin,
@@ -81,6 +85,10 @@ static void check_labels(Spec *spec) {
                                           "set this label from the cluster's side");
         }
     }
+    if (size / 1024 >= LABELS_MAX_KIB)
+        findings_add(spec->findings, spec_boot_severity(spec), spec->merged.origin,
+                     "the labels take %zu KiB, and kubelet cannot be started with %d or more",
+                     size / 1024, LABELS_MAX_KIB);
 }
 
 static void check_taints(Spec *spec) {

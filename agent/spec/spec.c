@@ -63,7 +63,7 @@ void spec_derive(Spec *spec, Setting setting, const char *text, const char *reas
 void spec_need(Spec *spec, Need need, const char *what, const char *key) {
     Origin origin = spec->merged.origin;
     spec->needs->facts |= need;
-    if (spec->purpose == PURPOSE_CHECK) {
+    if (spec->purpose == PURPOSE_CHECK || spec->purpose == PURPOSE_EXPLAIN) {
         findings_note(spec->findings, origin, "the node will ask AWS for %s", what);
     } else if (spec->purpose == PURPOSE_RENDER) {
         findings_error(spec->findings, origin,
@@ -72,8 +72,8 @@ void spec_need(Spec *spec, Need need, const char *what, const char *key) {
     }
 }
 
-Severity spec_certificate_severity(const Spec *spec) {
-    return spec->purpose == PURPOSE_RENDER ? SEVERITY_WARNING : SEVERITY_ERROR;
+Severity spec_boot_severity(const Spec *spec) {
+    return spec->purpose >= PURPOSE_RENDER ? SEVERITY_WARNING : SEVERITY_ERROR;
 }
 
 const char *spec_spelling(const Spec *spec, Setting setting) {
@@ -114,7 +114,7 @@ static void merge_layers(Spec *spec, const Layers *layers) {
         check_same_cluster(spec, layer);
         for (Setting setting = 0; setting < SETTING_COUNT; setting++)
             layer_set(&spec->merged, setting, layer->settings[setting]);
-        if (claim_to_be_home(layer) >= best_claim) {
+        if (layer->home && claim_to_be_home(layer) >= best_claim) {
             best_claim = claim_to_be_home(layer);
             spec->merged.home = layer->home;
             spec->merged.origin = layer->origin;
@@ -146,10 +146,12 @@ static void add_home_defaults(Spec *spec) {
                 doc_new_string(spec->arena, spec->facts->resolv_conf,
                                origin_built_in(spec->arena, "the image")));
 
+    VECTOR_PUSH(spec->arena, &spec->layers, defaults);
     for (Setting setting = 0; setting < SETTING_COUNT; setting++) {
-        layer_set(defaults, setting, spec_get(spec, setting));
-        doc_drop_nulls(defaults->settings[setting]);
-        spec->merged.settings[setting] = defaults->settings[setting];
+        const Doc *given = spec_get(spec, setting);
+        spec->merged.settings[setting] = doc_copy(spec->arena, defaults->settings[setting]);
+        layer_set(&spec->merged, setting, given);
+        doc_drop_nulls(spec_get(spec, setting));
     }
 }
 
@@ -166,6 +168,8 @@ void spec_resolve(Spec *spec, const Layers *layers, bool partial) {
     network_resolve(spec);
     node_resolve(spec);
     add_home_defaults(spec);
+    VECTOR_EACH (layer, layers)
+        VECTOR_PUSH(spec->arena, &spec->layers, *layer);
     kubelet_flags_apply(spec);
     kubelet_rules_check(spec);
     kubelet_extras_resolve(spec);
@@ -173,4 +177,5 @@ void spec_resolve(Spec *spec, const Layers *layers, bool partial) {
     containerd_resolve(spec);
     host_settings_check(spec);
     machine_settings_check(spec);
+    kubelet_flags_apply(spec); /* again, for the fields that the last steps set */
 }

@@ -22,8 +22,9 @@ void machine_settings_check(Spec *spec);
 void spec_derive(Spec *spec, Setting setting, const char *text, const char *reason);
 /* Asks for an essential fact. `what` says what is missing, and `key` is its name in --facts. */
 void spec_need(Spec *spec, Need need, const char *what, const char *key);
-/* Published samples carry placeholders for certificates, and render has to take those. */
-Severity spec_certificate_severity(const Spec *spec);
+/* For what only stops a real boot, such as the placeholders that published samples have for
+ * certificates: an error, but a warning to render and explain. */
+Severity spec_boot_severity(const Spec *spec);
 /* How the home's users write a setting. */
 const char *spec_spelling(const Spec *spec, Setting setting);
 /* Removes every use of a flag, and returns their values as a list. NULL if there were none. */

@@ -148,7 +148,13 @@ TEST(a_node_config_that_a_script_writes_is_a_layer) {
     assert_string_equal(kubelet_field(plan, "maxPods"), "7");
 }
 
-RUN_TESTS(CASE(options_and_exported_variables_count_as_in_bootstrap_sh),
+TEST(a_second_call_leaves_the_first_in_force) {
+    const Plan *plan = plan_of("#!/bin/bash\n" BOOTSTRAP "\n/etc/eks/bootstrap.sh demo\n");
+    assert_string_equal(kubelet_field(plan, "clusterDNS"), "['10.96.0.10']");
+}
+
+RUN_TESTS(CASE(a_second_call_leaves_the_first_in_force),
+          CASE(options_and_exported_variables_count_as_in_bootstrap_sh),
           CASE(metadata_look_ups_are_answered_from_the_facts),
           CASE(what_depends_on_running_the_script_is_refused),
           CASE(what_does_not_bear_on_the_call_is_no_obstacle), CASE(mistakes_are_named),

@@ -22,7 +22,7 @@ static bool has_lasting_problem(const Doc *status) {
     DOC_EACH (problem, doc_get(status, "problems")) {
         bool may_pass = false;
         ARRAY_EACH (code, passing)
-            may_pass |= text_equal(status_text(problem->value, "code"), problem_name(*code));
+            may_pass |= text_equal(doc_text_at(problem->value, "code"), problem_kind(*code)->code);
         if (!may_pass)
             return true;
     }
@@ -44,12 +44,12 @@ ExitStatus internal_hand_over(const Invocation *invocation, const Inputs *inputs
         if (doc_bool(doc_get(status, "reloading"), false))
             continue;
         bool has_started = doc_bool(doc_get(status, "upToDate"), false) &&
-                           (is_early || !text_equal(status_text(status, "phase"), "starting"));
+                           (is_early || !text_equal(doc_text_at(status, "phase"), "starting"));
         if (!has_started && !has_lasting_problem(status) && now_monotonic_usec() < deadline_usec)
             continue;
 
         status_print_findings(arena, stderr, status);
-        log_info("%s", status_text(status, "summary"));
+        log_info("%s", doc_text_at(status, "summary"));
         if (!has_started)
             status_print_problems(arena, stderr, status);
         return has_started ? EXIT_GOOD : EXIT_REFUSED;

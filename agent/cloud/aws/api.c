@@ -40,11 +40,18 @@ static void on_refusal(Call *call, const HttpReply *reply, const Doc *body) {
     const char *code = error_code(arena, reply, body),
                *reason = code ? code : http_describe(arena, reply);
 
+    if (reply->fault == FAULT_BLOCKED)
+        reason = arena_printf(arena, "%s%s", cloud_describe_blockage(arena, reply),
+                              cloud_misses_proxy(call->job, "") ? "; " CLOUD_MISSED_PROXY : "");
+
     if (code && text_equal(code, call->request.harmless_error))
         cloud_succeed(call->job);
     else if (text_in(code,
                      STRINGS("UnauthorizedOperation", "AccessDenied", "AccessDeniedException")))
-        fail(call, PROBLEM_AWS_DENIED, reason, false);
+        fail(call, PROBLEM_AWS_DENIED,
+             call->job->role ? arena_printf(arena, "%s for the role %s", reason, call->job->role)
+                             : reason,
+             false);
     else if (text_equal(code, "ResourceNotFoundException"))
         fail(call, PROBLEM_CLUSTER_UNAVAILABLE,
              arena_printf(arena, "there is no cluster %s in %s", call->job->cluster,

@@ -54,6 +54,7 @@ static void on_role_and_region(void *object) {
     } else if (!role) {
         cloud_fail(job, PROBLEM_AWS_NO_CREDENTIALS, "the instance has no IAM role");
     } else {
+        job->role = role;
         search->document.path = arena_printf(job->arena, ROLES_PATH "%s", role);
         imds_get(search->imds, &search->document, 1, on_document, search);
     }

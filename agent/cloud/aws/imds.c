@@ -1,6 +1,7 @@
 #include "aws.h"
 
-#define CONNECT_TIMEOUT_USEC (1 * USEC_PER_SEC)
+/* With the longest pause, this keeps a boot within a second of the service's return. */
+#define CONNECT_TIMEOUT_USEC (750 * USEC_PER_MSEC)
 #define REQUEST_TIMEOUT_USEC (5 * USEC_PER_SEC)
 /* Long enough to ride out throttling, or a network that is just coming up. */
 #define PATIENCE_USEC (4 * USEC_PER_SEC)
@@ -53,7 +54,7 @@ static void end_failed_round(Imds *imds) {
         cloud_fail(imds->job, PROBLEM_METADATA_UNAVAILABLE, "%s", imds->failure);
     else
         timer_start(imds->pause,
-                    backoff_usec(imds->failures, 10 * USEC_PER_MSEC, 250 * USEC_PER_MSEC));
+                    backoff_usec(imds->failures, 10 * USEC_PER_MSEC, 200 * USEC_PER_MSEC));
 }
 
 static HttpRequest request_for(const Imds *imds, const char *url, const char *path,

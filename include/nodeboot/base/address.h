@@ -20,5 +20,7 @@ const char *address_format(Arena *arena, const Address *address);
 /* CIDR notation. Host bits are cleared. */
 bool network_parse(const char *text, Network *ret_network);
 bool network_contains(const Network *network, const Address *address);
+/* Whether it is in a range that the internet does not route. */
+bool address_is_private(const char *text);
 /* The address `index` places after the first. False if the network is too small. */
 bool network_address(const Network *network, uint8_t index, Address *ret_address);

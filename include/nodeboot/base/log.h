@@ -1,10 +1,12 @@
 /* One line per message on standard error, with its priority where that is the journal. */
 #pragma once
 
+#include <stdbool.h>
 #include <syslog.h>
 
 #include "nodeboot/base/macros.h"
 
+bool log_is_journal(void);
 void log_line(int priority, const char *format, ...) PRINTF_LIKE(2);
 
 #define log_error(...) log_line(LOG_ERR, __VA_ARGS__)

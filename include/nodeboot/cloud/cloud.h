@@ -26,6 +26,7 @@ struct CloudJob {
     Bytes user_data; /* empty if there is none */
     const char *token;
     uint64_t token_expiry_usec;
+    const char *role; /* that signed, if it was the instance's */
 };
 
 typedef struct {
@@ -58,6 +59,12 @@ const char *cloud_getenv(const Doc *environment, const char *name);
 bool cloud_variable_is(const Doc *environment, const char *name, const char *value);
 /* Gives the request the job's proxy and, unless it names its own, certificate authorities. */
 void cloud_route(const CloudJob *job, HttpRequest *request);
+
+/* For FAULT_BLOCKED: the address, and what its kind points to. */
+const char *cloud_describe_blockage(Arena *arena, const HttpReply *reply);
+/* Whether the job has no proxy although the machine's logins get one. */
+bool cloud_misses_proxy(const CloudJob *job, const char *root);
+#define CLOUD_MISSED_PROXY "/etc/environment names a proxy that the node's settings lack"
 
 /* For the clouds themselves. Nothing may use the job after either. */
 void cloud_succeed(CloudJob *job);

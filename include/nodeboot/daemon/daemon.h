@@ -2,6 +2,7 @@
 #pragma once
 
 #include "nodeboot/base/error.h"
+#include "nodeboot/base/problem.h"
 #include "nodeboot/doc/doc.h"
 
 #define DEFAULT_SOCKET_PATH "/run/nodeboot/status.sock"
@@ -17,3 +18,17 @@ typedef struct {
 
 /* Returns after SIGTERM or SIGINT, or if it cannot start at all. */
 int daemon_run(const DaemonOptions *options, Error *error);
+
+typedef struct {
+    Link end;       /* the first link that was not found whole */
+    Doc *problem;   /* of that link, or NULL if it does not apply */
+    bool is_early;  /* a healthy start passes through this problem, and this start is young */
+    bool has_units; /* if not, the links from the scripts to kubelet were left out */
+} Checkup;
+
+/* Runs the daemon's probes once. It needs no daemon, and changes nothing. */
+int daemon_check_up(Arena *arena, const DaemonOptions *options, Checkup *ret_checkup, Error *error);
+
+/* {code, cause, link, evidence, remedy}, and the "code/cause" of such a map. */
+Doc *problem_describe(Arena *arena, const Problem *problem);
+const char *problem_label_of(Arena *arena, const Doc *problem);

@@ -79,6 +79,8 @@ Doc *doc_get(const Doc *map, const char *key);
 /* Follows keys joined by dots. */
 Doc *doc_at(const Doc *map, const char *path);
 const char *doc_string(const Doc *doc);
+/* The string at `path`, or "". */
+const char *doc_text_at(const Doc *map, const char *path);
 int64_t doc_int(const Doc *doc, int64_t otherwise);
 bool doc_bool(const Doc *doc, bool otherwise);
 Strings doc_strings(Arena *arena, const Doc *list);

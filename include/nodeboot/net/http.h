@@ -9,11 +9,13 @@ typedef struct {
     const char *url;
     Strings headers;
     const char *body;
+    size_t body_size; /* if it is not text */
     uint64_t timeout_usec, connect_timeout_usec;
 
     /* NULL takes these from our environment. An empty proxy is none. */
     const char *proxy, *no_proxy;
     const char *unix_socket;
+    bool is_http2;
     const char *ca_file, *ca_pem;   /* in place of the system's trust store */
     const char *client_certificate; /* a PEM file that also holds the key */
 
@@ -22,11 +24,28 @@ typedef struct {
     bool (*on_line)(void *owner, Bytes line);
 } HttpRequest;
 
+typedef enum {
+    FAULT_NONE,
+    FAULT_NAME,
+    FAULT_PROXY,
+    FAULT_PROXY_CREDENTIALS,
+    FAULT_REFUSED,
+    FAULT_BLOCKED, /* no route, or no answer to the attempt to connect */
+    FAULT_CERTIFICATE_AUTHORITY,
+    FAULT_CERTIFICATE_NAME,
+    FAULT_CERTIFICATE_DATES,
+    FAULT_SILENT, /* connected, and then timed out */
+    FAULT_OTHER,
+} HttpFault;
+
 typedef struct {
     const char *failure; /* why there is no reply, or NULL */
     int status;
     Bytes body; /* cut off a little past LIMIT_EXPANDED_BYTES */
     Bytes headers;
+    /* With a failure. */
+    HttpFault fault;
+    const char *address; /* that was last tried, or "" */
 } HttpReply;
 
 /* The reply lives in the request's arena. */
@@ -37,5 +56,7 @@ void http_start(Loop *loop, Arena *arena, const HttpRequest *request, HttpDone *
 
 /* NULL if the reply has no such header. */
 const char *http_header(Arena *arena, const HttpReply *reply, const char *name);
+/* Since 1970, or 0 if `date` is NULL or no date as HTTP writes them. */
+uint64_t http_date_usec(const char *date);
 /* The failure, or "HTTP 503". */
 const char *http_describe(Arena *arena, const HttpReply *reply);

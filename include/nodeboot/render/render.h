@@ -6,6 +6,7 @@
 #define PATH_KUBECONFIG "/var/lib/kubelet/kubeconfig"
 /* kubelet's drop-in has this as a condition. It is the last file, so it stands for a whole set. */
 #define PATH_CONFIGURED "/run/nodeboot/configured"
+#define PATH_CONTAINERD_CONFIG "/etc/containerd/config.toml"
 #define PATH_KUBELET_PKI "/var/lib/kubelet/pki"
 
 /* What has to follow when a file changes or goes. */

@@ -29,6 +29,8 @@ typedef enum {
     PURPOSE_CHECK,
     /* Cannot fetch a missing fact, but forgives a CA that is no certificate. */
     PURPOSE_RENDER,
+    /* As lenient as both: the result is only read. */
+    PURPOSE_EXPLAIN,
 } Purpose;
 
 typedef struct {
@@ -39,6 +41,7 @@ typedef struct {
     Purpose purpose;
 
     unsigned kubelet_minor;
+    Layers layers;  /* as they were before merging, from the home's defaults up */
     Layer merged;   /* its home and origin are those of the layer that names the cluster */
     Doc *effective; /* kubelet's config as kubelet will have it, with the flags laid over */
 } Spec;
@@ -81,5 +84,5 @@ Doc *spec_proxy(Arena *arena, const Spec *spec, const char *service);
 /* The variables for our own requests, made in the place of `service`. */
 Doc *spec_environment(Arena *arena, const Spec *spec, const char *service);
 
-/* A list of {key, value, origin}, one per value, with secrets hidden. */
+/* A list of {key, value, origin, overrode}, one per value, with secrets hidden. */
 Doc *spec_describe(Arena *arena, const Spec *spec);

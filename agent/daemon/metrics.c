@@ -1,0 +1,96 @@
+/* The status document in Prometheus's text format. docs/socket.md has each metric. */
+
+#include <inttypes.h>
+
+#include "state.h"
+
+typedef struct {
+    Buffer out;
+    const char *name;
+} Writer;
+
+/* `labels` holds names and values in turn. */
+static void sample(Writer *writer, const char *const *labels, double value) {
+    Arena *arena = writer->out.arena;
+    buffer_printf(&writer->out, "nodeboot_%s", writer->name);
+    for (const char *const *label = labels; label && *label; label += 2) {
+        const char *text =
+            text_replace(arena, text_replace(arena, label[1], "\\", "\\\\"), "\"", "\\\"");
+        buffer_printf(&writer->out, "%s%s=\"%s\"%s", label == labels ? "{" : ",", *label,
+                      text_replace(arena, text, "\n", "\\n"), label[2] ? "" : "}");
+    }
+    buffer_printf(&writer->out, " %.15g\n", value);
+}
+
+static void write_info(Writer *writer, const Doc *status) {
+    sample(writer,
+           STRINGS("version", doc_text_at(status, "version"), "dialect",
+                   doc_text_at(status, "node.dialect")),
+           1);
+}
+
+static void write_phase(Writer *writer, const Doc *status) {
+    ARRAY_EACH (phase, phase_names)
+        sample(writer, STRINGS("phase", *phase), text_equal(*phase, doc_text_at(status, "phase")));
+}
+
+static void write_problem_count(Writer *writer, const Doc *status) {
+    sample(writer, NULL, (double)doc_count(doc_get(status, "problems")));
+}
+
+static void write_problems(Writer *writer, const Doc *status) {
+    DOC_EACH (problem, doc_get(status, "problems"))
+        sample(writer,
+               STRINGS("code", doc_text_at(problem->value, "code"), "cause",
+                       doc_text_at(problem->value, "cause"), "link",
+                       doc_text_at(problem->value, "link")),
+               1);
+}
+
+static void write_findings(Writer *writer, const Doc *status) {
+    for (Severity severity = 0; severity < SEVERITY_COUNT; severity++) {
+        unsigned count = 0;
+        DOC_EACH (finding, doc_get(status, "findings"))
+            count += text_equal(doc_text_at(finding->value, "severity"), severity_name(severity));
+        sample(writer, STRINGS("severity", severity_name(severity)), count);
+    }
+}
+
+static void write_restarts(Writer *writer, const Doc *status) {
+    DOC_EACH (unit, doc_get(status, "units")) {
+        DOC_EACH (count, doc_get(unit->value, "restarts"))
+            sample(writer, STRINGS("unit", unit->key, "by", count->key),
+                   (double)count->value->integer);
+    }
+}
+
+static void write_timeline(Writer *writer, const Doc *status) {
+    DOC_EACH (step, doc_get(status, "timeline"))
+        sample(writer, STRINGS("step", doc_text_at(step->value, "step")),
+               (double)doc_int(doc_get(step->value, "sinceBootMs"), 0) / 1000);
+}
+
+static const struct {
+    const char *name, *type, *help;
+    void (*write)(Writer *writer, const Doc *status);
+} metrics[] = {
+    {"info", "gauge", "nodeboot's version, and the node's dialect.", write_info},
+    {"phase", "gauge", "1 for the current phase.", write_phase},
+    {"problems", "gauge", "How many problems stand.", write_problem_count},
+    {"problem", "gauge", "1 for each problem that stands.", write_problems},
+    {"findings", "gauge", "Findings about the input.", write_findings},
+    {"unit_restarts_total", "counter", "Restarts of a unit, by systemd or by nodeboot.",
+     write_restarts},
+    {"timeline_seconds", "gauge", "From the kernel's boot to each step.", write_timeline},
+};
+
+const char *metrics_write(Arena *arena, const Doc *status) {
+    Writer writer = {{arena}};
+    ARRAY_EACH (metric, metrics) {
+        writer.name = metric->name;
+        buffer_printf(&writer.out, "# HELP nodeboot_%s %s\n# TYPE nodeboot_%s %s\n", metric->name,
+                      metric->help, metric->name, metric->type);
+        metric->write(&writer, status);
+    }
+    return buffer_text(&writer.out);
+}

@@ -1,0 +1,112 @@
+#include "nodeboot/kube/cri.h"
+
+#include "nodeboot/doc/json.h"
+
+enum { FRAME_BYTES = 5, WIRE_VARINT = 0, WIRE_BYTES = 2 };
+/* Numbers of fields, from the CRI's api.proto. */
+enum { STATUS_VERBOSE = 1, STATUS_INFO = 2, IMAGE = 1, MAP_KEY = 1, MAP_VALUE = 2 };
+
+static void add_varint(Buffer *out, size_t number) {
+    for (; number >= 0x80; number >>= 7)
+        buffer_add_char(out, (char)(number | 0x80));
+    buffer_add_char(out, (char)number);
+}
+
+static Bytes as_field(Arena *arena, size_t number, Bytes content) {
+    Buffer out = {arena};
+    add_varint(&out, number << 3 | WIRE_BYTES);
+    add_varint(&out, content.size);
+    buffer_add_bytes(&out, content);
+    return buffer_bytes(&out);
+}
+
+static void call(Loop *loop, Arena *arena, const char *socket, const char *method, Bytes message,
+                 HttpDone *done, void *owner) {
+    Buffer frame = {arena};
+    buffer_add_char(&frame, 0); /* not compressed */
+    for (int shift = 24; shift >= 0; shift -= 8)
+        buffer_add_char(&frame, (char)(message.size >> shift));
+    buffer_add_bytes(&frame, message);
+    HttpRequest request = {
+        "POST",
+        .url = arena_printf(arena, "http://localhost/runtime.v1.%s", method),
+        .headers = strings_of(arena, STRINGS("Content-Type: application/grpc", "TE: trailers")),
+        .body = message.size ? frame.data : NULL,
+        .body_size = message.size ? frame.size : 0,
+        .is_http2 = true,
+        .timeout_usec = 4 * USEC_PER_SEC,
+        .unix_socket = socket};
+    http_start(loop, arena, &request, done, owner);
+}
+
+void cri_ask_status(Loop *loop, Arena *arena, const char *socket, HttpDone *done, void *owner) {
+    static const char verbose[] = {STATUS_VERBOSE << 3 | WIRE_VARINT, 1};
+    call(loop, arena, socket, "RuntimeService/Status", (Bytes){verbose, sizeof(verbose)}, done,
+         owner);
+}
+
+void cri_knock(Loop *loop, Arena *arena, const char *socket, HttpDone *done, void *owner) {
+    call(loop, arena, socket, "RuntimeService/Status", bytes_of(""), done, owner);
+}
+
+void cri_ask_image(Loop *loop, Arena *arena, const char *socket, const char *image, HttpDone *done,
+                   void *owner) {
+    call(loop, arena, socket, "ImageService/ImageStatus",
+         as_field(arena, IMAGE, as_field(arena, IMAGE, bytes_of(image))), done, owner);
+}
+
+CriOutcome cri_outcome(Arena *arena, const HttpReply *reply) {
+    const char *status = http_header(arena, reply, "grpc-status");
+    if (status)
+        return text_equal(status, "0")    ? CRI_ANSWERED
+               : text_equal(status, "12") ? CRI_NOT_SERVED
+                                          : CRI_FAILED;
+    return reply->fault == FAULT_SILENT ? CRI_SILENT : CRI_FAILED;
+}
+
+static bool take_varint(Bytes *rest, uint64_t *ret_number) {
+    uint64_t number = 0;
+    for (size_t i = 0; i < rest->size && i < 10; i++) {
+        number |= (uint64_t)(rest->data[i] & 0x7F) << (7 * i);
+        if (!(rest->data[i] & 0x80)) {
+            *rest = bytes_from(*rest, i + 1);
+            *ret_number = number;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Moves past the next field of this number. These messages have no field of a fixed width. */
+static bool take_field(Bytes *rest, uint64_t number, Bytes *ret_content) {
+    for (uint64_t tag, size; take_varint(rest, &tag) && take_varint(rest, &size);) {
+        if ((tag & 7) == WIRE_VARINT)
+            continue;
+        if ((tag & 7) != WIRE_BYTES || size > rest->size)
+            return false;
+        *ret_content = (Bytes){rest->data, size};
+        *rest = bytes_from(*rest, size);
+        if (tag >> 3 == number)
+            return true;
+    }
+    return false;
+}
+
+static Bytes message_of(Bytes body) {
+    return body.size < FRAME_BYTES ? bytes_of("") : bytes_from(body, FRAME_BYTES);
+}
+
+Doc *cri_read_config(Arena *arena, Bytes body) {
+    for (Bytes rest = message_of(body), entry, key, value;
+         take_field(&rest, STATUS_INFO, &entry);) {
+        if (take_field(&entry, MAP_KEY, &key) && bytes_equal(key, bytes_of("config")) &&
+            take_field(&entry, MAP_VALUE, &value))
+            return json_parse(arena, (Bytes){bytes_text(arena, value), value.size});
+    }
+    return NULL;
+}
+
+bool cri_has_image(Bytes body) {
+    Bytes message = message_of(body), image;
+    return take_field(&message, IMAGE, &image);
+}

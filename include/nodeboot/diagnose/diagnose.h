@@ -1,0 +1,64 @@
+/* Finding the first broken link between a node's files and a node that can be used. Probes fill in
+ * the observations; the rules, which are pure, then name the link. */
+#pragma once
+
+#include "nodeboot/host/health.h"
+#include "nodeboot/host/systemd.h"
+#include "nodeboot/kube/api.h"
+#include "nodeboot/kube/cri.h"
+
+#define UNIT_STUCK_USEC (60 * USEC_PER_SEC)
+
+/* What the caller knows about a unit. */
+typedef struct {
+    UnitState state;
+    uint64_t up_usec;   /* of its main process */
+    uint64_t busy_usec; /* for which it has been starting or stopping */
+    unsigned crashes_in_a_row, crashes_after_ready;
+} UnitHistory;
+
+typedef enum { LOG_CONTAINERD, LOG_KUBELET, LOG_VPC_CNI, LOG_COUNT } Log;
+
+typedef struct {
+    /* The caller sets these. */
+    Arena *arena;
+    const Spec *spec;
+    const char *root;
+    bool has_units; /* if not, only the cluster is probed */
+    bool spares_cluster;
+    UnitHistory containerd, kubelet;
+
+    HostHealth host;
+    const char *containerd_config_flaw;
+    const Problem *clues[LOG_COUNT];
+
+    CriOutcome cri;
+    const Doc *cri_config;
+    const char *missing_pause_image;
+    bool kubelet_is_silent, has_serving_certificate;
+
+    const KubeClient *client; /* NULL if the cluster was not asked */
+    const Problem *login_failure;
+    HttpReply last_reply; /* the probes end at the first that is refused */
+    bool resolver_replies, machine_has_proxy;
+    uint64_t realtime_usec;
+    int64_t clock_ahead_seconds;
+    const Doc *user; /* who the API server takes the node for */
+    const Doc *node, *pods;
+    bool node_is_absent, lacks_heartbeat;
+} Observations;
+
+/* Runs the probes, as far as they can tell anything. `job` has the route to the cluster. `done` is
+ * called later, unless the arena is freed first. */
+void diagnose_observe(Observations *seen, const CloudJob *job, Callback *done, void *owner);
+
+typedef struct {
+    const Problem *problem; /* NULL if no link is broken */
+    /* A healthy start passes through some of them. If this is not 0, it is too early to tell. */
+    uint64_t early_by_usec;
+} Verdict;
+
+Verdict diagnose_judge(const Observations *seen);
+
+/* What one line of a log shows, or NULL. The line itself never becomes evidence. */
+const Problem *diagnose_read_line(Arena *arena, Log log, const char *line);

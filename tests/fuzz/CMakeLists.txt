@@ -1,0 +1,18 @@
+# Each target is also a test that replays its seeds. Only the preset "fuzz" links libFuzzer.
+add_library(fuzz_support STATIC support/support.c)
+target_include_directories(fuzz_support PUBLIC support ${PROJECT_SOURCE_DIR}/agent)
+target_link_libraries(fuzz_support PUBLIC daemon)
+
+file(GLOB targets CONFIGURE_DEPENDS *.c)
+foreach(source ${targets})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(fuzz_${name} ${source})
+  target_link_libraries(fuzz_${name} PRIVATE fuzz_support)
+  if(NODEBOOT_FUZZ)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_sources(fuzz_${name} PRIVATE support/replay.c)
+  endif()
+  file(GLOB seeds CONFIGURE_DEPENDS seeds/${name}/*)
+  add_test(NAME fuzz_${name} COMMAND fuzz_${name} ${seeds})
+endforeach()

@@ -1,0 +1,1 @@
+<?xml version="1.0"?><R xmlns="x"><set><item><name>a&amp;b</name></item><item/></set></R>

@@ -1,0 +1,109 @@
+/* The rules that the node harness cannot stage, or not within a test's time. */
+
+#include "nodeboot/diagnose/diagnose.h"
+#include "nodeboot/doc/yaml.h"
+#include "support.h"
+
+static Observations healthy(void) {
+    UnitHistory running = {{"active", "running", "success"}, .up_usec = 30 * USEC_PER_SEC};
+    return (Observations){arena,
+                          &plan_of(node_config(""))->spec,
+                          "",
+                          .has_units = true,
+                          .containerd = running,
+                          .kubelet = running,
+                          .has_serving_certificate = true};
+}
+
+static const char *judged(const Observations *seen) {
+    Verdict verdict = diagnose_judge(seen);
+    return !verdict.problem ? "none"
+                            : arena_printf(arena, "%s%s: %s", verdict.early_by_usec ? "early " : "",
+                                           problem_label(arena, verdict.problem->code),
+                                           verdict.problem->evidence);
+}
+
+static Observations with_cni_pod(const char *waiting) {
+    Observations seen = healthy();
+    seen.node = yaml_built_in(
+        arena, "node",
+        "status: {conditions: [{type: Ready, status: 'False', message: NetworkPluginNotReady}]}");
+    seen.pods = yaml_built_in(
+        arena, "pods",
+        arena_printf(arena,
+                     "items: [{metadata: {name: proxy}}, {metadata: {name: cni, namespace: ns}, "
+                     "spec: {volumes: [hostPath: {path: /opt/cni/bin}]},"
+                     " status: {initContainerStatuses: [{image: i, state: {waiting: {%s}}}]}}]",
+                     waiting));
+    return seen;
+}
+
+TEST(a_cni_that_is_starting_gets_two_minutes) {
+    Observations seen = with_cni_pod("reason: ContainerCreating");
+    assert_contains(judged(&seen), "early node-not-ready/cni-failing");
+    seen.kubelet.up_usec = 120 * USEC_PER_SEC;
+    assert_string_equal(
+        judged(&seen),
+        "node-not-ready/cni-failing: the CNI's pod ns/cni has not set up the node's network");
+}
+
+TEST(a_failed_pull_names_its_step_and_its_kind) {
+    static const char *const cases[][2] = {
+        {"failed to copy: httpReadSeeker: dial tcp: i/o timeout",
+         "fails at a layer, on the network"},
+        {"failed to resolve reference: 403 Forbidden", "fails at its manifest, by policy (403)"},
+        {"failed to resolve reference: failed to authorize: 401 Unauthorized",
+         "fails at its token, by policy (401)"},
+    };
+    ARRAY_EACH (row, cases) {
+        Observations seen =
+            with_cni_pod(arena_printf(arena, "reason: ErrImagePull, message: '%s'", (*row)[0]));
+        assert_contains(judged(&seen), (*row)[1]);
+    }
+}
+
+TEST(the_host_is_only_blamed_when_kubelet_fails) {
+    Observations seen = healthy();
+    seen.host = (HostHealth){.swap_device = "/swap", .missing_controller = "pids"};
+    seen.clues[LOG_KUBELET] = diagnose_read_line(arena, LOG_KUBELET, "unknown flag: --x");
+    assert_string_equal(judged(&seen), "none");
+    seen.kubelet.state = (UnitState){"activating", "auto-restart", "exit-code"};
+    assert_contains(judged(&seen), "kubelet-down/swap-on");
+    seen.spec = &plan_of(node_config("kubelet: {flags: [--fail-swap-on=false]}"))->spec;
+    assert_contains(judged(&seen), "kubelet-down/cgroups: the cgroup controller 'pids' is off");
+    seen.host.missing_controller = NULL;
+    assert_contains(judged(&seen), "kubelet-down/bad-flag");
+}
+
+TEST(a_unit_that_never_finishes_starting_is_stuck) {
+    Observations seen = healthy();
+    seen.kubelet =
+        (UnitHistory){{"inactive", "dead", .has_job = true}, .busy_usec = UNIT_STUCK_USEC};
+    assert_contains(judged(&seen), "kubelet-down/stuck");
+    seen.containerd = seen.kubelet;
+    assert_contains(judged(&seen), "containerd-down/stuck");
+}
+
+TEST(a_pause_image_from_a_registry_is_only_missed_once_its_pull_fails) {
+    Observations seen = healthy();
+    seen.missing_pause_image = "registry.example/pause:3";
+    assert_string_equal(judged(&seen), "none");
+    seen.clues[LOG_KUBELET] =
+        diagnose_read_line(arena, LOG_KUBELET, "err=\"failed to get sandbox image");
+    assert_contains(judged(&seen), "pause-image-missing");
+}
+
+TEST(a_refused_client_certificate_is_not_blamed_on_a_role_or_the_clock) {
+    Observations seen = healthy();
+    seen.client = &(KubeClient){.endpoint = "https://api.example", .certificate = "/client.pem"};
+    seen.last_reply.status = 401;
+    seen.clock_ahead_seconds = 999;
+    assert_contains(judged(&seen), "api-server-unauthorized/certificate-refused");
+}
+
+RUN_TESTS(CASE(a_cni_that_is_starting_gets_two_minutes),
+          CASE(a_failed_pull_names_its_step_and_its_kind),
+          CASE(the_host_is_only_blamed_when_kubelet_fails),
+          CASE(a_unit_that_never_finishes_starting_is_stuck),
+          CASE(a_pause_image_from_a_registry_is_only_missed_once_its_pull_fails),
+          CASE(a_refused_client_certificate_is_not_blamed_on_a_role_or_the_clock))
