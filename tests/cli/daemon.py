@@ -47,7 +47,8 @@ class Daemon:
             connection.sock.connect(str(self.socket))
             connection.request(method, path)
             response = connection.getresponse()
-            return response.status, json.loads(response.read())
+            body = response.read().decode()
+            return response.status, body if path == "/metrics" else json.loads(body)
 
     def wait(self, what, holds):
         def probe():

@@ -87,6 +87,13 @@ def test_a_name_alone_is_enough_since_a_node_can_ask(nodeboot):
     assert result.returncode == 0 and "eks:DescribeCluster" in result.err
 
 
+def test_more_labels_than_a_command_line_holds_are_refused(nodeboot, example):
+    labels = ",".join(f"key{number}=v" for number in range(20000))
+    data = example("nodeadm") + f"      - --node-labels={labels}\n".encode()
+    result = nodeboot("check", "-", stdin=data)
+    assert result.returncode == 1 and "kubelet cannot be started with 120" in result.err
+
+
 def test_a_placeholder_ca_only_passes_render(nodeboot):
     data = examples.fill(examples.template("nodeadm"), "https://api.example", "Q0E=")
     assert nodeboot("check", "-", stdin=data).returncode == 1

@@ -44,7 +44,9 @@ def test_the_instance_table_takes_the_default_card_and_keeps_other_types(tmp_pat
 
 
 def test_troubleshooting_has_each_problem_code():
-    codes = re.findall(r'\] =\s+\{"([a-z-]+)"', (PROJECT / "agent/base/problem.c").read_text())
-    documented = re.findall(r"^\| `([a-z-]+)`", (PROJECT / "docs/troubleshooting.md").read_text(),
+    rows = re.findall(r'\{LINK_\w+,\s+"([a-z-]+)",\s+(?:NULL|"([a-z-]+)")',
+                      (PROJECT / "agent/base/problem.c").read_text())
+    codes = ["/".join(filter(None, row)) for row in rows]
+    documented = re.findall(r"^\| `([a-z/-]+)`", (PROJECT / "docs/troubleshooting.md").read_text(),
                             re.MULTILINE)
     assert codes and documented == codes

@@ -1,6 +1,6 @@
 import pytest
 
-COMMANDS = ("run", "status", "wait", "reload", "check", "render", "doctor", "token")
+COMMANDS = ("run", "status", "wait", "reload", "check", "render", "doctor", "explain", "token")
 
 
 @pytest.mark.parametrize("command", COMMANDS)

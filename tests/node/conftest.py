@@ -7,9 +7,11 @@ from tests.node.harness import node as harness
 running = []
 
 
-def print_journals(node):
-    for unit in ("containerd", "kubelet", "nodeboot"):
-        print(f"--- journal of {unit}\n{node.journal(unit)[-6000:]}")
+def journals(node):
+    if node.nspawn.poll() is not None:
+        return node.console()[-6000:]
+    return "\n".join(f"--- journal of {unit}\n{node.journal(unit)[-6000:]}"
+                     for unit in ("containerd", "kubelet", "nodeboot"))
 
 
 @pytest.fixture(scope="session")
@@ -27,13 +29,15 @@ def boot(require):
             try:
                 yield node
             except Exception:
-                print_journals(node)
+                print(journals(node))
                 raise
             finally:
                 running.remove(node)
     return booted
 
 
-def pytest_exception_interact():
-    for node in running:
-        print_journals(node)
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport():
+    report = (yield).get_result()
+    if report.failed:
+        report.sections += [("journals", journals(node)) for node in running]

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support import examples
+from tests.support import examples, packages
 from tests.support.fake_ec2 import NODE_NAME
 from tests.support.waiting import until
 
@@ -91,12 +91,20 @@ def test_systemctl_the_command_and_the_socket_agree(node):
     assert str(status["units"]["kubelet"]["pid"]) == node.show("kubelet", "MainPID")
 
 
+def test_the_metrics_count_restarts_and_pass_promtool(node):
+    metrics = node.out("curl", "-s", "--unix-socket", node.SOCKET, "http://node/metrics") + "\n"
+    assert 'nodeboot_unit_restarts_total{unit="kubelet",by="systemd"} 0' in metrics
+    assert 'nodeboot_timeline_seconds{step="ready"} ' in metrics
+    packages.assert_promtool_accepts(metrics)
+
+
 def test_the_boot_is_clean_and_calls_no_aws_api(node):
     until("the wait unit has succeeded",
           lambda: node.show("nodeboot-wait-ready", "ActiveState") == "active")
     assert node.out("systemctl", "--failed", "--no-legend") == ""
     assert "ordering cycle" not in node.journal()
-    assert node.show("kubelet", "NRestarts") == "0"
+    assert node.show("kubelet", "NRestarts") == "0", node.out(
+        "sh", "-c", "journalctl -u kubelet | grep -B3 exited")
     assert node.show("kubelet", "Slice") == node.show("containerd", "Slice") == "runtime.slice"
     assert node.api_calls() == []
 

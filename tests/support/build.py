@@ -6,3 +6,4 @@ from pathlib import Path
 PROJECT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("NODEBOOT_BUILD", PROJECT / "build")).resolve()
 NODEBOOT = BUILD / "nodeboot"
+IS_SANITIZED = NODEBOOT.exists() and b"__asan_init" in NODEBOOT.read_bytes()

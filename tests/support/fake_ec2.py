@@ -36,6 +36,8 @@ class FakeEc2:
         self.private_dns_name = NODE_NAME
         self.cluster_name = "demo"
         self.cluster = None  # DescribeCluster's reply
+        self.user = None  # whom the cluster maps the role to, if not the node; {} for nobody
+        self.is_off = False
         self.denied = []  # API actions
         self.credentials = {
             "Code": "Success", "AccessKeyId": "ASIAFAKE",
@@ -93,6 +95,9 @@ class FakeEc2:
             return self.intercept(method, path) or self._metadata(method, path, headers)
         if path.startswith("/authenticate"):
             return self._review_token(json.loads(body))
+        if path == "/attributes":
+            vars(self).update(json.loads(body))
+            return 200, ""
         if path == "/api-calls":
             return 200, json.dumps(self.api_calls)
         form = dict(parse_qsl(body.decode()))
@@ -108,6 +113,8 @@ class FakeEc2:
         return self.intercept(method, action) or getattr(self, f"_{action}")(path, form)
 
     def _metadata(self, method, path, headers):
+        if self.is_off:
+            return 403, ""
         if (method, path) == ("PUT", "/latest/api/token"):
             if not 1 <= int(headers.get("X-aws-ec2-metadata-token-ttl-seconds", 0)) <= 21600:
                 return 400, ""
@@ -132,7 +139,8 @@ class FakeEc2:
                                                review["spec"]["token"])
         user = {"username": f"system:node:{self.private_dns_name}",
                 "groups": ["system:bootstrappers", "system:nodes"]}
-        status = {"authenticated": True, "user": user} if valid else {"authenticated": False}
+        user = user if self.user is None else self.user
+        status = {"authenticated": True, "user": user} if valid and user else {}
         return 200, json.dumps({"apiVersion": review["apiVersion"], "kind": review["kind"],
                                 "status": status})
 

@@ -1,24 +1,51 @@
-"""Debian packages for the node harness: our own, and the distribution's cloud-init."""
+"""Debian packages that the tests need as files: our own, and two that are only unpacked."""
 
+import fcntl
 import functools
+import os
 import subprocess
+from contextlib import contextmanager
 
 from tests.support.build import BUILD
+
+FOLDER = BUILD / "packages"
+
+
+@contextmanager
+def _one_worker_at_a_time():
+    FOLDER.mkdir(exist_ok=True)
+    with open(FOLDER / "lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
 
 
 @functools.cache
 def build(generator):
-    folder = BUILD / "packages"
-    subprocess.run(["cpack", "-G", generator, "-B", folder], cwd=BUILD, check=True,
-                   stdout=subprocess.DEVNULL)
+    """Each process packs its own, so that none reads a file that another is writing."""
+    folder = FOLDER / os.environ.get("PYTEST_XDIST_WORKER", "main")
+    with _one_worker_at_a_time():
+        subprocess.run(["cpack", "-G", generator, "-B", folder], cwd=BUILD, check=True,
+                       stdout=subprocess.DEVNULL)
     return max(folder.glob(f"nodeboot*.{generator.lower()}"), key=lambda path: path.stat().st_mtime)
 
 
-@functools.cache
-def cloud_init():
-    """Only downloaded: installed, it would run at this host's next boot."""
-    folder = BUILD / "packages"
-    folder.mkdir(exist_ok=True)
-    if not list(folder.glob("cloud-init_*.deb")):
-        subprocess.run(["apt-get", "download", "-qq", "cloud-init"], cwd=folder, check=True)
-    return next(folder.glob("cloud-init_*.deb"))
+def download(name):
+    """Installed, cloud-init and prometheus would run at this host's next boot."""
+    with _one_worker_at_a_time():
+        if not list(FOLDER.glob(f"{name}_*.deb")):
+            subprocess.run(["apt-get", "download", "-qq", name], cwd=FOLDER, check=True)
+    return next(FOLDER.glob(f"{name}_*.deb"))
+
+
+def unpacked(name):
+    package = download(name)
+    with _one_worker_at_a_time():
+        if not (FOLDER / name).exists():
+            subprocess.run(["dpkg", "--extract", package, FOLDER / name], check=True)
+    return FOLDER / name
+
+
+def assert_promtool_accepts(metrics):
+    result = subprocess.run([unpacked("prometheus") / "usr/bin/promtool", "check", "metrics"],
+                            input=metrics, text=True, capture_output=True)
+    assert (result.returncode, result.stdout + result.stderr) == (0, "")

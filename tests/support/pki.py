@@ -26,9 +26,9 @@ class Authority:
         openssl("ecparam", "-name", "prime256v1", "-genkey", "-noout", "-out", path)
         return path
 
-    def issue(self, name, subject, *extensions):
+    def issue(self, name, subject, *extensions, days=2):
         added = [word for extension in extensions for word in ("-addext", extension)]
         request = openssl("req", "-new", "-key", self.key(name), "-subj", subject, *added)
-        openssl("x509", "-req", "-days", 2, "-copy_extensions", "copy", "-CA", self.certificate,
-                "-CAkey", self.folder / "ca.key", "-out", self.folder / f"{name}.crt",
-                stdin=request)
+        openssl("x509", "-req", "-days", days, "-copy_extensions", "copy",
+                "-CA", self.certificate, "-CAkey", self.folder / "ca.key",
+                "-out", self.folder / f"{name}.crt", stdin=request)

@@ -5,9 +5,9 @@ import time
 
 def until(what, probe, timeout=120):
     """Returns the first true result of probe(). The timeout only ends a test that has failed."""
-    deadline = time.monotonic() + timeout
+    started = time.monotonic()
     while not (result := probe()):
-        if time.monotonic() > deadline:
+        if time.monotonic() > started + timeout:
             raise TimeoutError(f"gave up waiting until {what}")
-        time.sleep(0.05)
+        time.sleep(min(0.25, 0.01 + (time.monotonic() - started) / 10))
     return result

@@ -16,8 +16,7 @@ system_info: {distro: debian}
 
 
 def install(node):
-    unpacked = node.scratch / "cloud-init"
-    subprocess.run(["dpkg", "--extract", packages.cloud_init(), unpacked], check=True)
+    unpacked = packages.unpacked("cloud-init")
     for name, target in (("usr", node.usr), ("lib", node.usr / "lib"),
                          ("etc", node.disk.path("/etc"))):
         if (unpacked / name).exists():

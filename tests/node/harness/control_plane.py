@@ -47,7 +47,7 @@ def install(machine, is_started=True):
     authority = Authority(disk.path(PKI))
     authority.key("service-accounts")
     authority.issue("apiserver", "/CN=apiserver", "extendedKeyUsage=serverAuth",
-                    f"subjectAltName=IP:{NODE_IP}")
+                    f"subjectAltName=IP:{NODE_IP},IP:10.9.9.9,DNS:api.example,DNS:proxied.example")
     authority.issue("admin", "/O=system:masters/CN=admin", "extendedKeyUsage=clientAuth")
     disk.put("/harness/admin.kubeconfig", _kubeconfig(
         ENDPOINT, {"client-certificate": f"{PKI}/admin.crt", "client-key": f"{PKI}/admin.key"}))
@@ -56,6 +56,8 @@ def install(machine, is_started=True):
 
     if is_started:
         _add_services(disk)
+        for task in ("initialize", "approve"):
+            machine.add_helper(f"fake-{task}", "fake_controllers", ENDPOINT, PKI, task)
     return authority
 
 
@@ -72,6 +74,7 @@ def _add_services(disk):
         # These two would need controllers that do not run here.
         "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
         "--enable-bootstrap-token-auth", "--authentication-token-webhook-version=v1",
+        "--authentication-token-webhook-cache-ttl=0s",
         "--authentication-token-webhook-config-file=/harness/webhook.kubeconfig",
     ], after="etcd.service")
     disk.add_service("control-plane", "oneshot", [

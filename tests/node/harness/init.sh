@@ -13,6 +13,10 @@ for setting in vm/overcommit_memory=0 vm/panic_on_oom=0 kernel/panic=0 kernel/pa
 done
 printf 'Filename\tType\tSize\tUsed\tPriority\n' >/run/swaps
 mount --bind /run/swaps /proc/swaps
+if [ -e /proc/pressure/memory ]; then
+    echo 'full avg10=0.00' >/run/pressure
+    mount --bind /run/pressure /proc/pressure/memory
+fi
 ln -sf null /dev/kmsg
 
 # The cgroup namespace confines these mounts to the node's own subtree.

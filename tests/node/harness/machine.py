@@ -73,6 +73,23 @@ class Machine:
         self.power_off()
         self.boot()
 
+    def shut_down(self, verb):
+        """In good order, with "poweroff" or "reboot". boot() brings it back."""
+        self.run("systemctl", "--no-block", verb, check=False)
+        self.wait_until_off()
+
+    def wait_until_off(self):
+        self.nspawn.wait(timeout=200)
+        self.power_off()
+
+    def console(self):
+        return (self.scratch / "console.log").read_text(errors="replace")
+
+    def add_helper(self, name, module, *arguments, **options):
+        """A service that runs a module of tests/support."""
+        self.disk.add_service(name, "exec", ["env PYTHONPATH=/harness /usr/bin/python3 -m",
+                                             f"tests.support.{module}", *arguments], **options)
+
     def _nspawn(self, *command):
         return [
             # The machine dies with this process. A private /run keeps nspawn's files off the host.
@@ -99,7 +116,7 @@ class Machine:
         """Runs a command on the disk without booting it, as an image build would."""
         self._start(*command)
         if self.nspawn.wait():
-            raise RuntimeError((self.scratch / "console.log").read_text(errors="replace")[-3000:])
+            raise RuntimeError(self.console()[-3000:])
         self.power_off()
 
     def boot(self):
@@ -117,7 +134,7 @@ class Machine:
 
     def _find_init(self):
         if self.nspawn.poll() is not None:
-            raise RuntimeError((self.scratch / "console.log").read_text(errors="replace"))
+            raise RuntimeError(self.console())
         pid = self.nspawn.pid
         for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
             try:

@@ -11,8 +11,6 @@ from tests.support import examples, packages
 from tests.support.build import PROJECT
 from tests.support.waiting import until
 
-SOCKET = "/run/nodeboot/status.sock"
-
 # What this machine needs for being a container, as a layer of its image.
 IMAGE_LAYER = """\
 apiVersion: node.eks.aws/v1alpha1
@@ -42,13 +40,13 @@ def obstacle():
 
 
 class Node(machine.Machine):
+    SOCKET = "/run/nodeboot/status.sock"
+
     def prepare(self, user_data, metadata_address="169.254.169.254", cluster=True, **instance):
         """`instance` sets attributes of the fake EC2."""
         self.authority = control_plane.install(self, cluster)
         shutil.copytree(PROJECT / "tests/support", self.disk.path("/harness/tests/support"))
-        self.disk.add_service("fake-ec2", "exec", [
-            "env PYTHONPATH=/harness /usr/bin/python3 -m tests.support.fake_ec2 /harness/cloud",
-            metadata_address], is_early=True)
+        self.add_helper("fake-ec2", "fake_ec2", "/harness/cloud", metadata_address, is_early=True)
         self.set_instance(**instance)
         self.set_user_data(user_data)
         self._install_image()
@@ -58,6 +56,9 @@ class Node(machine.Machine):
         self.disk.put("/harness/cloud/instance.json", json.dumps(instance))
         self.disk.put("/harness/cloud/meta-data",
                       f"instance-id: {instance.get('instance_id', 'i-first')}\n")
+
+    def change_instance(self, **instance):
+        self.run("curl", "-sf", "--json", json.dumps(instance), "http://127.0.0.1:8000/attributes")
 
     def _install_package(self):
         # The host's database, so that dpkg checks the package's dependencies against its /usr.
@@ -80,18 +81,40 @@ class Node(machine.Machine):
         self.disk.put("/etc/cni/net.d/10-test.conflist", json.dumps(CNI_CONFIG))
         self.disk.put("/etc/eks/pause.tar",
                       container_image.archive("localhost/kubernetes/pause:latest"))
+        # A real image is baked with it in containerd's store.
+        self.disk.put("/etc/systemd/system/import-pause.service",
+                      "[Unit]\nAfter=containerd.service\n[Service]\nType=oneshot\n"
+                      "ExecStart=-ctr --namespace=k8s.io images import /etc/eks/pause.tar\n"
+                      "RemainAfterExit=yes\n")
+        self.disk.enable("import-pause.service", "containerd.service", "/etc/systemd/system")
 
     def set_user_data(self, text):
         self.disk.put("/harness/cloud/user-data",
                       examples.fill(text, control_plane.ENDPOINT, self.authority.base64))
 
     def ask(self, path):
-        return json.loads(self.out("curl", "-s", "--unix-socket", SOCKET, f"http://node{path}"))
+        return json.loads(self.out("curl", "-s", "--unix-socket", self.SOCKET, f"http://n{path}"))
 
     def wait_ready(self):
         self.run("nodeboot", "wait", "--timeout", "2m")
         until("the control plane is up",
               lambda: self.show("kube-controller-manager", "ActiveState") == "active")
+
+    def wait_well(self):
+        def is_well():
+            status = self.ask("/v1/status")
+            return status["ready"] and not status["problems"] and not status["reloading"]
+        self.wait_ready()
+        until("the node is Ready, with no problem", is_well)
+
+    def problems_logged(self):
+        """Every problem since the boot, from the journal's fields."""
+        lines = self.out("journalctl", "--output=json",
+                         "MESSAGE_ID=5b0d3a7e91c84f62a4e1d7c09f3b6e28").splitlines()
+        return [{"label": f"{entry['NODEBOOT_CODE']}/{entry['NODEBOOT_CAUSE']}".rstrip("/"),
+                 "evidence": entry["NODEBOOT_EVIDENCE"],
+                 "time": int(entry["_SOURCE_REALTIME_TIMESTAMP"]) / 1e6}
+                for entry in map(json.loads, lines)]
 
     def wait_for_problem(self, code):
         def find():
@@ -107,10 +130,6 @@ class Node(machine.Machine):
     def configz(self, node_name):
         """kubelet's effective config. It only serves that once its certificate is approved."""
         def ask():
-            pending = [request["metadata"]["name"] for request in self.get("csr")["items"]
-                       if not request["status"]]
-            if pending:
-                self.run("kubectl", "certificate", "approve", *pending)
             return self.out("curl", "-skf", "--cert", f"{control_plane.PKI}/admin.crt",
                             "--key", f"{control_plane.PKI}/admin.key",
                             "https://127.0.0.1:10250/configz", check=False)
@@ -118,7 +137,6 @@ class Node(machine.Machine):
 
     def read_in_pod(self, node_name, path, image=container_image.NAME):
         """The content of a file, as a new pod on the node sees it."""
-        self.run("ctr", "--namespace=k8s.io", "images", "import", "/etc/eks/pause.tar")
         name = f"reader-{os.urandom(4).hex()}"
         self.run("kubectl", "create", "--validate=false", "--filename=-", stdin=json.dumps({
             "apiVersion": "v1", "kind": "Pod", "metadata": {"name": name},

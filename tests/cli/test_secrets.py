@@ -1,0 +1,91 @@
+"""A marker in every secret field, looked for in all that nodeboot shows."""
+
+import base64
+import json
+
+import pytest
+
+MARKER = "s3cr3tmarker0000"
+ENCODED = base64.b64encode(MARKER.encode() * 3).decode()
+
+# Each line holds the marker, as S or in base64 as B.
+FIELDS = {
+    "bottlerocket-token": """
+[settings]
+aws.credentials = "{B}"
+network.https-proxy = "http://me:{S}@proxy.example:3128"
+container-registry.credentials = [{{registry = "r.example", username = "me", password = "{S}"}}]
+container-registry.mirrors = [{{registry = "m.example", endpoint = ["https://me:{S}@m.example"]}}]
+host-containers.admin.user-data = "{B}"
+bootstrap-containers.step = {{mode = "off", user-data = "{B}"}}
+[settings.kubernetes]
+server-key = "{B}"
+static-pods.pod = {{enabled = true, manifest = "{B}"}}
+credential-providers.p = {{enabled = true, image-patterns = ["a"], environment.NAME = "{S}"}}
+""",
+    "nodeadm": """\
+      - --manifest-url-header=Authorization:{S}
+      - --storage-driver-password={S}
+  instance:
+    environment:
+      default: {{AWS_SECRET_ACCESS_KEY: {S}, HTTPS_PROXY: 'http://me:{S}@proxy.example'}}
+      kubelet:
+        ANY_NAME: {S}
+  containerd:
+    baseRuntimeSpec: {{process: {{env: [NAME={S}]}}}}
+    config: |
+      [plugins."io.containerd.grpc.v1.cri".registry.configs."r.example".auth]
+      password = "{S}"
+      auth = "{B}"
+""",
+    "al2": """\
+export AWS_SECRET_ACCESS_KEY={S} HTTPS_PROXY=http://me:{S}@proxy.example
+/etc/eks/bootstrap.sh demo --docker-config-json '{{"auths": {{"r": {{"auth": "{B}"}}}}}}'
+kubeadm join --token abcdef.{S}
+""",
+}
+
+
+def assert_no_marker(text):
+    assert MARKER not in text and ENCODED[:20] not in text
+
+
+@pytest.fixture(params=FIELDS)
+def planted(request, example):
+    text = example(request.param).decode() + FIELDS[request.param].format(S=MARKER, B=ENCODED)
+    return text.replace("0123456789abcdef", MARKER)
+
+
+def test_a_running_daemon_shows_no_secret(start, cloud, nodeboot, planted):
+    cloud.user_data = planted.encode()
+    cloud.credentials |= {"SecretAccessKey": MARKER, "Token": MARKER}
+    (start.root / "dev").mkdir()
+    (start.root / "dev/console").touch()
+    daemon = start()
+    daemon.wait_configured()
+    shown = [nodeboot(*words, "--socket", daemon.socket).out
+             for words in (["status"], ["explain"], ["explain", "--json"])]
+    shown.append(json.dumps(daemon.request("/v1/config")))
+
+    cloud.user_data = f"{planted}password = '{MARKER}".encode()
+    daemon.reload()
+    shown += [json.dumps(daemon.request("/v1/status")), daemon.request("/metrics")[1],
+              nodeboot("doctor", "--root", start.root, env=cloud.environment).out]
+    daemon.stop()
+    assert "user-data-invalid" in daemon.read("dev/console")
+    assert_no_marker("".join([*shown, daemon.log, daemon.read("dev/console"),
+                              *daemon.read_notifications()]))
+
+
+@pytest.mark.parametrize("damage", [
+    lambda line: line + " \"", lambda line: line + "\n" + line, lambda line: line[:-1],
+    lambda line: line.replace(MARKER, MARKER + "\x01").replace(ENCODED, ENCODED + "!"),
+    lambda line: "\t" + line, lambda line: line.replace("=", " ", 1).replace(": ", ":", 1),
+], ids=["stray-quote", "twice", "cut", "bad-character", "tab", "no-separator"])
+def test_a_mistake_on_a_secrets_line_shows_no_secret(nodeboot, planted, damage):
+    lines = planted.splitlines()
+    for number, line in enumerate(lines):
+        if MARKER in line or ENCODED in line:
+            data = "\n".join([*lines[:number], damage(line), *lines[number + 1:], ""])
+            result = nodeboot("check", "-", stdin=data.encode())
+            assert_no_marker(result.out + result.err)
