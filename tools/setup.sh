@@ -87,6 +87,11 @@ prepare_node() {
     command -v containerd >/dev/null || install_packages runtime
 }
 
+# Sets COREDNS, unless it is set, to that program.
+prepare_coredns() {
+    if [[ -z ${COREDNS:-} ]] && fetch coredns coredns; then export COREDNS=$cache/coredns/bin/coredns; fi
+}
+
 # Sets KUBELETS, unless it is set, to a folder with every version of kubelet that we serve.
 prepare_kubelets() {
     local minor

@@ -64,6 +64,9 @@ static const ProblemKind kinds[PROBLEM_COUNT] = {
                                  "image, or remove the setting"},
     [PROBLEM_SYSTEMD_FAILED] = {LINK_HOST, "systemd-failed", NULL,
                                 "check that the unit is installed and not masked"},
+    [PROBLEM_FILE_CONTESTED] = {LINK_HOST, "file-contested", NULL,
+                                "stop what rewrites it and run 'nodeboot reload'; or set the file "
+                                "to EnsureExists under reconcile.files"},
     [PROBLEM_DISK_FULL] = {LINK_HOST, "disk-full", NULL,
                            "free some space, or give the node a larger volume"},
     [PROBLEM_SWAP_ON] =

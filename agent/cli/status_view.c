@@ -89,6 +89,31 @@ static void print_timeline(Arena *arena, const Doc *timeline) {
     print_row(stdout, "Timeline", strings_join(arena, &steps, ", "));
 }
 
+static void print_drift(Arena *arena, const Doc *drift) {
+    bool has_undone = false;
+    DOC_EACH (file, drift) {
+        const char *copy = doc_text_at(file->value, "keptAs");
+        print_row(stdout, "Drift",
+                  arena_printf(arena, "%s: %s (%s)%s%s", file->key,
+                               doc_text_at(file->value, "state"), doc_text_at(file->value, "mode"),
+                               *copy ? "; that version is " : "", copy));
+        has_undone |= *copy != '\0';
+    }
+    if (has_undone)
+        print_row(stdout, "Hint", HOW_TO_MAKE_AN_EDIT_LAST);
+}
+
+static void print_notices(Arena *arena, const Doc *notices) {
+    DOC_EACH (notice, notices) {
+        const char *deadline = doc_text_at(notice->value, "deadline");
+        print_row(
+            stdout, "Notice",
+            arena_printf(arena, "%s (%s)%s%s",
+                         styled(arena, stdout, STYLE_YELLOW, doc_text_at(notice->value, "kind")),
+                         doc_text_at(notice->value, "reason"), *deadline ? " at " : "", deadline));
+    }
+}
+
 void status_print(Arena *arena, const Doc *status) {
     bool is_ready = doc_bool(doc_get(status, "ready"), false),
          has_problems = doc_count(doc_get(status, "problems"));
@@ -112,6 +137,8 @@ void status_print(Arena *arena, const Doc *status) {
     DOC_EACH (unit, doc_get(status, "units"))
         print_unit(arena, unit->key, unit->value);
     print_timeline(arena, doc_get(status, "timeline"));
+    print_drift(arena, doc_get(status, "drift"));
+    print_notices(arena, doc_get(status, "notices"));
     status_print_problems(arena, stdout, status);
     if (doc_count(doc_get(status, "findings")))
         putchar('\n');

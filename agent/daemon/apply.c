@@ -1,6 +1,5 @@
 #include "apply.h"
 
-#include "nodeboot/base/limits.h"
 #include "nodeboot/base/log.h"
 #include "nodeboot/host/disk.h"
 
@@ -32,48 +31,70 @@ static int leave_old_identity(Arena *arena, const char *root, const Plan *plan, 
     return 0;
 }
 
-static const Written *find_written(const Record *record, const char *path) {
-    VECTOR_EACH (file, &record->files) {
-        if (text_equal(file->path, path))
-            return file;
-    }
-    return NULL;
-}
+/* One run's way from the old record to the new one. */
+typedef struct {
+    Arena *arena;
+    const char *root;
+    const Record *own; /* the old one, if it is this instance's */
+    Record *record;
+    FileSet changed;
+    UndoneEdits *undone;
+} Change;
 
 /* What a script makes of one of our files is its owner's intent, and outlasts later writes. */
-static Bytes with_edits(Arena *arena, const Record *old, const File *file, Bytes on_disk) {
-    const Written *written = old ? find_written(old, file->path) : NULL;
-    if (!written)
-        return file->content;
-    Bytes edited = old->takes_edits && on_disk.data ? on_disk : written->edited,
+static Bytes with_scripts_edits(const Change *change, const Written *before, const File *file,
+                                Bytes on_disk) {
+    Bytes edited = change->own->takes_edits && on_disk.data ? on_disk : before->edited,
           content = file->content;
-    if (edited.data && !bytes_equal(edited, written->rendered) &&
-        !render_carry_edit(arena, file, written->rendered, edited, &content))
+    if (edited.data && !bytes_equal(edited, before->rendered) &&
+        !render_carry_edit(change->arena, file, before->rendered, edited, &content))
         log_warning("a script's edit of %s is lost, since the settings for that file have changed",
                     file->path);
     return content;
 }
 
-/* Lists the plan's files in the record, and returns those that the disk does not have yet. */
-static FileSet find_changes(Arena *arena, const char *root, const Plan *plan, const Record *own,
-                            Record *record) {
-    FileSet changed = {.folders = plan->files.folders};
-    VECTOR_EACH (planned, &plan->files.files) {
-        File file = *planned;
-        Bytes on_disk = {0};
-        Error ignored;
-        disk_read(arena, root, file.path, LIMIT_EXPANDED_BYTES, &on_disk, &ignored);
-        file.content = with_edits(arena, own, planned, on_disk);
-
-        VECTOR_PUSH(arena, &record->files,
-                    {file.path, file.actions, planned->content,
-                     bytes_equal(file.content, planned->content) ? (Bytes){0} : file.content});
-        if (!disk_has(root, &file))
-            VECTOR_PUSH(arena, &changed.files, file);
-        if (!on_disk.data || !bytes_equal(on_disk, file.content))
-            record->pending |= file.actions;
+/* Someone other than a script has changed the file. Gives what it is to hold now. */
+static Bytes with_drift(Change *change, const File *file, Bytes base, Bytes on_disk) {
+    Bytes content = on_disk;
+    if (!file->keeps_edits) {
+        File copy = drift_copy(change->arena, change->root, file->path, on_disk);
+        VECTOR_PUSH(change->arena, &change->changed.files, copy);
+        VECTOR_PUSH(change->arena, change->undone, {file->path, copy.path});
+        return file->content;
     }
-    return changed;
+    if (!render_carry_edit(change->arena, file, base, on_disk, &content))
+        log_warning("new settings for %s cannot be merged with the change that it has, which "
+                    "stays; remove the file to get them",
+                    file->path);
+    return content;
+}
+
+static void add_file(Change *change, File file) {
+    Arena *arena = change->arena;
+    const Written *before = change->own ? record_find(change->own, file.path) : NULL;
+    Bytes on_disk = drift_read(arena, change->root, file.path);
+    Written written = {file.path, file.actions, file.content};
+    bool is_theirs = false;
+    if (before) {
+        file.content = with_scripts_edits(change, before, &file, on_disk);
+        written.edited = bytes_equal(file.content, written.rendered) ? (Bytes){0} : file.content;
+        Bytes last = written_content(before),
+              base = before->replaces.data ? before->replaces : last;
+        is_theirs = on_disk.data && !change->own->takes_edits &&
+                    !bytes_equal(on_disk, file.content) && !bytes_equal(on_disk, last) &&
+                    !bytes_equal(on_disk, base);
+        if (on_disk.data && !bytes_equal(on_disk, file.content))
+            written.replaces = is_theirs ? base : on_disk;
+        if (is_theirs)
+            file.content = with_drift(change, &file, base, on_disk);
+    }
+    VECTOR_PUSH(arena, &change->record->files, written);
+
+    bool has_content = on_disk.data && bytes_equal(on_disk, file.content);
+    if (!has_content || (!(before && file.keeps_edits) && !disk_has_mode(change->root, &file)))
+        VECTOR_PUSH(arena, &change->changed.files, file);
+    if (!on_disk.data || !render_means_the_same(arena, &file, on_disk))
+        change->record->pending |= file.actions;
 }
 
 /* The record goes first, and lists old and new files alike, so that after a crash the next run
@@ -91,21 +112,25 @@ static int write_changes(Arena *arena, const char *root, const FileSet *changed,
     return disk_write(root, &set, error);
 }
 
-int apply_plan(Arena *arena, const char *root, const Plan *plan, Record *record, Error *error) {
+int apply_plan(Arena *arena, const char *root, const Plan *plan, Record *record,
+               UndoneEdits *ret_undone, Error *error) {
     const Record *old = record_load(arena, root);
     bool is_own = old && text_equal(old->facts.instance_id, record->facts.instance_id);
     record->endpoint = spec_text(&plan->spec, SETTING_ENDPOINT);
     record->pending = old ? old->pending : 0;
-    record->takes_edits = !record->scripts_have_ended;
     record->files.count = 0;
     int result = old ? leave_old_identity(arena, root, plan, old, record, error) : 0;
     if (result < 0)
         return result;
 
-    FileSet changed = find_changes(arena, root, plan, is_own ? old : NULL, record);
+    Change change = {arena,     root, is_own ? old : NULL, record, {.folders = plan->files.folders},
+                     ret_undone};
+    VECTOR_EACH (file, &plan->files.files)
+        add_file(&change, *file);
+    const FileSet changed = change.changed;
     size_t kept = record->files.count;
     for (size_t i = 0; old && i < old->files.count; i++) {
-        if (!find_written(record, old->files.items[i].path)) {
+        if (!record_find(record, old->files.items[i].path)) {
             VECTOR_PUSH(arena, &record->files, old->files.items[i]);
             record->pending |= old->files.items[i].actions;
         }
@@ -120,6 +145,8 @@ int apply_plan(Arena *arena, const char *root, const Plan *plan, Record *record,
         log_info("wrote %zu of %zu files, and removed %zu", changed.files.count, kept,
                  record->files.count - kept);
     record->files.count = kept;
+    VECTOR_EACH (file, &record->files)
+        file->replaces = (Bytes){0};
     return record_save(root, record, error);
 }
 

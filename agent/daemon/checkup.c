@@ -1,6 +1,5 @@
 /* One pass through the daemon's steps that changes nothing, for `nodeboot doctor`. */
 
-#include <stdlib.h>
 #include <systemd/sd-daemon.h>
 
 #include "gather.h"
@@ -114,18 +113,6 @@ static int check_the_rest(Pass *pass, Error *error) {
     else
         pass->result->end = seen->spares_cluster ? LINK_DNS : LINK_COUNT;
     return 0;
-}
-
-/* The caller's own proxy and credentials would take the probes another way than the node goes. */
-static void take_daemons_environment(Arena *arena, Systemd *systemd) {
-    Strings variables = systemd_read_environment(systemd, arena, "nodeboot.service");
-    for (const char *const *name = PROXY_VARIABLES; *name; name++)
-        unsetenv(*name);
-    unsetenv("AWS_ACCESS_KEY_ID");
-    VECTOR_EACH (variable, &variables) {
-        const char *name, *value = text_cut(arena, *variable, '=', &name);
-        setenv(name, value ? value : "", true);
-    }
 }
 
 int daemon_check_up(Arena *arena, const DaemonOptions *options, Checkup *ret_checkup,

@@ -35,9 +35,11 @@ static void drop_attempt(Configurer *configurer) {
 
 /* On success the daemon owns the config. */
 static int put_in_place(Daemon *daemon, Config *config, Error *error) {
-    int result = config->plan->awaits_call ? 0
-                                           : apply_plan(config->arena, daemon->options.root,
-                                                        config->plan, &config->record, error);
+    UndoneEdits undone = {0};
+    int result = config->plan->awaits_call
+                     ? 0
+                     : apply_plan(config->arena, daemon->options.root, config->plan,
+                                  &config->record, &undone, error);
     if (result >= 0 && config->plan->hold == HOLD_FOR_SCRIPTS)
         result = scripts_seed(error);
     if (result < 0)
@@ -46,6 +48,7 @@ static int put_in_place(Daemon *daemon, Config *config, Error *error) {
     if (daemon->config)
         arena_free(daemon->config->arena);
     daemon->config = config;
+    reconciler_start(daemon->reconciler, &undone);
     if (!daemon->manages_units)
         return 0;
 

@@ -16,6 +16,7 @@ void daemon_changed(Daemon *daemon) {
     joiner_update(daemon->joiner);
     examiner_update(daemon->examiner);
     timeline_update(daemon);
+    lookout_update(daemon->lookout);
     signaller_update(daemon->signaller);
     if (status_publish(daemon))
         server_wake(daemon->server);
@@ -76,6 +77,8 @@ int daemon_run(const DaemonOptions *options, Error *error) {
     daemon->supervisor = supervisor_new(daemon);
     daemon->joiner = joiner_new(daemon);
     daemon->examiner = examiner_new(daemon);
+    daemon->reconciler = reconciler_new(daemon);
+    daemon->lookout = lookout_new(daemon);
     daemon->signaller = signaller_new(daemon);
     if ((result = server_new(daemon, &daemon->server, error)) < 0)
         return result;

@@ -53,6 +53,8 @@ Doc *daemon_describe(const Daemon *daemon, Arena *arena) {
     doc_set(doc, "problems", problems_describe(arena, &daemon->problems));
     doc_set(doc, "node", describe_node(arena, daemon->config));
     describe_units(daemon, doc_ensure(doc, "units", DOC_MAP));
+    reconciler_describe(daemon->reconciler, doc_ensure(doc, "drift", DOC_MAP));
+    lookout_describe(daemon->lookout, doc_ensure(doc, "notices", DOC_LIST));
     describe_timeline(daemon, doc_ensure(doc, "timeline", DOC_LIST));
     doc_set(doc, "findings",
             status->findings ? doc_copy(arena, status->findings)

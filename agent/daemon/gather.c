@@ -69,6 +69,7 @@ void gather_plan(const Daemon *daemon, const Knowledge *knowledge, Config *confi
     config->plan = plan_make(config->arena, &record->inputs, &config->facts, PURPOSE_BOOT, state);
     config->scripts_are_to_run = state == SCRIPTS_WILL_RUN && config->plan->has_scripts;
     record->scripts_have_ended |= !config->scripts_are_to_run;
+    record->takes_edits = config->scripts_are_to_run;
 }
 
 static bool read_sources(Gathering *gathering) {

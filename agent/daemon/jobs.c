@@ -1,3 +1,5 @@
+#include <stdlib.h>
+
 #include "nodeboot/doc/json.h"
 #include "state.h"
 
@@ -15,4 +17,15 @@ CloudJob daemon_job(const Daemon *daemon, const Config *config, Arena *arena, co
                       .cluster = arena_strdup(arena, spec_token_cluster(spec)),
                       .region = arena_strdup(arena, spec_text(spec, SETTING_REGION)),
                       .is_elsewhere = !config->cloud};
+}
+
+void take_daemons_environment(Arena *arena, Systemd *systemd) {
+    Strings variables = systemd_read_environment(systemd, arena, "nodeboot.service");
+    for (const char *const *name = PROXY_VARIABLES; *name; name++)
+        unsetenv(*name);
+    unsetenv("AWS_ACCESS_KEY_ID");
+    VECTOR_EACH (variable, &variables) {
+        const char *name, *value = text_cut(arena, *variable, '=', &name);
+        setenv(name, value ? value : "", true);
+    }
 }

@@ -1,7 +1,6 @@
 /* The status document in Prometheus's text format. docs/socket.md has each metric. */
 
-#include <inttypes.h>
-
+#include "nodeboot/base/clock.h"
 #include "state.h"
 
 typedef struct {
@@ -70,6 +69,37 @@ static void write_timeline(Writer *writer, const Doc *status) {
                (double)doc_int(doc_get(step->value, "sinceBootMs"), 0) / 1000);
 }
 
+static void write_drift(Writer *writer, const Doc *status) {
+    DOC_EACH (file, doc_get(status, "drift"))
+        sample(writer, STRINGS("path", file->key, "mode", doc_text_at(file->value, "mode")),
+               text_in(doc_text_at(file->value, "state"), STRINGS("kept", "contested")));
+}
+
+static void write_undone(Writer *writer, const Doc *status) {
+    DOC_EACH (file, doc_get(status, "drift"))
+        sample(writer, STRINGS("path", file->key),
+               (double)doc_int(doc_get(file->value, "undone"), 0));
+}
+
+static void write_notices(Writer *writer, const Doc *status) {
+    for (const char *const *kind = STRINGS("spot", "rebalance", "scheduled"); *kind; kind++) {
+        unsigned count = 0;
+        DOC_EACH (notice, doc_get(status, "notices"))
+            count += text_equal(doc_text_at(notice->value, "kind"), *kind);
+        sample(writer, STRINGS("kind", *kind), count);
+    }
+}
+
+static void write_deadline(Writer *writer, const Doc *status) {
+    uint64_t first_usec = UINT64_MAX, usec;
+    DOC_EACH (notice, doc_get(status, "notices")) {
+        if (timestamp_parse(doc_text_at(notice->value, "deadline"), &usec) && usec < first_usec)
+            first_usec = usec;
+    }
+    if (first_usec != UINT64_MAX)
+        sample(writer, NULL, (double)first_usec / USEC_PER_SEC);
+}
+
 static const struct {
     const char *name, *type, *help;
     void (*write)(Writer *writer, const Doc *status);
@@ -82,6 +112,11 @@ static const struct {
     {"unit_restarts_total", "counter", "Restarts of a unit, by systemd or by nodeboot.",
      write_restarts},
     {"timeline_seconds", "gauge", "From the kernel's boot to each step.", write_timeline},
+    {"file_drift", "gauge", "1 if a file differs from what is declared.", write_drift},
+    {"file_changes_undone_total", "counter", "Changes to a file that were undone.", write_undone},
+    {"interruption_notices", "gauge", "Notices from the cloud that stand.", write_notices},
+    {"interruption_timestamp_seconds", "gauge", "The earliest deadline of a notice.",
+     write_deadline},
 };
 
 const char *metrics_write(Arena *arena, const Doc *status) {

@@ -45,6 +45,18 @@ static Bytes read_content(Arena *arena, const Doc *base64) {
     return content;
 }
 
+Bytes written_content(const Written *written) {
+    return written->edited.data ? written->edited : written->rendered;
+}
+
+const Written *record_find(const Record *record, const char *path) {
+    VECTOR_EACH (file, &record->files) {
+        if (text_equal(file->path, path))
+            return file;
+    }
+    return NULL;
+}
+
 Record *record_parse(Arena *arena, Bytes text) {
     const Doc *doc = json_parse(arena, text);
     Record *record = ARENA_NEW(arena, Record);
@@ -66,7 +78,8 @@ Record *record_parse(Arena *arena, Bytes text) {
         VECTOR_PUSH(arena, &record->files,
                     {file->key, read_actions(arena, doc_get(file->value, "actions")),
                      read_content(arena, doc_get(file->value, "rendered")),
-                     read_content(arena, doc_get(file->value, "edited"))});
+                     read_content(arena, doc_get(file->value, "edited")),
+                     read_content(arena, doc_get(file->value, "replaces"))});
     }
     return findings_errors(&findings) ? NULL : record;
 }
@@ -111,6 +124,8 @@ File record_file(Arena *arena, const Record *record) {
         doc_set_string(item, "rendered", base64_encode(arena, file->rendered));
         if (file->edited.data)
             doc_set_string(item, "edited", base64_encode(arena, file->edited));
+        if (file->replaces.data)
+            doc_set_string(item, "replaces", base64_encode(arena, file->replaces));
     }
     write_actions(doc, "pending", record->pending);
     return (File){RECORD_PATH, bytes_of(json_write(arena, doc, JSON_INDENTED)), MODE_SECRET};

@@ -11,8 +11,12 @@ typedef struct {
     const char *path;
     unsigned actions;
     Bytes rendered;
-    Bytes edited; /* what the disk has instead, because of a script; no data if nothing */
+    Bytes edited;   /* what the disk has instead, because of a script; no data if nothing */
+    Bytes replaces; /* our last version, for as long as the disk may still have it */
 } Written;
+
+/* What the file should hold. */
+Bytes written_content(const Written *written);
 
 typedef struct {
     Facts facts;        /* those from the cloud, which say whose record it is */
@@ -24,6 +28,9 @@ typedef struct {
     bool scripts_have_ended;
     unsigned pending; /* actions that are owed for files already written */
 } Record;
+
+/* NULL if it does not list the file. */
+const Written *record_find(const Record *record, const char *path);
 
 /* NULL if it is damaged, or from a newer release. */
 Record *record_parse(Arena *arena, Bytes text);

@@ -2,6 +2,7 @@
  * daemon_changed, which works out the phase and tells everyone. */
 #pragma once
 
+#include "drift.h"
 #include "nodeboot/cloud/cloud.h"
 #include "nodeboot/daemon/daemon.h"
 #include "nodeboot/host/systemd.h"
@@ -44,6 +45,8 @@ typedef struct Supervisor Supervisor;
 typedef struct Joiner Joiner;
 typedef struct Signaller Signaller;
 typedef struct Examiner Examiner;
+typedef struct Reconciler Reconciler;
+typedef struct Lookout Lookout;
 typedef struct Server Server;
 
 typedef struct {
@@ -84,6 +87,8 @@ typedef struct {
 
     Signaller *signaller;
     Examiner *examiner;
+    Reconciler *reconciler;
+    Lookout *lookout;
     Problems problems;
     Doc *timeline; /* step -> milliseconds since the kernel's boot */
     Status status;
@@ -96,6 +101,10 @@ void daemon_reload(Daemon *daemon);
 
 /* jobs.c: a job in `arena`, with the proxy and the trust that `service` has. It needs a `done`. */
 CloudJob daemon_job(const Daemon *daemon, const Config *config, Arena *arena, const char *service);
+
+/* For a command in the daemon's place. The caller's own proxy and credentials would lead elsewhere.
+ */
+void take_daemons_environment(Arena *arena, Systemd *systemd);
 
 /* configure.c: from the sources to files on disk. */
 Configurer *configurer_new(Daemon *daemon);
@@ -112,6 +121,10 @@ Supervisor *supervisor_new(Daemon *daemon);
 /* Carries out the actions, and starts whichever unit is not running. While the plan holds kubelet
  * back, it only makes systemd take note of the new files. */
 void supervisor_start(Supervisor *supervisor, unsigned actions);
+/* A file with these actions was wrong from `from_usec`, by the wall clock, until now. Only a unit
+ * that started meanwhile has read it. */
+void supervisor_undo_effect(Supervisor *supervisor, unsigned actions, uint64_t from_usec);
+int supervisor_start_unit(Supervisor *supervisor, const char *unit, Error *error);
 bool supervisor_units_run(const Daemon *daemon);
 /* Judges the state of nodeboot-host.service. */
 bool preparation_has_failed(Arena *arena, const UnitState *state, Problem *ret_problem);
@@ -136,6 +149,19 @@ Examiner *examiner_new(Daemon *daemon);
 void examiner_update(Examiner *examiner);
 /* The daemon's config is about to be freed. */
 void examiner_let_go(Examiner *examiner);
+
+/* reconcile.c: watches our files. */
+Reconciler *reconciler_new(Daemon *daemon);
+/* The daemon has a new config, whose writing has undone these edits. */
+void reconciler_start(Reconciler *reconciler, const UndoneEdits *undone);
+/* Something may have been mounted over them, which inotify does not tell. */
+void reconciler_look(Reconciler *reconciler);
+void reconciler_describe(const Reconciler *reconciler, Doc *drift);
+
+/* notices.c */
+Lookout *lookout_new(Daemon *daemon);
+void lookout_update(Lookout *lookout);
+void lookout_describe(const Lookout *lookout, Doc *list);
 
 /* status.c: what systemd, the log and the socket are told. */
 void status_init(Daemon *daemon);

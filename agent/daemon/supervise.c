@@ -142,6 +142,13 @@ static int queue_jobs(Supervisor *supervisor, Error *error) {
         supervisor->daemon->restarts[unit] += restarts && text_equal(state.active, "active");
         supervisor->owed &= ~(unsigned)restart_actions[unit];
     }
+    if (spec_deletes_node(&supervisor->daemon->config->plan->spec)) {
+        int result =
+            systemd_queue(supervisor->systemd, "StartUnit", "nodeboot-leave.service", error);
+        if (result < 0)
+            return result;
+    }
+    reconciler_look(supervisor->daemon->reconciler);
     supervisor->has_to_start = false;
     supervisor->has_started = true;
     supervisor->daemon->units_are_queued = true;
@@ -216,6 +223,31 @@ void supervisor_start(Supervisor *supervisor, unsigned actions) {
     if (actions & (ACTION_RESTART_CONTAINERD | ACTION_RESTART_KUBELET))
         supervisor->daemon->units_are_queued = false;
     timer_start(supervisor->step, 0);
+}
+
+int supervisor_start_unit(Supervisor *supervisor, const char *unit, Error *error) {
+    int result = ensure_connected(supervisor, error);
+    return result < 0 ? result : systemd_queue(supervisor->systemd, "StartUnit", unit, error);
+}
+
+void supervisor_undo_effect(Supervisor *supervisor, unsigned actions, uint64_t from_usec) {
+    unsigned owed = actions & ACTION_RELOAD_SYSTEMD;
+    for (Unit unit = 0; unit < UNIT_COUNT && supervisor->has_started; unit++) {
+        UnitState state;
+        Error error;
+        /* If systemd cannot be asked, a needless restart is the lesser harm. */
+        if (actions & restart_actions[unit] &&
+            (ensure_connected(supervisor, &error) < 0 ||
+             systemd_read_unit(supervisor->systemd, unit_names[unit], &state, &error) < 0 ||
+             (state.pid && state.started_usec >= from_usec)))
+            owed |= restart_actions[unit];
+    }
+    if (owed & ~(unsigned)ACTION_RELOAD_SYSTEMD) {
+        supervisor_start(supervisor, owed);
+    } else if (owed) {
+        supervisor->owed |= owed;
+        timer_start(supervisor->step, 0);
+    }
 }
 
 Supervisor *supervisor_new(Daemon *daemon) {

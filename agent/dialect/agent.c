@@ -4,12 +4,41 @@
 #include "fields.h"
 #include "nodeboot/doc/yaml.h"
 
+#define MODES STRINGS(MODE_RECONCILE, MODE_ENSURE_EXISTS)
+
+static Doc *expect_mode(Findings *findings, Doc *value, const char *what) {
+    return expect_choice(findings, value, what, MODES);
+}
+
+static Doc *expect_modes(Findings *findings, Doc *value, const char *what) {
+    return expect_each(findings, expect_map(findings, value, what), what, expect_mode);
+}
+
+static Doc *expect_kind(Findings *findings, Doc *value, const char *what) {
+    return expect_choice(findings, value, what, STRINGS("spot", "rebalance", "scheduled"));
+}
+
+static Doc *expect_kinds(Findings *findings, Doc *value, const char *what) {
+    return expect_each(findings, expect_words(findings, value, what), what, expect_kind);
+}
+
 static const Field fields[] = {
     {"cloud", NULL, field_skip},
     {"metadataEndpoint", NULL, field_skip},
     {"scripts", NULL, field_skip, .choices = STRINGS("run", "read")},
     {"clusterDNS.prepend", expect_words, field_set, SETTING_DNS_PREPEND},
     {"clusterDNS.append", expect_words, field_set, SETTING_DNS_APPEND},
+    {"reconcile.default", expect_mode, field_set, SETTING_RECONCILE, "default"},
+    {"reconcile.files", expect_modes, field_set, SETTING_RECONCILE, "files"},
+    {"nodeLocalDNS.enabled", expect_bool, field_set, SETTING_DNS_CACHE, "enabled"},
+    {"nodeLocalDNS.address", expect_line, field_set, SETTING_DNS_CACHE, "address"},
+    {"nodeLocalDNS.image", expect_line, field_set, SETTING_DNS_CACHE, "image"},
+    {"nodeLocalDNS.mode", expect_mode, field_set, SETTING_DNS_CACHE, "mode"},
+    {"interruptions.watch", expect_bool, field_set, SETTING_INTERRUPTIONS, "watch"},
+    {"interruptions.actOn", expect_kinds, field_set, SETTING_INTERRUPTIONS, "actOn"},
+    {"interruptions.startUnit", expect_line, field_set, SETTING_INTERRUPTIONS, "startUnit"},
+    {"interruptions.powerOff", expect_bool, field_set, SETTING_INTERRUPTIONS, "powerOff"},
+    {"interruptions.deleteNode", expect_bool, field_set, SETTING_INTERRUPTIONS, "deleteNode"},
 };
 
 static void read_image_setting(Findings *findings, const Doc *doc, const char *key,

@@ -75,13 +75,18 @@ int disk_list(Arena *arena, const char *root, const char *folder, Strings *ret_n
     return 0;
 }
 
-bool disk_has(const char *root, const File *file) {
+bool disk_has_mode(const char *root, const File *file) {
     SCOPED_ARENA Arena *arena = arena_new();
     struct stat info;
+    return stat(disk_path(arena, root, file->path), &info) == 0 && S_ISREG(info.st_mode) &&
+           (info.st_mode & 07777) == file->mode;
+}
+
+bool disk_has(const char *root, const File *file) {
+    SCOPED_ARENA Arena *arena = arena_new();
     Bytes content = {0};
     Error ignored;
-    return stat(disk_path(arena, root, file->path), &info) == 0 && S_ISREG(info.st_mode) &&
-           (info.st_mode & 07777) == file->mode &&
+    return disk_has_mode(root, file) &&
            disk_read(arena, root, file->path, file->content.size, &content, &ignored) == 0 &&
            bytes_equal(content, file->content);
 }

@@ -108,12 +108,12 @@ Plan *plan_make(Arena *arena, const Inputs *inputs, const Facts *facts, Purpose 
     if (!plan->awaits_call && !plan->spec.merged.home &&
         (!reading.partial || !findings_errors(&plan->findings)))
         report_no_cluster(plan, inputs);
-    sort_findings(&plan->findings);
     decide_hold(plan, inputs, scripts);
 
     plan->is_complete = !findings_errors(&plan->findings) && !(plan->needs.facts & NEEDS_ESSENTIAL);
     if (plan->is_complete && !plan->awaits_call)
         plan->files = render_node(&plan->spec, plan->hold == HOLD_NONE);
+    sort_findings(&plan->findings);
     return plan;
 }
 

@@ -60,6 +60,9 @@ static void render_network(Renderer *renderer) {
     order(renderer, "hosts", &hosts, 0);
     order(renderer, "ntp", &pools, 0);
     order_line(renderer, "hostname", spec_text(spec, SETTING_HOSTNAME));
+    const Doc *cache = spec_get(spec, SETTING_DNS_CACHE);
+    if (doc_bool(doc_get(cache, "enabled"), false))
+        order_line(renderer, "dns", doc_text_at(cache, "address"));
     if (spec_is_on(spec, SETTING_OUTPOST))
         order_line(renderer, "outpost", spec_endpoint_host(arena, spec));
 

@@ -24,3 +24,9 @@ void render_containerd(Renderer *renderer);
 void render_machine(Renderer *renderer);
 void render_kubelet(Renderer *renderer);
 void render_systemd(Renderer *renderer);
+void render_dns_cache(Renderer *renderer);
+bool is_file_of_dns_cache(const Spec *spec, const char *path);
+
+/* Comes last, and gives each file its reconcile mode. */
+void render_modes(Renderer *renderer);
+const char *render_mode_of(const Spec *spec, const char *path);

@@ -24,10 +24,12 @@ FileSet render_node(const Spec *spec, bool may_start) {
     render_kubelet(&renderer);
     render_systemd(&renderer);
     render_machine(&renderer);
+    render_dns_cache(&renderer);
     if (may_start) {
         /* Amazon's image leaves network interfaces to the CNI once this exists. */
         render_add(&renderer, "/run/nodeadm/init", "", MODE_PUBLIC, 0);
         render_add(&renderer, PATH_CONFIGURED, "", MODE_PUBLIC, 0);
     }
+    render_modes(&renderer);
     return renderer.set;
 }

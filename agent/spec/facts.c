@@ -53,6 +53,8 @@ static const Fact fact_table[] = {
     {"accountId", AS_TEXT, expect_line, offsetof(Facts, account_id)},
     {"region", AS_TEXT, expect_line, offsetof(Facts, region)},
     {"zone", AS_TEXT, expect_line, offsetof(Facts, zone)},
+    {"instanceName", AS_TEXT, expect_line, offsetof(Facts, instance_name)},
+    {"providerId", AS_TEXT, expect_line, offsetof(Facts, provider_id)},
     {"hostname", AS_TEXT, expect_line, offsetof(Facts, hostname)},
     {"mac", AS_TEXT, expect_line, offsetof(Facts, mac)},
     {"ipv4", AS_TEXT, expect_address, offsetof(Facts, ipv4)},

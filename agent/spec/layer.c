@@ -61,6 +61,9 @@ static const struct {
     [SETTING_MOTD] = {"host.motd"},
     [SETTING_WAIT_IN_POOL] = {"cloud.waitInWarmPool"},
     [SETTING_STACK_SIGNAL] = {"cloud.stackSignal"},
+    [SETTING_RECONCILE] = {"agent.reconcile"},
+    [SETTING_DNS_CACHE] = {"agent.nodeLocalDNS"},
+    [SETTING_INTERRUPTIONS] = {"agent.interruptions"},
     [SETTING_LOCAL_DISKS] = {"host.localDisks"},
 };
 

@@ -175,6 +175,7 @@ void network_resolve(Spec *spec) {
 
     Doc *list = doc_new(spec->arena, DOC_LIST, spec->merged.origin),
         *seen = doc_new_map(spec->arena);
+    add_addresses(spec, dns_cache_address(spec), list, seen);
     add_addresses(spec, spec_get(spec, SETTING_DNS_PREPEND), list, seen);
     add_addresses(spec, spec_get(spec, SETTING_DNS), list, seen);
     add_addresses(spec, spec_get(spec, SETTING_DNS_APPEND), list, seen);

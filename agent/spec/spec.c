@@ -35,6 +35,11 @@ bool spec_bootstraps_certificate(const Spec *spec) {
            text_equal(spec_text(spec, SETTING_AUTHENTICATION), "tls");
 }
 
+bool spec_deletes_node(const Spec *spec) {
+    return doc_bool(doc_get(spec_get(spec, SETTING_INTERRUPTIONS), "deleteNode"), false) &&
+           !spec_is_on(spec, SETTING_STANDALONE);
+}
+
 const char *spec_endpoint_host(Arena *arena, const Spec *spec) {
     const char *endpoint = spec_text(spec, SETTING_ENDPOINT);
     if (!endpoint)
@@ -177,5 +182,6 @@ void spec_resolve(Spec *spec, const Layers *layers, bool partial) {
     containerd_resolve(spec);
     host_settings_check(spec);
     machine_settings_check(spec);
+    upkeep_check(spec);
     kubelet_flags_apply(spec); /* again, for the fields that the last steps set */
 }

@@ -17,6 +17,11 @@ void runtime_spec_resolve(Spec *spec);
 void containerd_resolve(Spec *spec);
 void host_settings_check(Spec *spec);
 void machine_settings_check(Spec *spec);
+void upkeep_check(Spec *spec);
+
+/* A list of the DNS cache's address, or NULL if it is off. It takes the DNS addresses so far for
+ * its upstreams. */
+const Doc *dns_cache_address(Spec *spec);
 
 /* Sets a string that no layer gave. `reason` is its origin. NULL text sets nothing. */
 void spec_derive(Spec *spec, Setting setting, const char *text, const char *reason);

@@ -54,7 +54,7 @@ def with_token(token):
 
 def run_kubelet_as(command):
     return (f"mkdir -p {Path(DROP_IN).parent}; printf '[Service]\\nExecStart=\\nExecStart=%s\\n' "
-            f"'{command}' >{DROP_IN}; systemctl daemon-reload; {RESTART}")
+            f"'{command}' >{DROP_IN}; systemctl daemon-reload; {RESTART} --no-block")
 
 
 def import_into_containerd(toml):

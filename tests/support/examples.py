@@ -21,3 +21,10 @@ def fill(text, endpoint, ca_base64):
 
 def template(dialect):
     return (PROJECT / "packaging/examples" / FILES[dialect]).read_bytes()
+
+
+def with_own_settings(user_data, settings):
+    """As MIME, with a part for nodeboot itself."""
+    return (b"Content-Type: multipart/mixed; boundary=part\n\n--part\n\n" + user_data
+            + b"\n--part\nContent-Type: application/vnd.nodeboot+yaml\n\n" + settings.encode()
+            + b"\n--part--\n")

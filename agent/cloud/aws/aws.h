@@ -2,24 +2,15 @@
  * sees success. */
 #pragma once
 
-#include "nodeboot/cloud/cloud.h"
+#include "nodeboot/cloud/metadata.h"
 #include "nodeboot/cloud/sigv4.h"
 #include "nodeboot/spec/aws.h"
 
-/* imds.c: IMDSv2. Requests run in parallel and share one session token. */
-typedef struct Imds Imds;
+/* imds.c: paths are below /latest/. */
+Metadata *imds_new(CloudJob *job);
 
-typedef struct {
-    const char *path; /* below /latest/ */
-    bool found;
-    Bytes value;
-} ImdsItem;
-
-Imds *imds_new(CloudJob *job);
-/* Fills in every item, and then calls `done`. One batch at a time. */
-void imds_get(Imds *imds, ImdsItem *items, size_t count, Callback *done, void *owner);
-/* The item's first line, or NULL if it is absent or empty. */
-const char *imds_line(Arena *arena, const ImdsItem *item);
+/* notices.c */
+void aws_ask_for_notices(CloudJob *job);
 
 /* credentials.c: from the environment, or else the instance's role. Also finds the job's region. */
 void aws_get_credentials(CloudJob *job, AwsCredentials *ret_credentials, Callback *done,

@@ -8,11 +8,11 @@ enum { ITEM_REGION, ITEM_ROLE, ITEM_COUNT };
 
 typedef struct {
     CloudJob *job;
-    Imds *imds;
+    Metadata *imds;
     AwsCredentials *credentials;
     Callback *done;
     void *owner;
-    ImdsItem items[ITEM_COUNT], document;
+    MetadataItem items[ITEM_COUNT], document;
 } Search;
 
 static const char *plain_field(const Doc *document, const char *key) {
@@ -43,9 +43,9 @@ static void on_document(void *object) {
 static void on_role_and_region(void *object) {
     Search *search = object;
     CloudJob *job = search->job;
-    const char *role = imds_line(job->arena, &search->items[ITEM_ROLE]);
+    const char *role = metadata_line(job->arena, &search->items[ITEM_ROLE]);
     if (!job->region)
-        job->region = imds_line(job->arena, &search->items[ITEM_REGION]);
+        job->region = metadata_line(job->arena, &search->items[ITEM_REGION]);
 
     if (!job->region) {
         cloud_fail(job, PROBLEM_METADATA_UNAVAILABLE, "the metadata service names no region");
@@ -56,7 +56,7 @@ static void on_role_and_region(void *object) {
     } else {
         job->role = role;
         search->document.path = arena_printf(job->arena, ROLES_PATH "%s", role);
-        imds_get(search->imds, &search->document, 1, on_document, search);
+        metadata_get(search->imds, &search->document, 1, on_document, search);
     }
 }
 
@@ -88,5 +88,6 @@ void aws_get_credentials(CloudJob *job, AwsCredentials *ret_credentials, Callbac
                  owner,
                  {[ITEM_REGION] = {"meta-data/placement/region"}, [ITEM_ROLE] = {ROLES_PATH}}};
     size_t first = job->region ? ITEM_ROLE : ITEM_REGION;
-    imds_get(search->imds, search->items + first, ITEM_COUNT - first, on_role_and_region, search);
+    metadata_get(search->imds, search->items + first, ITEM_COUNT - first, on_role_and_region,
+                 search);
 }

@@ -28,9 +28,9 @@ enum { IPV6S, VPC_CIDRS, INTERFACE_ITEMS };
 
 typedef struct {
     CloudJob *job;
-    Imds *imds;
-    ImdsItem instance[INSTANCE_ITEMS];
-    ImdsItem interface[INTERFACE_ITEMS];
+    Metadata *imds;
+    MetadataItem instance[INSTANCE_ITEMS];
+    MetadataItem interface[INTERFACE_ITEMS];
 } Fetch;
 
 /* EKS admits a node under EC2's private DNS name only. The metadata service gives the DHCP domain
@@ -48,8 +48,8 @@ static const char *usual_name(Arena *arena, const Facts *facts, const char *name
     return is_usual ? name : NULL;
 }
 
-static const char *address_in(Arena *arena, const ImdsItem *item) {
-    const char *text = imds_line(arena, item);
+static const char *address_in(Arena *arena, const MetadataItem *item) {
+    const char *text = metadata_line(arena, item);
     return text && address_is_valid(text) ? text : NULL;
 }
 
@@ -84,7 +84,7 @@ static void on_instance(void *object) {
     facts->account_id = identity_field(results, identity, "accountId");
     facts->region = identity_field(results, identity, "region");
     facts->zone = identity_field(results, identity, "availabilityZone");
-    facts->mac = imds_line(results, &fetch->instance[MAC]);
+    facts->mac = metadata_line(results, &fetch->instance[MAC]);
     if (!facts->instance_id || !facts->instance_type || !facts->region || !facts->zone ||
         !facts->mac) {
         cloud_fail(job, PROBLEM_METADATA_UNAVAILABLE,
@@ -92,9 +92,9 @@ static void on_instance(void *object) {
                    "MAC address is missing");
         return;
     }
-    facts->lifecycle = imds_line(results, &fetch->instance[LIFECYCLE]);
+    facts->lifecycle = metadata_line(results, &fetch->instance[LIFECYCLE]);
     facts->ipv4 = address_in(results, &fetch->instance[IPV4]);
-    const char *hostname = imds_line(results, &fetch->instance[HOSTNAME]);
+    const char *hostname = metadata_line(results, &fetch->instance[HOSTNAME]);
     facts->hostname = usual_name(results, facts, hostname);
     Bytes user_data = fetch->instance[USER_DATA].value;
     job->user_data = (Bytes){bytes_text(results, user_data), user_data.size};
@@ -103,7 +103,7 @@ static void on_instance(void *object) {
         arena_printf(job->arena, "meta-data/network/interfaces/macs/%s/ipv6s", facts->mac);
     fetch->interface[VPC_CIDRS].path = arena_printf(
         job->arena, "meta-data/network/interfaces/macs/%s/vpc-ipv4-cidr-blocks", facts->mac);
-    imds_get(fetch->imds, fetch->interface, INTERFACE_ITEMS, on_interface, fetch);
+    metadata_get(fetch->imds, fetch->interface, INTERFACE_ITEMS, on_interface, fetch);
 }
 
 static void fetch(CloudJob *job) {
@@ -115,12 +115,12 @@ static void fetch(CloudJob *job) {
                                   [HOSTNAME] = {"meta-data/local-hostname"},
                                   [IPV4] = {"meta-data/local-ipv4"},
                                   [LIFECYCLE] = {"meta-data/autoscaling/target-lifecycle-state"}}};
-    imds_get(state->imds, state->instance, INSTANCE_ITEMS, on_instance, state);
+    metadata_get(state->imds, state->instance, INSTANCE_ITEMS, on_instance, state);
 }
 
 typedef struct {
     CloudJob *job;
-    VECTOR(ImdsItem) items;
+    VECTOR(MetadataItem) items;
 } ItemSearch;
 
 static void on_items(void *object) {
@@ -143,7 +143,7 @@ static void look_up_metadata(CloudJob *job, const Strings *paths) {
     search->job = job;
     VECTOR_EACH (path, paths)
         VECTOR_PUSH(job->arena, &search->items, {arena_printf(job->arena, "meta-data/%s", *path)});
-    imds_get(imds_new(job), search->items.items, search->items.count, on_items, search);
+    metadata_get(imds_new(job), search->items.items, search->items.count, on_items, search);
 }
 
 typedef struct {
@@ -181,4 +181,5 @@ const Cloud cloud_aws = {
     .look_up = aws_look_up,
     .look_up_metadata = look_up_metadata,
     .sign_token = sign_token,
+    .ask_for_notices = aws_ask_for_notices,
 };

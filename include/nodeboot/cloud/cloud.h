@@ -2,8 +2,17 @@
 #pragma once
 
 #include "nodeboot/base/problem.h"
+#include "nodeboot/cloud/notice.h"
 #include "nodeboot/net/http.h"
 #include "nodeboot/spec/facts.h"
+
+/* What a cloud wants to know again at its next job. Start it as all zeros. */
+typedef struct {
+    size_t address; /* of its metadata service's, the one that answers */
+    bool has_address;
+    char token[512]; /* of a session, or the tag of the last answer */
+    unsigned rounds;
+} CloudSession;
 
 /* One question to a cloud. It retries what may pass within seconds; longer waits are its owner's.
  */
@@ -27,6 +36,11 @@ struct CloudJob {
     const char *token;
     uint64_t token_expiry_usec;
     const char *role; /* that signed, if it was the instance's */
+
+    CloudSession *session; /* may be NULL, except for notices */
+    Notices notices;       /* all that stand, of... */
+    unsigned notice_kinds; /* ...the kinds that were asked for, as bits */
+    uint64_t ask_again_usec;
 };
 
 typedef struct {
@@ -43,6 +57,8 @@ typedef struct {
     void (*look_up_metadata)(CloudJob *job, const Strings *paths);
     /* A bearer token for the cluster's API server. */
     void (*sign_token)(CloudJob *job);
+    /* NULL if the cloud gives none. It may take until there is news. */
+    void (*ask_for_notices)(CloudJob *job);
 } Cloud;
 
 extern const Cloud cloud_aws;

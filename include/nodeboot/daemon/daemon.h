@@ -32,3 +32,11 @@ int daemon_check_up(Arena *arena, const DaemonOptions *options, Checkup *ret_che
 /* {code, cause, link, evidence, remedy}, and the "code/cause" of such a map. */
 Doc *problem_describe(Arena *arena, const Problem *problem);
 const char *problem_label_of(Arena *arena, const Doc *problem);
+
+/* Deletes the Node if the machine is powering off, and the settings ask for that. */
+int daemon_leave(Arena *arena, Error *error);
+
+#define HOW_TO_MAKE_AN_EDIT_LAST                                                                   \
+    "to make such an edit last, put the setting in /etc/eks/nodeadm.d/, or set the file to "       \
+    "EnsureExists under reconcile.files in /etc/nodeboot/nodeboot.yaml; then run 'nodeboot "       \
+    "reload'"

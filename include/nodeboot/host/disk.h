@@ -20,6 +20,8 @@ int disk_list(Arena *arena, const char *root, const char *folder, Strings *ret_n
 int disk_make_root(const char *root, Error *error);
 /* Makes a folder and its parents. It refuses to follow a link out of the root. */
 int disk_make_folders(const char *root, const char *folder, Error *error);
+/* A regular file with that mode; and for the second, with that content too. */
+bool disk_has_mode(const char *root, const File *file);
 bool disk_has(const char *root, const File *file);
 /* Stages every file beside its place, and only then renames them, in order and durably. If staging
  * fails, nothing has changed. After a crash each file is whole: old or new. */

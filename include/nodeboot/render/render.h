@@ -25,6 +25,7 @@ typedef struct {
     Bytes content;
     unsigned mode;
     unsigned actions;
+    bool keeps_edits; /* its reconcile mode is EnsureExists */
 } File;
 
 typedef struct {
@@ -36,6 +37,9 @@ typedef struct {
 FileSet render_node(const Spec *spec, bool may_start);
 
 /* Someone made `edited` out of `base`, which was our version of the file. Gives the file's new
- * version with that edit kept. False if both have changed and the file is not JSON or TOML. */
+ * version with that edit kept. JSON and TOML merge by key, and other files by line. False if
+ * that cannot be done. */
 bool render_carry_edit(Arena *arena, const File *file, Bytes base, Bytes edited,
                        Bytes *ret_content);
+/* Whether `other` is the same to whoever reads the file. */
+bool render_means_the_same(Arena *arena, const File *file, Bytes other);

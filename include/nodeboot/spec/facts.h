@@ -9,7 +9,8 @@ typedef struct {
     const char *cloud;
     const char *metadata_endpoint; /* if it is not the usual one */
     const char *instance_id, *instance_type, *account_id, *region, *zone;
-    const char *hostname; /* the name that the node must have */
+    const char *instance_name, *provider_id; /* off EC2 */
+    const char *hostname;                    /* the name that the node must have */
     const char *mac, *ipv4, *ipv6;
     const Doc *vpc_cidrs;
     int64_t max_enis, ipv4_per_eni;

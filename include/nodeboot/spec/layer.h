@@ -70,8 +70,14 @@ typedef enum {
     SETTING_WAIT_IN_POOL, /* bool */
     SETTING_STACK_SIGNAL, /* {enabled, stack, resource} */
 
+    SETTING_RECONCILE,     /* {default, files (path -> mode)} */
+    SETTING_DNS_CACHE,     /* {enabled, address, image, mode}, and in the spec, upstreams */
+    SETTING_INTERRUPTIONS, /* {watch, actOn, startUnit, powerOff, deleteNode} */
     SETTING_COUNT,
 } Setting;
+
+#define MODE_RECONCILE "Reconcile"
+#define MODE_ENSURE_EXISTS "EnsureExists"
 
 /* Its name in the socket's /v1/config. */
 const char *setting_name(Setting setting);

@@ -74,6 +74,9 @@ const char *spec_token_cluster(const Spec *spec);
 /* Whether kubelet trades its first credentials for a client certificate. */
 bool spec_bootstraps_certificate(const Spec *spec);
 
+bool spec_deletes_node(const Spec *spec);
+/* How long kubelet holds up a shutdown to stop its pods. */
+uint64_t spec_shutdown_grace_usec(const Spec *spec);
 /* Whether a layer says which cluster to join, or that there is none. */
 bool layers_name_a_cluster(const Layers *layers);
 const char *spec_endpoint_host(Arena *arena, const Spec *spec);

@@ -1,4 +1,4 @@
-"""A container image made from busybox, since no registry can be reached."""
+"""Container images made from programs of the host, since no registry can be reached."""
 
 import hashlib
 import io
@@ -26,15 +26,26 @@ def _tar(members):
     return out.getvalue()
 
 
-def archive(*more_names):
-    """In the format of `docker save`. Its command sleeps, so it also serves as the pause image."""
-    layer = _tar({"bin/busybox": Path("/usr/bin/busybox").read_bytes(),
-                  **{f"bin/{name}": "busybox" for name in ("sh", "cp", "sleep")}})
+def _archive(files, command, names):
+    """In the format of `docker save`."""
+    layer = _tar(files)
     config = {
         "architecture": {"x86_64": "amd64", "aarch64": "arm64"}[platform.machine()], "os": "linux",
         "rootfs": {"type": "layers", "diff_ids": [f"sha256:{hashlib.sha256(layer).hexdigest()}"]},
-        "config": {"Env": ["PATH=/bin"], "Cmd": ["sleep", "2147483647"]},
+        "config": {"Env": ["PATH=/bin"], **command},
     }
-    manifest = [{"Config": "config.json", "Layers": ["layer.tar"], "RepoTags": [NAME, *more_names]}]
+    manifest = [{"Config": "config.json", "Layers": ["layer.tar"], "RepoTags": names}]
     return _tar({"layer.tar": layer, "config.json": json.dumps(config).encode(),
                  "manifest.json": json.dumps(manifest).encode()})
+
+
+def archive(*more_names):
+    """Its command sleeps, so it also serves as the pause image."""
+    return _archive({"bin/busybox": Path("/usr/bin/busybox").read_bytes(),
+                     **{f"bin/{name}": "busybox" for name in ("sh", "cp", "sleep")}},
+                    {"Cmd": ["sleep", "2147483647"]}, [NAME, *more_names])
+
+
+def of_program(path, name):
+    """For a program that is linked statically."""
+    return _archive({"bin/program": path.read_bytes()}, {"Entrypoint": ["/bin/program"]}, [name])

@@ -32,7 +32,7 @@ spec:
 """
 CNI_CONFIG = {"cniVersion": "1.0.0", "name": "test", "plugins": [{
     "type": "bridge", "bridge": "cni0", "isGateway": True,
-    "ipam": {"type": "host-local", "subnet": "10.244.0.0/24"}}]}
+    "ipam": {"type": "host-local", "subnet": "10.244.0.0/24", "routes": [{"dst": "0.0.0.0/0"}]}}]}
 
 
 def obstacle():
@@ -81,6 +81,10 @@ class Node(machine.Machine):
         self.disk.put("/etc/cni/net.d/10-test.conflist", json.dumps(CNI_CONFIG))
         self.disk.put("/etc/eks/pause.tar",
                       container_image.archive("localhost/kubernetes/pause:latest"))
+        # The cluster is within the machine, and has to outlast this.
+        self.disk.put("/etc/systemd/system/nodeboot-leave.service.d/harness.conf",
+                      "[Unit]\nAfter=kube-apiserver.service\n"
+                      "[Service]\nStandardError=journal+console\nPrivateDevices=no\n")
         # A real image is baked with it in containerd's store.
         self.disk.put("/etc/systemd/system/import-pause.service",
                       "[Unit]\nAfter=containerd.service\n[Service]\nType=oneshot\n"
@@ -135,17 +139,33 @@ class Node(machine.Machine):
                             "https://127.0.0.1:10250/configz", check=False)
         return json.loads(until(f"{node_name} serves its config", ask))["kubeletconfig"]
 
-    def read_in_pod(self, node_name, path, image=container_image.NAME):
-        """The content of a file, as a new pod on the node sees it."""
-        name = f"reader-{os.urandom(4).hex()}"
+    def let_nodes_delete_themselves(self):
+        self.run("kubectl", "create", "clusterrole", "leave", "--verb=delete", "--resource=nodes")
+        self.run("kubectl", "create", "clusterrolebinding", "leave", "--clusterrole=leave",
+                 "--group=system:nodes")
+
+    def start_pod(self, node_name, command, image):
+        """Returns its name. Its /host is the folder of that name in /var/lib."""
+        name = f"pod-{os.urandom(4).hex()}"
+        folder = {"path": f"/var/lib/{name}", "type": "DirectoryOrCreate"}
         self.run("kubectl", "create", "--validate=false", "--filename=-", stdin=json.dumps({
             "apiVersion": "v1", "kind": "Pod", "metadata": {"name": name},
             "spec": {"nodeName": node_name, "restartPolicy": "Never",
                      "tolerations": [{"operator": "Exists"}],
-                     "containers": [{"name": "reader", "image": image,
-                                     "command": ["cp", path, "/dev/termination-log"]}]}}))
+                     "volumes": [{"name": "host", "hostPath": folder}],
+                     "containers": [{"name": "main", "image": image, "command": command,
+                                     "volumeMounts": [{"name": "host", "mountPath": "/host"}]}]}}))
+        return name
+
+    def run_in_pod(self, node_name, command, image=container_image.NAME):
+        """What the command leaves in /dev/termination-log."""
+        name = self.start_pod(node_name, command, image)
 
         def ended():
             statuses = self.get("pod", name)["status"].get("containerStatuses", [])
             return statuses and statuses[0]["state"].get("terminated")
         return until("the pod has ended", ended)["message"]
+
+    def read_in_pod(self, node_name, path, image=container_image.NAME):
+        """The content of a file, as a new pod on the node sees it."""
+        return self.run_in_pod(node_name, ["cp", path, "/dev/termination-log"], image)

@@ -61,5 +61,5 @@ class Rootfs:
         """Writes a service that starts at boot."""
         self.put(f"/etc/systemd/system/{name}.service",
                  f"[Unit]\nAfter={after}\nDefaultDependencies={'no' if is_early else 'yes'}\n"
-                 f"[Service]\nType={kind}\nExecStart={' '.join(command)}\n")
+                 f"[Service]\nType={kind}\nKillSignal=SIGKILL\nExecStart={' '.join(command)}\n")
         self.enable(f"{name}.service", "multi-user.target", "/etc/systemd/system")

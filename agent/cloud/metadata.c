@@ -1,0 +1,201 @@
+#include "nodeboot/cloud/metadata.h"
+
+#include <stdio.h>
+
+/* With the longest pause, this keeps a boot within a second of the service's return. */
+#define CONNECT_TIMEOUT_USEC (750 * USEC_PER_MSEC)
+#define LONGEST_PAUSE_USEC (200 * USEC_PER_MSEC)
+#define REQUEST_TIMEOUT_USEC (5 * USEC_PER_SEC)
+/* Long enough to ride out throttling, or a network that is just coming up. */
+#define PATIENCE_USEC (4 * USEC_PER_SEC)
+
+typedef struct {
+    Metadata *metadata;
+    const char *url;
+} Address;
+
+typedef struct {
+    Metadata *metadata;
+    MetadataItem *item;
+    bool is_settled;
+} Request;
+
+/* Works in rounds: get a token if one is needed, ask for all that is unsettled, and wait for every
+ * reply. What failed is asked for again after a pause. */
+struct Metadata {
+    CloudJob *job;
+    MetadataService service;
+    VECTOR(Address) addresses;
+    CloudSession *session;
+    size_t tokens_awaited;
+
+    VECTOR(Request) requests;
+    size_t replies_awaited;
+    Callback *done;
+    void *owner;
+
+    Timer *pause;
+    unsigned failures;
+    uint64_t give_up_usec;
+    const char *failure;
+    bool failure_is_final;
+};
+
+static void start_round(void *object);
+
+static const char *chosen_url(const Metadata *metadata) {
+    return metadata->addresses.items[metadata->session->address].url;
+}
+
+static void note_failure(Metadata *metadata, const char *url, const HttpReply *reply,
+                         const char *why) {
+    Arena *arena = metadata->job->arena;
+    /* Of two addresses, one that answered says more, and IPv4 more than IPv6. */
+    if (!metadata->failure || !reply->failure || !strchr(url, '['))
+        metadata->failure = arena_printf(arena, "the metadata service at %s does not serve us: %s",
+                                         url, why ? why : http_describe(arena, reply));
+    metadata->failure_is_final |= reply->status == 400 || reply->status == 403;
+}
+
+static void end_failed_round(Metadata *metadata) {
+    if (metadata->failure_is_final ||
+        (++metadata->failures > 1 && now_monotonic_usec() > metadata->give_up_usec))
+        cloud_fail(metadata->job, PROBLEM_METADATA_UNAVAILABLE, "%s", metadata->failure);
+    else
+        timer_start(metadata->pause,
+                    backoff_usec(metadata->failures, 10 * USEC_PER_MSEC, LONGEST_PAUSE_USEC));
+}
+
+static HttpRequest request_for(const Metadata *metadata, const char *url, const char *path,
+                               const char *header) {
+    Arena *arena = metadata->job->arena;
+    HttpRequest request = {
+        .url = arena_printf(arena, "%s%s%s", url, metadata->service.prefix, path),
+        .proxy = "",
+        .timeout_usec =
+            metadata->service.timeout_usec ? metadata->service.timeout_usec : REQUEST_TIMEOUT_USEC,
+        .connect_timeout_usec = CONNECT_TIMEOUT_USEC};
+    if (header)
+        VECTOR_PUSH(arena, &request.headers, header);
+    return request;
+}
+
+static void on_item(void *object, const HttpReply *reply) {
+    Request *request = object;
+    Metadata *metadata = request->metadata;
+    Arena *arena = metadata->job->arena;
+    const char *proof = metadata->service.proof;
+    bool is_answer = reply->status == 200 || reply->status == 204 ||
+                     (reply->status == 404 && !metadata->service.retries_not_found);
+    request->is_settled = is_answer && (!proof || http_header(arena, reply, proof));
+    if (request->is_settled)
+        *request->item = (MetadataItem){request->item->path, reply->status == 200,
+                                        reply->status == 200 ? reply->body : bytes_of(""),
+                                        http_header(arena, reply, "ETag")};
+    else
+        note_failure(metadata, chosen_url(metadata), reply,
+                     is_answer ? arena_printf(arena, "its reply has no %s header", proof) : NULL);
+    if (reply->status == 401)
+        *metadata->session->token = '\0';
+
+    if (--metadata->replies_awaited)
+        return;
+    if (metadata->failure)
+        end_failed_round(metadata);
+    else
+        metadata->done(metadata->owner);
+}
+
+static void on_token(void *object, const HttpReply *reply) {
+    const Address *address = object;
+    Metadata *metadata = address->metadata;
+    CloudSession *session = metadata->session;
+    if (!metadata->tokens_awaited || (session->has_address && chosen_url(metadata) != address->url))
+        return; /* The other address won. */
+
+    const char *token = bytes_text(metadata->job->arena, bytes_trim(reply->body));
+    if (reply->status == 200 && *token && text_is_plain(token) &&
+        strlen(token) < sizeof(session->token)) {
+        session->address = (size_t)(address - metadata->addresses.items);
+        session->has_address = true;
+        snprintf(session->token, sizeof(session->token), "%s", token);
+        metadata->tokens_awaited = 0;
+        start_round(metadata);
+        return;
+    }
+    note_failure(metadata, address->url, reply, NULL);
+    if (!--metadata->tokens_awaited)
+        end_failed_round(metadata);
+}
+
+static void ask_for_token(Metadata *metadata) {
+    VECTOR_EACH (address, &metadata->addresses) {
+        if (metadata->session->has_address && chosen_url(metadata) != address->url)
+            continue;
+        HttpRequest request = request_for(metadata, address->url, metadata->service.token_path,
+                                          metadata->service.token_request_header);
+        request.method = "PUT";
+        request.body = "";
+        metadata->tokens_awaited++;
+        http_start(metadata->job->loop, metadata->job->arena, &request, on_token, address);
+    }
+}
+
+static void start_round(void *object) {
+    Metadata *metadata = object;
+    const MetadataService *service = &metadata->service;
+    metadata->failure = NULL;
+    metadata->failure_is_final = false;
+    if (!metadata->addresses.count) {
+        cloud_fail(metadata->job, PROBLEM_METADATA_UNAVAILABLE, "AWS_EC2_METADATA_DISABLED is set");
+        return;
+    }
+    if (service->token_path && !*metadata->session->token) {
+        ask_for_token(metadata);
+        return;
+    }
+    const char *header = service->token_path
+                             ? arena_printf(metadata->job->arena, "%s: %s", service->token_header,
+                                            metadata->session->token)
+                             : service->header;
+    VECTOR_EACH (each, &metadata->requests) {
+        if (each->is_settled)
+            continue;
+        HttpRequest request = request_for(metadata, chosen_url(metadata), each->item->path, header);
+        metadata->replies_awaited++;
+        http_start(metadata->job->loop, metadata->job->arena, &request, on_item, each);
+    }
+}
+
+Metadata *metadata_new(CloudJob *job, const MetadataService *service,
+                       const char *const *addresses) {
+    Metadata *metadata = ARENA_NEW(job->arena, Metadata);
+    *metadata = (Metadata){
+        job, *service, .session = job->session ? job->session : ARENA_NEW(job->arena, CloudSession),
+        .pause = timer_new(job->loop, job->arena, start_round, metadata)};
+    for (const char *const *url = job->endpoint && *addresses ? STRINGS(job->endpoint) : addresses;
+         *url; url++)
+        VECTOR_PUSH(job->arena, &metadata->addresses,
+                    {metadata, text_without_suffix(job->arena, *url, "/")});
+    if (metadata->session->address >= metadata->addresses.count)
+        *metadata->session = (CloudSession){0};
+    return metadata;
+}
+
+void metadata_get(Metadata *metadata, MetadataItem *items, size_t count, Callback *done,
+                  void *owner) {
+    metadata->requests.count = 0;
+    for (size_t i = 0; i < count; i++)
+        VECTOR_PUSH(metadata->job->arena, &metadata->requests, {metadata, &items[i]});
+    metadata->done = done;
+    metadata->owner = owner;
+    metadata->failures = 0;
+    metadata->give_up_usec = now_monotonic_usec() + PATIENCE_USEC;
+    timer_start(metadata->pause, 0);
+}
+
+const char *metadata_line(Arena *arena, const MetadataItem *item) {
+    Bytes rest = bytes_trim(item->value), line;
+    const char *text = bytes_take_line(&rest, &line) ? bytes_text(arena, bytes_trim(line)) : NULL;
+    return text && text_is_plain(text) ? text : NULL;
+}

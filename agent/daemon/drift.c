@@ -1,0 +1,29 @@
+#include "drift.h"
+
+#include <sys/stat.h>
+
+#include "nodeboot/base/limits.h"
+#include "nodeboot/host/disk.h"
+
+enum { MAX_COPIES = 20 };
+
+Bytes drift_read(Arena *arena, const char *root, const char *path) {
+    Bytes content = {0};
+    struct stat info;
+    Error ignored;
+    if (stat(disk_path(arena, root, path), &info) == 0 && S_ISREG(info.st_mode))
+        disk_read(arena, root, path, LIMIT_EXPANDED_BYTES, &content, &ignored);
+    return content;
+}
+
+/* A version that is kept already is not kept twice. Beyond the limit, the last place is used again.
+ */
+File drift_copy(Arena *arena, const char *root, const char *path, Bytes theirs) {
+    File copy = {.content = theirs, MODE_SECRET};
+    for (int number = 1; number <= MAX_COPIES; number++) {
+        copy.path = arena_printf(arena, "/var/lib/nodeboot/undone%s.%d", path, number);
+        if (!disk_exists(root, copy.path) || disk_has(root, &copy))
+            break;
+    }
+    return copy;
+}

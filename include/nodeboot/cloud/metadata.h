@@ -1,0 +1,34 @@
+/* A client for any cloud's metadata service. Requests run in parallel, are never proxied or
+ * redirected, and are retried for a few seconds. A failure goes to the job, so a callback only ever
+ * sees success. */
+#pragma once
+
+#include "nodeboot/cloud/cloud.h"
+
+/* How one cloud's service differs from the others. */
+typedef struct {
+    const char *prefix;     /* of every path */
+    const char *header;     /* that every request needs, or NULL */
+    const char *proof;      /* a header that every reply has to carry, or NULL */
+    bool retries_not_found; /* 404 means "not yet", and nothing is ever absent */
+    /* For a service that wants a session: where to PUT for the token, and how to send it. */
+    const char *token_path, *token_request_header, *token_header;
+    uint64_t timeout_usec; /* 0 for 5 s */
+} MetadataService;
+
+typedef struct {
+    const char *path;
+    bool found;
+    Bytes value;
+    const char *etag;
+} MetadataItem;
+
+typedef struct Metadata Metadata;
+
+/* The job's endpoint goes before `addresses`, of which the first to answer is used. */
+Metadata *metadata_new(CloudJob *job, const MetadataService *service, const char *const *addresses);
+/* Fills in every item, and then calls `done`. One batch at a time. */
+void metadata_get(Metadata *metadata, MetadataItem *items, size_t count, Callback *done,
+                  void *owner);
+/* The item's first line, or NULL if it is absent or empty. */
+const char *metadata_line(Arena *arena, const MetadataItem *item);
