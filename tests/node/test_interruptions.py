@@ -25,6 +25,7 @@ def test_a_spot_notice_starts_the_chosen_unit_once(boot, record_property):
     data = examples.with_own_settings(examples.template("nodeadm"),
                                       "interruptions: {startUnit: drain}")
     with boot(data, with_unit, cluster=False) as node:
+        until("the files are written", lambda: node.ask("/v1/status")["upToDate"])
         give_notice(node, 120)
         given = time.time()
         until("the unit has run", lambda: node.out("cat", "/run/drained", check=False))
