@@ -67,3 +67,10 @@ bool pem_has_certificate(Bytes pem) {
     ERR_clear_error();
     return found;
 }
+
+const char *digest_hex(Arena *arena, const char *name, Bytes bytes) {
+    unsigned char digest[EVP_MAX_MD_SIZE];
+    unsigned size = 0;
+    EVP_Digest(bytes.data, bytes.size, digest, &size, EVP_get_digestbyname(name), NULL);
+    return hex_encode(arena, (Bytes){(const char *)digest, size});
+}

@@ -56,6 +56,11 @@ static ExitStatus run(const Invocation *invocation) {
         return fail_cannot(error.message);
 
     const Plan *plan = plan_make(arena, &inputs, &facts, PURPOSE_RENDER, SCRIPTS_ARE_READ);
+    int delivered = sources_add_awaited(arena, root, plan, &inputs, &error);
+    if (delivered < 0)
+        return fail_cannot(error.message);
+    if (delivered)
+        plan = plan_make(arena, &inputs, &facts, PURPOSE_RENDER, SCRIPTS_ARE_READ);
     if (!invocation->options[OPTION_JSON])
         print_findings(arena, &plan->findings);
     if (plan->is_complete && write_changed(arena, root, &plan->files, &error) < 0)

@@ -1,92 +1,81 @@
+/* The table of clouds, and telling which one this is. */
+
 #include "nodeboot/cloud/cloud.h"
 
-#include <stdlib.h>
-#include <strings.h>
+#include <fnmatch.h>
 
-#include "nodeboot/base/address.h"
-#include "nodeboot/base/limits.h"
 #include "nodeboot/host/disk.h"
 
-static const Cloud *const clouds[] = {&cloud_aws};
+extern const Cloud cloud_nocloud, cloud_gce, cloud_azure, cloud_hetzner, cloud_digitalocean,
+    cloud_openstack;
+
+/* The first that matches counts. Several clouds are built on OpenStack, so that comes last. */
+static const Cloud *const clouds[] = {&cloud_aws,      &cloud_nocloud, &cloud_gce,
+                                      &cloud_azure,    &cloud_hetzner, &cloud_digitalocean,
+                                      &cloud_openstack};
+
+static bool has_name(const Cloud *cloud, const char *name) {
+    return strcasecmp(name, cloud->name) == 0 ||
+           (cloud->alias && strcasecmp(name, cloud->alias) == 0);
+}
+
+static bool is_in_environment(const Cloud *cloud, UNUSED const char *root) {
+    return cloud->endpoint_variable && cloud_getenv(NULL, cloud->endpoint_variable);
+}
+
+static bool is_on_command_line(const Cloud *cloud, const char *root) {
+    SCOPED_ARENA Arena *arena = arena_new();
+    const char *line = disk_read_text(arena, root, "/proc/cmdline");
+    Strings words = text_split(arena, line ? line : "", " ;");
+    VECTOR_EACH (word, &words) {
+        const char *key, *value = text_cut(arena, *word, '=', &key);
+        if (value &&
+            text_in(key, STRINGS("ds", "ci.ds", "ci.datasource", "ignition.platform.id")) &&
+            has_name(cloud, value))
+            return true;
+    }
+    return false;
+}
+
+static bool shows_signs(const Cloud *cloud, const char *root) {
+    SCOPED_ARENA Arena *arena = arena_new();
+    for (const CloudSign *sign = cloud->signs; sign->path; sign++) {
+        const char *text = disk_read_text(arena, root, sign->path);
+        if (text && fnmatch(sign->pattern, text, 0) == 0)
+            return true;
+    }
+    return false;
+}
 
 bool cloud_identify(const char *name, const char *root, const Cloud **ret_cloud) {
+    static bool (*const tests[])(const Cloud *, const char *) = {is_in_environment, shows_signs,
+                                                                 is_on_command_line};
     bool detects = !name || strcasecmp(name, "auto") == 0;
     *ret_cloud = NULL;
-    ARRAY_EACH (each, clouds) {
-        const Cloud *cloud = *each;
-        if (detects ? cloud_getenv(NULL, cloud->endpoint_variable) || cloud->detect(root)
-                    : strcasecmp(name, cloud->name) == 0) {
-            *ret_cloud = cloud;
-            return true;
+    ARRAY_EACH (test, tests) {
+        ARRAY_EACH (cloud, clouds) {
+            if (!*ret_cloud && (detects ? (*test)(*cloud, root) : has_name(*cloud, name)))
+                *ret_cloud = *cloud;
         }
     }
-    return detects || strcasecmp(name, "none") == 0;
+    return *ret_cloud || detects || strcasecmp(name, "none") == 0;
+}
+
+const char *cloud_names(Arena *arena) {
+    Buffer names = {arena};
+    ARRAY_EACH (cloud, clouds)
+        buffer_printf(&names, "%s%s", names.size ? ", " : "", (*cloud)->name);
+    return buffer_text(&names);
+}
+
+const char *cloud_local_instance_id(const Cloud *cloud, Arena *arena, const char *root) {
+    const char *id = cloud && cloud->instance_id_path
+                         ? disk_read_text(arena, root, cloud->instance_id_path)
+                         : NULL;
+    return id && *id ? id : NULL;
 }
 
 const char *cloud_endpoint(const Cloud *cloud, const char *configured) {
-    const char *endpoint = cloud ? cloud_getenv(NULL, cloud->endpoint_variable) : NULL;
-    return endpoint ? endpoint : configured;
-}
-
-const char *cloud_getenv(const Doc *environment, const char *name) {
-    const char *value = doc_string(doc_get(environment, name));
-    value = value ? value : getenv(name);
-    return value && *value ? value : NULL;
-}
-
-bool cloud_variable_is(const Doc *environment, const char *name, const char *value) {
-    const char *text = cloud_getenv(environment, name);
-    return text && strcasecmp(text, value) == 0;
-}
-
-static const char *either_case(const Doc *environment, const char *upper, const char *lower) {
-    const char *value = doc_string(doc_get(environment, upper));
-    return value ? value : doc_string(doc_get(environment, lower));
-}
-
-/* The user's certificates reach the system's store only later, and the first call needs them. */
-static const char *with_system_store(Arena *arena, const char *trusted) {
-    Bytes store = bytes_of("");
-    Error ignored;
-    for (const char *const *path =
-             STRINGS("/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt");
-         *path && !store.size; path++)
-        disk_read(arena, "", *path, LIMIT_EXPANDED_BYTES, &store, &ignored);
-    return arena_printf(arena, "%s%s", trusted, store.data);
-}
-
-void cloud_route(const CloudJob *job, HttpRequest *request) {
-    const Doc *environment = job->environment;
-    if (job->trusted && *job->trusted && !request->ca_file)
-        request->ca_pem = with_system_store(job->arena, job->trusted);
-    bool is_plain = text_after(request->url, "http://");
-    request->proxy = is_plain ? either_case(environment, "HTTP_PROXY", "http_proxy")
-                              : either_case(environment, "HTTPS_PROXY", "https_proxy");
-    request->no_proxy = either_case(environment, "NO_PROXY", "no_proxy");
-}
-
-const char *cloud_describe_blockage(Arena *arena, const HttpReply *reply) {
-    return arena_printf(arena, "no connection to %s, %s", reply->address,
-                        address_is_private(reply->address)
-                            ? "a private address, which points to a security group or a route"
-                            : "a public address, which points to a missing NAT gateway or proxy, "
-                              "or to an allow-list");
-}
-
-bool cloud_misses_proxy(const CloudJob *job, const char *root) {
-    const char *variables = disk_read_text(job->arena, root, "/etc/environment");
-    return variables && strcasestr(variables, "https_proxy=") &&
-           !either_case(job->environment, "HTTPS_PROXY", "https_proxy");
-}
-
-void cloud_succeed(CloudJob *job) {
-    job->done(job->owner, NULL);
-}
-
-void cloud_fail(CloudJob *job, ProblemCode code, const char *format, ...) {
-    va_list args;
-    va_start(args, format);
-    Problem problem = {code, arena_vprintf(job->arena, format, args)};
-    va_end(args);
-    job->done(job->owner, &problem);
+    return cloud && is_in_environment(cloud, "") ? cloud_getenv(NULL, cloud->endpoint_variable)
+                                                 : configured;
 }

@@ -175,8 +175,10 @@ Metadata *metadata_new(CloudJob *job, const MetadataService *service,
         .pause = timer_new(job->loop, job->arena, start_round, metadata)};
     for (const char *const *url = job->endpoint && *addresses ? STRINGS(job->endpoint) : addresses;
          *url; url++)
-        VECTOR_PUSH(job->arena, &metadata->addresses,
-                    {metadata, text_without_suffix(job->arena, *url, "/")});
+        VECTOR_PUSH(
+            job->arena, &metadata->addresses,
+            {metadata, arena_printf(job->arena, "%s%s", strstr(*url, "://") ? "" : "http://",
+                                    text_without_suffix(job->arena, *url, "/"))});
     if (metadata->session->address >= metadata->addresses.count)
         *metadata->session = (CloudSession){0};
     return metadata;

@@ -11,7 +11,7 @@ static int set_credentials_aside(const char *root, const char *suffix, Error *er
 
 static int leave_old_identity(Arena *arena, const char *root, const Plan *plan, const Record *old,
                               const Record *record, Error *error) {
-    if (!text_equal(old->facts.instance_id, record->facts.instance_id)) {
+    if (!record_is_of(old, &record->facts)) {
         const char *id = old->facts.instance_id;
         const char *suffix = id && text_made_of(id, TEXT_ALNUM "-") ? id : "other-instance";
         log_info("this disk was set up on another instance; its state and credentials are set "
@@ -115,7 +115,7 @@ static int write_changes(Arena *arena, const char *root, const FileSet *changed,
 int apply_plan(Arena *arena, const char *root, const Plan *plan, Record *record,
                UndoneEdits *ret_undone, Error *error) {
     const Record *old = record_load(arena, root);
-    bool is_own = old && text_equal(old->facts.instance_id, record->facts.instance_id);
+    bool is_own = old && record_is_of(old, &record->facts);
     record->endpoint = spec_text(&plan->spec, SETTING_ENDPOINT);
     record->pending = old ? old->pending : 0;
     record->files.count = 0;

@@ -37,8 +37,15 @@ static void conclude(Pass *pass, const Problem *problem, bool is_early) {
 }
 
 static void on_gathered(void *pass, const Problem *problem) {
+    const Pass *own = pass;
     if (problem)
         conclude(pass, problem, false);
+    else if (own->config.plan->awaited_file)
+        conclude(pass,
+                 &(Problem){PROBLEM_INPUT_UNREADABLE,
+                            arena_printf(own->daemon.arena, "%s has not been delivered yet",
+                                         own->config.plan->awaited_file)},
+                 true);
     end_step(pass);
 }
 

@@ -7,10 +7,15 @@
 #include "gather.h"
 #include "nodeboot/base/log.h"
 #include "nodeboot/daemon/sources.h"
+#include "nodeboot/host/disk.h"
 #include "nodeboot/host/image.h"
+#include "nodeboot/host/watch.h"
 
 /* The metadata service cannot tell us of a change. */
 #define WARM_POOL_POLL_USEC (5 * USEC_PER_SEC)
+
+/* For a copy that is under way to end. */
+#define DELIVERY_USEC (200 * USEC_PER_MSEC)
 
 struct Configurer {
     Daemon *daemon;
@@ -36,7 +41,7 @@ static void drop_attempt(Configurer *configurer) {
 /* On success the daemon owns the config. */
 static int put_in_place(Daemon *daemon, Config *config, Error *error) {
     UndoneEdits undone = {0};
-    int result = config->plan->awaits_call
+    int result = config->plan->awaits_input
                      ? 0
                      : apply_plan(config->arena, daemon->options.root, config->plan,
                                   &config->record, &undone, error);
@@ -62,8 +67,8 @@ static int put_in_place(Daemon *daemon, Config *config, Error *error) {
 
 static bool is_this_instance(const Daemon *daemon, const Config *attempt, const Record *record) {
     const char *id = attempt->record.facts.instance_id;
-    if (!id && attempt->cloud)
-        id = attempt->cloud->local_instance_id(attempt->arena, daemon->options.root);
+    if (!id)
+        id = cloud_local_instance_id(attempt->cloud, attempt->arena, daemon->options.root);
     bool is_in_no_cloud = text_equal(attempt->record.facts.cloud, "none");
     return (id || is_in_no_cloud) && text_equal(id, record->facts.instance_id);
 }
@@ -112,6 +117,23 @@ static void on_failure(Configurer *configurer, const Problem *problem) {
     }
 }
 
+static void on_delivery(void *configurer) {
+    timer_start(((Configurer *)configurer)->retry, DELIVERY_USEC);
+}
+
+/* The watch ends with the config. */
+static void await_delivery(Configurer *configurer, Config *config) {
+    const Daemon *daemon = configurer->daemon;
+    Strings paths = strings_of(config->arena, STRINGS(config->plan->awaited_file));
+    Error error;
+    if (watch_files(loop_event(daemon->loop), config->arena, daemon->options.root, &paths,
+                    on_delivery, configurer, &error) < 0)
+        timer_start(configurer->retry, WARM_POOL_POLL_USEC);
+    /* It may have come before the watch began. */
+    if (disk_exists(daemon->options.root, config->plan->awaited_file))
+        on_delivery(configurer);
+}
+
 static void on_gathered(void *object, const Problem *problem) {
     Configurer *configurer = object;
     Daemon *daemon = configurer->daemon;
@@ -128,6 +150,8 @@ static void on_gathered(void *object, const Problem *problem) {
         configurer->knowledge.doubts_name = false;
         problems_set(&daemon->problems, CONCERN_INPUT, NULL);
         status_settle(daemon);
+        if (config->plan->awaited_file)
+            await_delivery(configurer, config);
         if (config->plan->hold == HOLD_IN_WARM_POOL)
             timer_start(configurer->retry, WARM_POOL_POLL_USEC);
     } else {
@@ -176,8 +200,9 @@ bool configurer_take_call(Configurer *configurer, const Doc *inputs) {
 void configurer_doubt_name(Configurer *configurer) {
     const Config *config = configurer->daemon->config;
     const Doc *name = spec_get(&config->plan->spec, SETTING_NODE_NAME);
-    if (!config->cloud || configurer->knowledge.doubts_name || config->record.name_from_api ||
-        !origin_is_built_in(name->origin) || !text_equal(name->text, config->facts.hostname))
+    if (!config->cloud || !config->cloud->look_up || configurer->knowledge.doubts_name ||
+        config->record.name_from_api || !origin_is_built_in(name->origin) ||
+        !text_equal(name->text, config->facts.hostname))
         return;
     log_info("the API server does not take the name %s; asking the cloud's API for the right one",
              name->text);

@@ -4,7 +4,7 @@
 #include "state.h"
 
 static Doc *describe_node(Arena *arena, const Config *config) {
-    if (!config || config->plan->awaits_call)
+    if (!config || config->plan->awaits_input)
         return doc_new(arena, DOC_NULL, (Origin){0});
     const Spec *spec = &config->plan->spec;
     Strings dns = doc_strings(arena, spec_get(spec, SETTING_DNS));

@@ -96,7 +96,8 @@ static bool read_sources(Gathering *gathering) {
     AgentSettings settings = plan_agent_settings(config->arena, inputs);
     if (!cloud_identify(settings.cloud, options->root, &config->cloud)) {
         fail(gathering, PROBLEM_CLOUD_UNKNOWN,
-             arena_printf(config->arena, "'cloud' is auto, aws or none, not '%s'", settings.cloud));
+             arena_printf(config->arena, "'cloud' is auto, %s or none, not '%s'",
+                          cloud_names(config->arena), settings.cloud));
         return false;
     }
     config->metadata_endpoint = cloud_endpoint(config->cloud, settings.metadata_endpoint);
@@ -189,6 +190,7 @@ static CloudJob *start_job(Gathering *gathering, Need need) {
     *job = need ? daemon_job(gathering->daemon, config, arena, "default")
                 : (CloudJob){gathering->daemon->loop, arena, .endpoint = config->metadata_endpoint};
     job->results = config->arena;
+    job->root = gathering->daemon->options.root;
     job->facts = &config->record.facts;
     job->done = on_job_done;
     job->owner = gathering;
@@ -215,11 +217,8 @@ static bool start_fetch(Gathering *gathering) {
         config->cloud->fetch(start_job(gathering, 0));
         return false;
     }
-    char name[HOST_NAME_MAX + 1] = {0};
     if (options->facts)
         facts_read(&(Findings){config->arena}, options->facts, facts);
-    if (!facts->hostname && !facts_on_aws(facts) && gethostname(name, sizeof(name) - 1) == 0)
-        facts->hostname = arena_strdup(config->arena, name);
     return true;
 }
 
@@ -242,14 +241,16 @@ static void take_in_call(Gathering *gathering) {
 static void take_in_fetched(Gathering *gathering) {
     Config *config = gathering->config;
     Record *record = &config->record;
+    char name[HOST_NAME_MAX + 1] = {0};
+    if (!record->facts.hostname && !facts_on_aws(&record->facts) &&
+        gethostname(name, sizeof(name) - 1) == 0)
+        record->facts.hostname = arena_strdup(config->arena, name);
     if (config->cloud && !gathering->daemon->options.user_data_path)
         VECTOR_PUSH(config->arena, &record->inputs,
                     {INPUT_USER_DATA, "user-data", gathering->job.user_data});
 
     const Record *earlier = record_peek(config->arena, gathering->daemon->options.root);
-    gathering->earlier =
-        earlier && text_equal(earlier->facts.instance_id, record->facts.instance_id) ? earlier
-                                                                                     : NULL;
+    gathering->earlier = earlier && record_is_of(earlier, &record->facts) ? earlier : NULL;
     if (gathering->knowledge->doubts_name) {
         record->facts.hostname = NULL;
     } else if (gathering->earlier && earlier->name_from_api) {
@@ -284,12 +285,21 @@ static void refuse(Gathering *gathering) {
 static void plan_and_ask(Gathering *gathering) {
     Config *config = gathering->config;
     gather_plan(gathering->daemon, gathering->knowledge, config);
+    Error error;
+    int result = sources_add_awaited(config->arena, gathering->daemon->options.root, config->plan,
+                                     &config->record.inputs, &error);
+    if (result < 0) {
+        fail(gathering, PROBLEM_INPUT_UNREADABLE, error.message);
+        return;
+    }
+    if (result > 0)
+        gather_plan(gathering->daemon, gathering->knowledge, config);
     const Needs *needs = &config->plan->needs;
     unsigned untried = needs->facts & ~gathering->needs_tried;
 
     /* A script's errors may only be for want of its metadata. Any other is refused before an API
      * call can hold the reason up. */
-    if (config->cloud && needs->metadata.count &&
+    if (config->cloud && config->cloud->look_up_metadata && needs->metadata.count &&
         !doc_get(config->record.facts.metadata, needs->metadata.items[0]))
         config->cloud->look_up_metadata(start_job(gathering, 0), &needs->metadata);
     else if (findings_errors(&config->plan->findings))
@@ -302,7 +312,7 @@ static void plan_and_ask(Gathering *gathering) {
     else if (config->plan->awaits_call && !config->scripts_are_to_run)
         fail(gathering, PROBLEM_SCRIPT_NO_CALL,
              "the scripts ended with status 0, and none called bootstrap.sh or named a cluster");
-    else if (config->cloud && untried)
+    else if (config->cloud && config->cloud->look_up && untried)
         config->cloud->look_up(start_job(gathering, (Need)(untried & -untried)),
                                (Need)(untried & -untried));
     else if (config->plan->is_complete)

@@ -16,7 +16,7 @@ CloudJob daemon_job(const Daemon *daemon, const Config *config, Arena *arena, co
                       spec_trusted_certificates(arena, spec),
                       .cluster = arena_strdup(arena, spec_token_cluster(spec)),
                       .region = arena_strdup(arena, spec_text(spec, SETTING_REGION)),
-                      .is_elsewhere = !config->cloud};
+                      .is_elsewhere = config->cloud != &cloud_aws};
 }
 
 void take_daemons_environment(Arena *arena, Systemd *systemd) {

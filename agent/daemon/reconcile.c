@@ -205,7 +205,7 @@ static void check(void *object) {
 
 void reconciler_look(Reconciler *reconciler) {
     const Config *config = reconciler->daemon->config;
-    if (!config->record.takes_edits && !config->plan->awaits_call) {
+    if (!config->record.takes_edits && !config->plan->awaits_input) {
         on_event(reconciler);
         return;
     }

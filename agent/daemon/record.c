@@ -49,6 +49,13 @@ Bytes written_content(const Written *written) {
     return written->edited.data ? written->edited : written->rendered;
 }
 
+/* A machine gains an ID when a release comes to know its cloud, and is still the same machine. */
+bool record_is_of(const Record *record, const Facts *machine) {
+    return text_equal(record->facts.instance_id, machine->instance_id) ||
+           (!record->facts.instance_id && !facts_on_aws(machine) &&
+            text_equal(record->facts.hostname, machine->hostname));
+}
+
 const Written *record_find(const Record *record, const char *path) {
     VECTOR_EACH (file, &record->files) {
         if (text_equal(file->path, path))

@@ -29,6 +29,7 @@ typedef struct {
     unsigned pending; /* actions that are owed for files already written */
 } Record;
 
+bool record_is_of(const Record *record, const Facts *machine);
 /* NULL if it does not list the file. */
 const Written *record_find(const Record *record, const char *path);
 

@@ -62,10 +62,19 @@ int sources_add_layers(Arena *arena, const char *root, Inputs *inputs, Error *er
                                            error);
 }
 
+int sources_add_awaited(Arena *arena, const char *root, const Plan *plan, Inputs *inputs,
+                        Error *error) {
+    if (!plan->awaited_file || !disk_exists(root, plan->awaited_file))
+        return 0;
+    int result = sources_add_file(arena, root, plan->awaited_file, INPUT_DELIVERED, inputs, error);
+    return result < 0 ? result : 1;
+}
+
 static const char *const kind_names[INPUT_KIND_COUNT] = {
-    [INPUT_AGENT_SETTINGS] = "settings", [INPUT_IMAGE] = "image",
-    [INPUT_USER_DATA] = "user-data",     [INPUT_CALL] = "call",
-    [INPUT_DROP_IN] = "drop-in",         [INPUT_NODEADM_INIT] = "nodeadm-init",
+    [INPUT_AGENT_SETTINGS] = "settings",   [INPUT_IMAGE] = "image",
+    [INPUT_USER_DATA] = "user-data",       [INPUT_CALL] = "call",
+    [INPUT_DELIVERED] = "delivered",       [INPUT_DROP_IN] = "drop-in",
+    [INPUT_NODEADM_INIT] = "nodeadm-init",
 };
 
 Doc *inputs_to_doc(Arena *arena, const Inputs *inputs) {

@@ -67,7 +67,7 @@ static Phase phase_of(const Daemon *daemon) {
     if (!daemon->config)
         return daemon->has_fetched ? PHASE_CONFIGURING : PHASE_FETCHING;
     if (!daemon->manages_units || daemon->config->plan->hold != HOLD_NONE ||
-        daemon->config->plan->awaits_call)
+        daemon->config->plan->awaits_input)
         return PHASE_WAITING;
     if (!supervisor_units_run(daemon))
         return PHASE_STARTING;
@@ -82,6 +82,9 @@ static const char *activity(const Daemon *daemon, Arena *arena) {
     case PHASE_CONFIGURING:
         return "working out the node's settings";
     case PHASE_WAITING:
+        if (daemon->config && daemon->config->plan->awaited_file)
+            return arena_printf(arena, "for %s to be delivered",
+                                daemon->config->plan->awaited_file);
         if (daemon->config && daemon->config->plan->awaits_call)
             return "for a script to call /etc/eks/bootstrap.sh";
         if (daemon->config && daemon->config->plan->hold != HOLD_NONE)

@@ -24,7 +24,7 @@ void timeline_update(Daemon *daemon) {
     } steps[] = {
         {"started", true},
         {"fetched", daemon->has_fetched},
-        {"configured", daemon->config && !daemon->config->plan->awaits_call},
+        {"configured", daemon->config && !daemon->config->plan->awaits_input},
         {"scripts", daemon->scripts_have_ended},
         {"containerd", unit_is_running(&daemon->units[UNIT_CONTAINERD])},
         {"kubelet", unit_is_running(&daemon->units[UNIT_KUBELET])},

@@ -26,6 +26,8 @@ static const Field fields[] = {
     {"cloud", NULL, field_skip},
     {"metadataEndpoint", NULL, field_skip},
     {"scripts", NULL, field_skip, .choices = STRINGS("run", "read")},
+    {"ignition.files", NULL, field_skip},
+    {"ignition.sshKeysFor", NULL, field_skip},
     {"clusterDNS.prepend", expect_words, field_set, SETTING_DNS_PREPEND},
     {"clusterDNS.append", expect_words, field_set, SETTING_DNS_APPEND},
     {"reconcile.default", expect_mode, field_set, SETTING_RECONCILE, "default"},
@@ -41,15 +43,30 @@ static const Field fields[] = {
     {"interruptions.deleteNode", expect_bool, field_set, SETTING_INTERRUPTIONS, "deleteNode"},
 };
 
-static void read_image_setting(Findings *findings, const Doc *doc, const char *key,
-                               const char **setting) {
-    Doc *value = doc_get(doc, key);
-    if (!doc_is_set(value))
-        return;
-    if (!setting)
+/* NULL unless it is set, and may be. */
+static Doc *image_setting(Findings *findings, const Doc *doc, const char *key, Expect *expect,
+                          bool is_image) {
+    Doc *value = doc_at(doc, key);
+    if (doc_is_set(value) && !is_image)
         findings_warn(findings, value->origin, "only the image can set '%s'; it is ignored", key);
-    else if ((value = expect_line(findings, value, key)))
-        *setting = value->text;
+    return doc_is_set(value) && is_image ? expect(findings, value, key) : NULL;
+}
+
+static void read_image_settings(Findings *findings, const Doc *doc, AgentSettings *settings,
+                                bool is_image) {
+    const struct {
+        const char *key, **text;
+    } texts[] = {{"cloud", &settings->cloud},
+                 {"metadataEndpoint", &settings->metadata_endpoint},
+                 {"scripts", &settings->scripts},
+                 {"ignition.sshKeysFor", &settings->ssh_keys_for}};
+    ARRAY_EACH (row, texts) {
+        const Doc *value = image_setting(findings, doc, row->key, expect_line, is_image);
+        *row->text = value ? value->text : *row->text;
+    }
+    settings->ignition_files =
+        doc_bool(image_setting(findings, doc, "ignition.files", expect_bool, is_image),
+                 settings->ignition_files);
 }
 
 void agent_settings_read(Reading *reading, const Source *source, AgentSettings *settings) {
@@ -57,10 +74,7 @@ void agent_settings_read(Reading *reading, const Source *source, AgentSettings *
     Doc *doc = yaml_read(findings, source);
     if (!doc_is_set(doc) || !expect_map(findings, doc, "nodeboot's settings"))
         return;
-    read_image_setting(findings, doc, "cloud", settings ? &settings->cloud : NULL);
-    read_image_setting(findings, doc, "metadataEndpoint",
-                       settings ? &settings->metadata_endpoint : NULL);
-    read_image_setting(findings, doc, "scripts", settings ? &settings->scripts : NULL);
+    read_image_settings(findings, doc, settings ? settings : &(AgentSettings){0}, settings);
     fields_read(reading_add_layer(reading, NULL, doc->origin),
                 &(FieldTable){fields, COUNT_OF(fields)}, doc);
 }

@@ -40,7 +40,8 @@ static bool is_include(Bytes text) {
 }
 
 static bool is_windows(Bytes text) {
-    return has_line_starting(text, STRINGS("<powershell>", "<script>"));
+    return has_line_starting(text,
+                             STRINGS("<powershell>", "<PowerShell>", "<script>", "[string]$"));
 }
 
 static bool is_ignition(Bytes text) {
@@ -78,8 +79,9 @@ static const Dialect dialects[] = {
      .add_script = scripts_add_cloud_config},
     {"a list of URLs to include", STRINGS("text/x-include-url", "text/x-include-once-url"),
      is_include},
-    {"Windows user data", NULL, is_windows},
-    {"an Ignition config", STRINGS("application/vnd.coreos.ignition+json"), is_ignition},
+    {"Windows user data", NULL, is_windows, windows_read},
+    {"an Ignition config", STRINGS("application/vnd.coreos.ignition+json"), is_ignition,
+     ignition_read},
     {"a NodeConfig", STRINGS("application/node.eks.aws"), is_node_config, nodeadm_read},
     {"Bottlerocket settings", STRINGS("application/toml"), is_bottlerocket, bottlerocket_read},
     {"nodeboot's settings", STRINGS("application/vnd.nodeboot+yaml"), NULL, read_agent_part},
@@ -162,6 +164,15 @@ Layer *reading_add_layer(Reading *reading, const Home *home, Origin origin) {
     return layer;
 }
 
+const Source *reading_delivered(Reading *reading, const Doc *path) {
+    const Doc *content = doc_get(reading->delivered, path->text);
+    if (!content)
+        reading->awaited_file = path;
+    return content
+               ? source_new(reading->arena, path->text, (Bytes){content->text, content->text_size})
+               : NULL;
+}
+
 void dialect_read(Reading *reading, const Parts *parts) {
     Scripts *scripts = scripts_new(reading);
     size_t errors = findings_errors(reading->findings);
@@ -170,7 +181,7 @@ void dialect_read(Reading *reading, const Parts *parts) {
         const Dialect *dialect = choose(reading, part, origin);
         if (!dialect)
             continue;
-        if (dialect->read) {
+        if (dialect->read && !(dialect->read == windows_read && reading->is_for_boot)) {
             dialect->read(reading, part->source);
         } else if (dialect->add_script) {
             dialect->add_script(scripts, part->source);
@@ -180,7 +191,7 @@ void dialect_read(Reading *reading, const Parts *parts) {
         } else {
             bool is_all = parts->count == 1;
             findings_add(reading->findings, is_all ? SEVERITY_ERROR : SEVERITY_WARNING, origin,
-                         "this is %s, which this version of nodeboot does not read", dialect->name);
+                         "this is %s, which a node of nodeboot's cannot use", dialect->name);
             reading->partial |= is_all;
         }
     }

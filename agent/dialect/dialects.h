@@ -8,6 +8,8 @@ typedef struct Scripts Scripts;
 
 void nodeadm_read(Reading *reading, const Source *source);
 void bottlerocket_read(Reading *reading, const Source *source);
+void ignition_read(Reading *reading, const Source *source);
+void windows_read(Reading *reading, const Source *source);
 
 Scripts *scripts_new(Reading *reading);
 void scripts_add_shell(Scripts *scripts, const Source *source);
@@ -17,3 +19,6 @@ void scripts_finish(Scripts *scripts);
 
 /* Adds an empty layer, which makes `home` a candidate for the node's home. */
 Layer *reading_add_layer(Reading *reading, const Home *home, Origin origin);
+/* A file that reaches the node by another way. NULL until it has, and the node then waits for it.
+ */
+const Source *reading_delivered(Reading *reading, const Doc *path);

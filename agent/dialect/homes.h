@@ -2,7 +2,7 @@
 
 #include "nodeboot/spec/spec.h"
 
-extern const Home nodeadm_home, bottlerocket_home, al2_home;
+extern const Home nodeadm_home, bottlerocket_home, al2_home, ignition_home;
 
 /* kubelet's own default, which the homes fall back on. */
 enum { DEFAULT_MAX_PODS = 110 };

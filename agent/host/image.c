@@ -79,6 +79,11 @@ void image_read_facts(Arena *arena, const char *root, Facts *facts) {
         facts->pause_image = "localhost/kubernetes/pause:latest";
     if (disk_exists(root, "/usr/bin/nvidia-container-runtime"))
         facts->nvidia_runtime = "/usr/bin/nvidia-container-runtime";
+    const char *command_line = disk_read_text(arena, root, "/proc/cmdline");
+    if (disk_exists(root, "/etc/.ignition-result.json"))
+        facts->ignition_result = "/etc/.ignition-result.json";
+    else if (command_line && strstr(command_line, "ignition.platform.id="))
+        facts->ignition_result = "the kernel's command line";
     struct statfs bpf;
     if (statfs(disk_path(arena, root, "/sys/fs/bpf"), &bpf) == 0 && bpf.f_type == BPF_FS_MAGIC)
         facts->bpf_mount = "/sys/fs/bpf";

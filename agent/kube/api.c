@@ -15,6 +15,8 @@ KubeClient *kube_client_new(const CloudJob *job, const char *root, const Spec *s
         *job,
         arena_strdup(arena, text_without_suffix(arena, spec_text(spec, SETTING_ENDPOINT), "/")),
         arena_strdup(arena, spec_text(spec, SETTING_NODE_NAME)), disk_path(arena, root, PATH_CA)};
+    if (spec_has_client_certificate(spec))
+        client->certificate = disk_path(arena, root, PATH_CLIENT_CERTIFICATE);
     if (!spec_bootstraps_certificate(spec))
         return client;
 

@@ -6,6 +6,8 @@
 #include "nodeboot/doc/json.h"
 
 static void read_input(Reading *reading, const Input *input, AgentSettings *settings) {
+    if (input->kind == INPUT_DELIVERED)
+        return;
     if (input->kind == INPUT_CALL) {
         call_read(reading, json_parse(reading->arena, input->data));
         return;
@@ -80,9 +82,36 @@ static void decide_hold(Plan *plan, const Inputs *inputs, ScriptState scripts) {
 
     if (scripts == SCRIPTS_WILL_RUN && plan->has_scripts && !was_called(inputs))
         plan->hold = HOLD_FOR_SCRIPTS;
+    else if (plan->awaited_file)
+        plan->hold = HOLD_FOR_FILE;
     else if (lifecycle && text_after(lifecycle, "Warmed:") &&
              doc_bool(spec_get(&plan->spec, SETTING_WAIT_IN_POOL), true))
         plan->hold = HOLD_IN_WARM_POOL;
+}
+
+static void read_inputs(Reading *reading, const Inputs *inputs) {
+    reading->delivered = doc_new_map(reading->arena);
+    VECTOR_EACH (input, inputs) {
+        if (input->kind == INPUT_DELIVERED)
+            doc_set(reading->delivered, input->name,
+                    doc_new_bytes(reading->arena, input->data, (Origin){0}));
+    }
+    for (InputKind kind = 0; kind < INPUT_KIND_COUNT; kind++) {
+        VECTOR_EACH (input, inputs) {
+            if (input->kind == kind)
+                read_input(reading, input, &reading->allowed);
+        }
+    }
+}
+
+static void await_file(Plan *plan, const Doc *path) {
+    bool can_wait = plan->spec.purpose != PURPOSE_RENDER;
+    plan->awaited_file = path->text;
+    findings_add(&plan->findings, can_wait ? SEVERITY_NOTE : SEVERITY_ERROR, path->origin,
+                 "%s names the cluster and is not in the user data, so a node waits for it",
+                 path->text);
+    if (!can_wait)
+        findings_help(&plan->findings, "to render, put it in that place below --root");
 }
 
 Plan *plan_make(Arena *arena, const Inputs *inputs, const Facts *facts, Purpose purpose,
@@ -91,13 +120,16 @@ Plan *plan_make(Arena *arena, const Inputs *inputs, const Facts *facts, Purpose 
     plan->findings.arena = arena;
     plan->spec = (Spec){arena, &plan->findings, facts, &plan->needs, purpose};
 
-    Reading reading = {arena, &plan->findings, facts, &plan->needs, scripts != SCRIPTS_ARE_READ};
-    for (InputKind kind = 0; kind < INPUT_KIND_COUNT; kind++) {
-        VECTOR_EACH (input, inputs) {
-            if (input->kind == kind)
-                read_input(&reading, input, &(AgentSettings){0});
-        }
-    }
+    Reading reading = {arena,
+                       &plan->findings,
+                       facts,
+                       &plan->needs,
+                       scripts != SCRIPTS_ARE_READ,
+                       purpose == PURPOSE_BOOT};
+    read_inputs(&reading, inputs);
+    if (reading.awaited_file)
+        await_file(plan, reading.awaited_file);
+    plan->has_foreign_commands = reading.has_foreign_commands;
     plan->scripts = reading.scripts;
     plan->has_scripts = reading.runs_scripts &&
                         (reading.has_scripts || facts->image_scripts || facts->boot_scripts);
@@ -111,7 +143,8 @@ Plan *plan_make(Arena *arena, const Inputs *inputs, const Facts *facts, Purpose 
     decide_hold(plan, inputs, scripts);
 
     plan->is_complete = !findings_errors(&plan->findings) && !(plan->needs.facts & NEEDS_ESSENTIAL);
-    if (plan->is_complete && !plan->awaits_call)
+    plan->awaits_input = plan->awaits_call || plan->awaited_file;
+    if (plan->is_complete && !plan->awaits_input)
         plan->files = render_node(&plan->spec, plan->hold == HOLD_NONE);
     sort_findings(&plan->findings);
     return plan;

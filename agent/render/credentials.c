@@ -1,5 +1,6 @@
 /* How kubelet proves itself: to the API server, and to registries. */
 
+#include "nodeboot/base/encoding.h"
 #include "nodeboot/doc/json.h"
 #include "nodeboot/doc/yaml.h"
 #include "parts.h"
@@ -44,6 +45,19 @@ static void add_token_command(const Renderer *renderer, Doc *user) {
     add_own_variables(spec, exec);
 }
 
+void render_identity(Renderer *renderer, unsigned actions) {
+    const Spec *spec = renderer->spec;
+    Bytes certificate, key;
+    render_add_decoded(renderer, PATH_CA, spec_get(spec, SETTING_CA), MODE_PUBLIC, actions);
+    if (spec_has_client_certificate(spec) &&
+        base64_decode(spec->arena, bytes_of(spec_text(spec, SETTING_CLIENT_CERTIFICATE)),
+                      &certificate) &&
+        base64_decode(spec->arena, bytes_of(spec_text(spec, SETTING_CLIENT_KEY)), &key))
+        render_add(renderer, PATH_CLIENT_CERTIFICATE,
+                   arena_printf(spec->arena, "%s\n%s", certificate.data, key.data), MODE_SECRET,
+                   actions);
+}
+
 void render_kubeconfig(Renderer *renderer, Strings *flags) {
     Arena *arena = renderer->arena;
     const Spec *spec = renderer->spec;
@@ -57,13 +71,15 @@ void render_kubeconfig(Renderer *renderer, Strings *flags) {
     bool has_token = text_equal(spec_text(spec, SETTING_AUTHENTICATION), "tls");
     if (has_token)
         doc_set(user, "token", spec_get(spec, SETTING_BOOTSTRAP_TOKEN));
-    else
+    else if (text_equal(spec_text(spec, SETTING_AUTHENTICATION), "aws"))
         add_token_command(renderer, user);
+    for (const char *const *key = STRINGS("client-certificate", "client-key");
+         *key && spec_has_client_certificate(spec); key++)
+        doc_set_string(user, *key, PATH_CLIENT_CERTIFICATE);
 
     /* With a bootstrap kubeconfig, kubelet writes the other one itself. */
     bool bootstraps = spec_bootstraps_certificate(spec);
-    render_add_decoded(renderer, PATH_CA, spec_get(spec, SETTING_CA), MODE_PUBLIC,
-                       ACTION_RESTART_KUBELET);
+    render_identity(renderer, ACTION_RESTART_KUBELET);
     render_add(renderer, bootstraps ? PATH_BOOTSTRAP_KUBECONFIG : PATH_KUBECONFIG,
                yaml_write(arena, kubeconfig), has_token ? MODE_SECRET : MODE_PUBLIC,
                ACTION_RESTART_KUBELET);

@@ -56,7 +56,7 @@ static const char *environment_file(Arena *arena, const Spec *spec, const String
 
 static void render_static_pods(Renderer *renderer, const Doc *config) {
     const char *folder = doc_string(doc_get(config, "staticPodPath"));
-    if (text_equal(folder, PATH_STATIC_PODS))
+    if (text_in(folder, STRINGS(PATH_STATIC_PODS, "/etc/kubernetes/manifests")))
         VECTOR_PUSH(renderer->arena, &renderer->set.folders, folder);
     /* kubelet watches the folder, so it needs no restart. */
     DOC_EACH (pod, spec_get(renderer->spec, SETTING_STATIC_PODS))

@@ -82,10 +82,22 @@ static void render_disks(Renderer *renderer) {
                                 words_of(renderer->arena, doc_get(disks, "unbound"))));
 }
 
+/* The user, and then a key on each line. */
+static void render_ssh_keys(Renderer *renderer) {
+    const Doc *keys = spec_get(renderer->spec, SETTING_SSH_KEYS);
+    Buffer out = {renderer->arena};
+    if (keys)
+        buffer_printf(&out, "%s\n", doc_text_at(keys, "user"));
+    DOC_EACH (key, doc_get(keys, "keys"))
+        buffer_printf(&out, "%s\n", text_trim(renderer->arena, key->value->text));
+    order(renderer, "ssh_keys", &out, 0);
+}
+
 void render_machine(Renderer *renderer) {
     render_kernel(renderer);
     render_network(renderer);
     render_disks(renderer);
+    render_ssh_keys(renderer);
     if (spec_text(renderer->spec, SETTING_MOTD))
         render_add(renderer, "/run/motd.d/nodeboot",
                    arena_printf(renderer->arena, "%s\n", spec_text(renderer->spec, SETTING_MOTD)),

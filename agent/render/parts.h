@@ -17,6 +17,8 @@ void render_add_decoded(Renderer *renderer, const char *path, const Doc *base64,
 
 const char *render_own_path(const Renderer *renderer);
 
+/* The cluster's certificate authority, and the node's certificate if it is given. */
+void render_identity(Renderer *renderer, unsigned actions);
 /* These two add the flags that kubelet needs for their files. */
 void render_kubeconfig(Renderer *renderer, Strings *flags);
 void render_credential_providers(Renderer *renderer, Strings *flags);

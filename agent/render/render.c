@@ -18,13 +18,47 @@ const char *render_own_path(const Renderer *renderer) {
     return path ? path : "/usr/bin/nodeboot";
 }
 
+/* Last, so that nothing of the user's takes the place of a file of ours. */
+static void render_given_files(Renderer *renderer) {
+    Doc *ours = doc_new_map(renderer->arena);
+    VECTOR_EACH (file, &renderer->set.files)
+        doc_set_bool(ours, file->path, true);
+    DOC_EACH (file, spec_get(renderer->spec, SETTING_FILES)) {
+        if (doc_get(ours, file->key))
+            findings_warn(renderer->spec->findings, file->origin,
+                          "%s is a file of nodeboot's own; the one given is not written",
+                          file->key);
+        else
+            render_add_decoded(renderer, file->key, doc_get(file->value, "content"),
+                               (unsigned)doc_int(doc_get(file->value, "mode"), MODE_SECRET),
+                               text_after(file->key, "/etc/systemd/") ? ACTION_RELOAD_SYSTEMD : 0);
+    }
+}
+
+/* Only what lets us watch. A file of the same name in /run takes the place of our drop-in. */
+static void render_beside_ignition(Renderer *renderer) {
+    const Spec *spec = renderer->spec;
+    findings_note(
+        spec->findings, spec->merged.origin,
+        "Ignition has set this machine up, as %s shows, so nodeboot only watches its kubelet",
+        spec->facts->ignition_result);
+    render_identity(renderer, 0);
+    render_add(renderer, "/run/systemd/system/kubelet.service.d/90-nodeboot.conf",
+               "# This boot's kubelet is Ignition's.\n", MODE_PUBLIC, ACTION_RELOAD_SYSTEMD);
+}
+
 FileSet render_node(const Spec *spec, bool may_start) {
     Renderer renderer = {spec->arena, spec};
+    if (spec_yields_to_ignition(spec)) {
+        render_beside_ignition(&renderer);
+        return renderer.set;
+    }
     render_containerd(&renderer);
     render_kubelet(&renderer);
     render_systemd(&renderer);
     render_machine(&renderer);
     render_dns_cache(&renderer);
+    render_given_files(&renderer);
     if (may_start) {
         /* Amazon's image leaves network interfaces to the CNI once this exists. */
         render_add(&renderer, "/run/nodeadm/init", "", MODE_PUBLIC, 0);

@@ -131,10 +131,12 @@ void cluster_resolve(Spec *spec, bool partial) {
     spec_derive(spec, SETTING_REGION, spec->facts->region, "instance metadata");
     bool uses_token = text_equal(spec_text(spec, SETTING_AUTHENTICATION), "tls");
 
-    if (!partial && uses_token) {
+    bool has_certificate = text_equal(spec_text(spec, SETTING_AUTHENTICATION), "certificate");
+    if (!partial && (uses_token || has_certificate)) {
         require(spec, SETTING_ENDPOINT, "cluster's API server endpoint");
         require(spec, SETTING_CA, "cluster's certificate authority");
-        require(spec, SETTING_BOOTSTRAP_TOKEN, "bootstrap token");
+        require(spec, uses_token ? SETTING_BOOTSTRAP_TOKEN : SETTING_CLIENT_KEY,
+                uses_token ? "bootstrap token" : "client certificate's key");
     } else if (!partial) {
         require_for_aws(spec);
     }

@@ -78,6 +78,7 @@ static const Fact fact_table[] = {
     {"nvidiaGpus", AS_NUMBER, expect_count, offsetof(Facts, nvidia_gpus)},
     {"image.nvidiaRuntime", AS_TEXT, expect_line, offsetof(Facts, nvidia_runtime)},
     {"image.bpfMount", AS_TEXT, expect_line, offsetof(Facts, bpf_mount)},
+    {"image.ignitionResult", AS_TEXT, expect_line, offsetof(Facts, ignition_result)},
     {"image.pauseImage", AS_TEXT, expect_line, offsetof(Facts, pause_image)},
     {"image.resolvConf", AS_TEXT, expect_line, offsetof(Facts, resolv_conf)},
     {"image.credentialProviders", AS_DOC, expect_words, offsetof(Facts, credential_providers)},

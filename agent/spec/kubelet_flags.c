@@ -77,25 +77,7 @@ static Flag flag_read(Arena *arena, const Doc *item) {
 }
 
 const char *spec_flag(const Spec *spec, const char *name) {
-    const char *value = NULL;
-    DOC_EACH (entry, spec_get(spec, SETTING_KUBELET_FLAGS)) {
-        const char *rest = text_after(entry->value->text + 2, name);
-        value = rest && *rest == '=' ? rest + 1 : value;
-    }
-    return value;
-}
-
-Doc *spec_take_flag(Spec *spec, const char *name) {
-    Doc *flags = spec_get(spec, SETTING_KUBELET_FLAGS);
-    Doc *values = doc_new(spec->arena, DOC_LIST, spec->merged.origin);
-    DOC_EACH (entry, flags) {
-        Flag flag = flag_read(spec->arena, entry->value);
-        if (text_equal(flag.name, name)) {
-            doc_append(values, flag.value);
-            doc_remove(flags, entry);
-        }
-    }
-    return values->count ? values : NULL;
+    return layer_flag(&spec->merged, name);
 }
 
 static char pair_separator(const char *name) {

@@ -19,6 +19,10 @@ static const struct {
     [SETTING_OUTPOST] = {"cluster.outpost"},
     [SETTING_AUTHENTICATION] = {"authentication.mode"},
     [SETTING_BOOTSTRAP_TOKEN] = {"authentication.bootstrapToken", .secret = true},
+    [SETTING_CLIENT_CERTIFICATE] = {"authentication.clientCertificate"},
+    [SETTING_CLIENT_KEY] = {"authentication.clientKey", .secret = true},
+    [SETTING_FILES] = {"host.files", .secret = true},
+    [SETTING_SSH_KEYS] = {"host.sshKeys"},
     [SETTING_REGION] = {"authentication.region"},
     [SETTING_STANDALONE] = {"node.standalone"},
     [SETTING_NODE_NAME] = {"node.name"},
@@ -101,6 +105,32 @@ void layer_add_flag(Layer *layer, const char *name, const char *value, Origin or
     Arena *arena = layer->findings->arena;
     doc_append(layer_ensure(layer, SETTING_KUBELET_FLAGS, DOC_LIST),
                doc_new_string(arena, arena_printf(arena, "--%s=%s", name, value), origin));
+}
+
+static const char *value_of(const Doc *flag, const char *name) {
+    const char *rest = text_after(flag->text + 2, name);
+    return rest && *rest == '=' ? rest + 1 : NULL;
+}
+
+const char *layer_flag(const Layer *layer, const char *name) {
+    const char *value = NULL;
+    DOC_EACH (entry, layer->settings[SETTING_KUBELET_FLAGS])
+        value = value_of(entry->value, name) ? value_of(entry->value, name) : value;
+    return value;
+}
+
+Doc *layer_take_flag(Layer *layer, const char *name) {
+    Arena *arena = layer->findings->arena;
+    Doc *flags = layer->settings[SETTING_KUBELET_FLAGS],
+        *values = doc_new(arena, DOC_LIST, layer->origin);
+    DOC_EACH (entry, flags) {
+        if (value_of(entry->value, name)) {
+            doc_append(values,
+                       doc_new_string(arena, value_of(entry->value, name), entry->value->origin));
+            doc_remove(flags, entry);
+        }
+    }
+    return values->count ? values : NULL;
 }
 
 void layer_add_taint(Layer *layer, const char *text, Origin origin) {

@@ -54,13 +54,8 @@ static void add_labels(Layer *layer, const char *text, Origin origin) {
     VECTOR_EACH (pair, &pairs) {
         const char *key, *value = text_cut(arena, *pair, '=', &key);
         Origin at = origin_narrow(origin, *pair);
-        if (value) {
-            doc_set(layer_ensure(layer, SETTING_LABELS, DOC_MAP), text_trim(arena, key),
-                    doc_new_string(arena, text_trim(arena, value), at));
-        } else {
-            findings_error(layer->findings, at, "the label '%s' has no value", key);
-            findings_help(layer->findings, "write '%s=VALUE', or '%s=' for an empty one", key, key);
-        }
+        doc_set(layer_ensure(layer, SETTING_LABELS, DOC_MAP), text_trim(arena, key),
+                doc_new_string(arena, text_trim(arena, value ? value : ""), at));
     }
 }
 
@@ -112,12 +107,8 @@ static const DocEntry *read_flag(Layer *layer, const DocEntry *word) {
     return takes_next ? word->next : word;
 }
 
-void layer_add_kubelet_arguments(Layer *layer, const Doc *strings) {
+void layer_add_kubelet_words(Layer *layer, const Doc *words) {
     Findings *findings = layer->findings;
-    Doc *words = doc_new(findings->arena, DOC_LIST, layer->origin);
-    DOC_EACH (string, strings)
-        split_words(findings, string->value, words);
-
     for (const DocEntry *word = words->first; word; word = word->next) {
         const char *name, *text = word->value->text;
         if (*text == '-' && text[strspn(text, "-")]) {
@@ -135,4 +126,12 @@ void layer_add_kubelet_arguments(Layer *layer, const Doc *strings) {
                     "if it belongs to the flag before it, remove the space or add quotes");
         }
     }
+}
+
+void layer_add_kubelet_arguments(Layer *layer, const Doc *strings) {
+    Findings *findings = layer->findings;
+    Doc *words = doc_new(findings->arena, DOC_LIST, layer->origin);
+    DOC_EACH (string, strings)
+        split_words(findings, string->value, words);
+    layer_add_kubelet_words(layer, words);
 }

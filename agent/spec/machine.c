@@ -112,6 +112,25 @@ static void check_signal(Spec *spec) {
                        "an EC2 instance");
 }
 
+static void check_files_and_keys(Spec *spec) {
+    DOC_EACH (file, spec_get(spec, SETTING_FILES)) {
+        if (!text_is_plain(file->key) || strlen(file->key) != file->key_size ||
+            file->key_size > 200 || strstr(file->key, "/..") || strstr(file->key, "/./") ||
+            strstr(file->key, "//") || text_in(text_base_name(file->key), STRINGS("", ".")) ||
+            text_after(file->key, "/var/lib/nodeboot/") || text_after(file->key, "/run/nodeboot/"))
+            findings_error(spec->findings, file->origin,
+                           "'%s' is not a plain path, or is nodeboot's own", file->key);
+    }
+    const Doc *keys = spec_get(spec, SETTING_SSH_KEYS);
+    if (keys)
+        require_word(spec, doc_text_at(keys, "user"), keys->origin, TEXT_ALNUM "._-",
+                     "name of a user");
+    DOC_EACH (key, doc_get(keys, "keys")) {
+        if (!text_is_plain(text_trim(spec->arena, key->value->text)))
+            findings_error(spec->findings, keys->origin, "an SSH key is not one line of text");
+    }
+}
+
 void machine_settings_check(Spec *spec) {
     check_names(spec);
     check_kernel(spec);
@@ -119,4 +138,5 @@ void machine_settings_check(Spec *spec) {
     check_mirrors(spec);
     check_disks(spec);
     check_signal(spec);
+    check_files_and_keys(spec);
 }

@@ -134,7 +134,7 @@ static void resolve_family(Spec *spec, const Network *network) {
 }
 
 static void resolve_node_ip(Spec *spec) {
-    const Doc *flags = spec_take_flag(spec, "node-ip");
+    const Doc *flags = layer_take_flag(&spec->merged, "node-ip");
     if (flags)
         layer_set(&spec->merged, SETTING_NODE_IP, flags->last->value);
     bool is_ipv6 = text_equal(spec_text(spec, SETTING_IP_FAMILY), "ipv6");
@@ -160,7 +160,7 @@ static void resolve_node_ip(Spec *spec) {
 
 void network_resolve(Spec *spec) {
     /* A flag beats the config file, whichever layer it came from, and repeats of it add up. */
-    Doc *flags = spec_take_flag(spec, "cluster-dns");
+    Doc *flags = layer_take_flag(&spec->merged, "cluster-dns");
     if (flags)
         layer_set(&spec->merged, SETTING_DNS, expect_words(spec->findings, flags, "--cluster-dns"));
 

@@ -115,7 +115,7 @@ static void check_taints(Spec *spec) {
 }
 
 static void resolve_name(Spec *spec) {
-    const Doc *flags = spec_take_flag(spec, "hostname-override");
+    const Doc *flags = layer_take_flag(&spec->merged, "hostname-override");
     if (flags && *flags->last->value->text)
         layer_set(&spec->merged, SETTING_NODE_NAME, flags->last->value);
     if (spec_is_on(spec, SETTING_NAME_BY_INSTANCE_ID))

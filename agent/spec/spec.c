@@ -35,6 +35,15 @@ bool spec_bootstraps_certificate(const Spec *spec) {
            text_equal(spec_text(spec, SETTING_AUTHENTICATION), "tls");
 }
 
+bool spec_yields_to_ignition(const Spec *spec) {
+    return spec->merged.home->is_ignitions && spec->facts->ignition_result;
+}
+
+bool spec_has_client_certificate(const Spec *spec) {
+    return text_equal(spec_text(spec, SETTING_AUTHENTICATION), "certificate") &&
+           spec_text(spec, SETTING_CLIENT_CERTIFICATE) && spec_text(spec, SETTING_CLIENT_KEY);
+}
+
 bool spec_deletes_node(const Spec *spec) {
     return doc_bool(doc_get(spec_get(spec, SETTING_INTERRUPTIONS), "deleteNode"), false) &&
            !spec_is_on(spec, SETTING_STANDALONE);
@@ -146,6 +155,10 @@ static void add_home_defaults(Spec *spec) {
         origin_built_in(spec->arena, arena_printf(spec->arena, "%s default", home->name)));
     home->add_defaults(spec, defaults);
 
+    if (spec->facts->provider_id)
+        doc_set(layer_ensure(defaults, SETTING_KUBELET_CONFIG, DOC_MAP), "providerID",
+                doc_new_string(spec->arena, spec->facts->provider_id,
+                               origin_built_in(spec->arena, "instance metadata")));
     if (spec->facts->resolv_conf)
         doc_set(layer_ensure(defaults, SETTING_KUBELET_CONFIG, DOC_MAP), "resolvConf",
                 doc_new_string(spec->arena, spec->facts->resolv_conf,

@@ -32,9 +32,6 @@ void spec_need(Spec *spec, Need need, const char *what, const char *key);
 Severity spec_boot_severity(const Spec *spec);
 /* How the home's users write a setting. */
 const char *spec_spelling(const Spec *spec, Setting setting);
-/* Removes every use of a flag, and returns their values as a list. NULL if there were none. */
-Doc *spec_take_flag(Spec *spec, const char *name);
-
 /* Reports a name that this kubelet lacks. True if it should be passed on all the same. */
 bool kubelet_report_unknown(Spec *spec, KubeletTable table, const char *name, Origin origin);
 /* Drops the gates that would stop this kubelet. */

@@ -3,11 +3,6 @@
 #include "aws.h"
 #include "nodeboot/base/encoding.h"
 
-static const char *result_text(const CloudJob *job, const Doc *doc, const char *path) {
-    const char *text = doc_string(doc_at(doc, path));
-    return text && *text && text_is_plain(text) ? arena_strdup(job->results, text) : NULL;
-}
-
 static const Doc *first_item(const Doc *doc, const char *path) {
     const Doc *list = doc_at(doc, path);
     return doc_is(list, DOC_LIST) && list->count ? list->first->value : NULL;
@@ -20,7 +15,7 @@ static int64_t number_at(const Doc *doc, const char *path) {
 }
 
 static const char *read_instance(CloudJob *job, const Doc *reply) {
-    const char *name = result_text(
+    const char *name = cloud_fact(
         job, first_item(first_item(reply, "reservationSet"), "instancesSet"), "privateDnsName");
     job->facts->hostname = name;
     return name ? NULL : "the instance has no private DNS name yet";
@@ -29,7 +24,7 @@ static const char *read_instance(CloudJob *job, const Doc *reply) {
 static const char *read_instance_type(CloudJob *job, const Doc *reply) {
     const Doc *type = first_item(reply, "instanceTypeSet"), *network = doc_get(type, "networkInfo");
     job->facts->cpus = number_at(type, "vCpuInfo.defaultVCpus");
-    job->facts->hypervisor = result_text(job, type, "hypervisor");
+    job->facts->hypervisor = cloud_fact(job, type, "hypervisor");
     DOC_EACH (card, doc_get(network, "networkCards")) {
         if (number_at(card->value, "networkCardIndex") ==
             number_at(network, "defaultNetworkCardIndex"))
@@ -42,16 +37,16 @@ static const char *read_instance_type(CloudJob *job, const Doc *reply) {
 
 static const char *read_service_cidr(CloudJob *job, const Doc *reply) {
     const Doc *network = doc_at(reply, "cluster.kubernetesNetworkConfig");
-    const char *cidr = result_text(job, network, "serviceIpv6Cidr");
-    job->facts->cluster_service_cidr = cidr ? cidr : result_text(job, network, "serviceIpv4Cidr");
+    const char *cidr = cloud_fact(job, network, "serviceIpv6Cidr");
+    job->facts->cluster_service_cidr = cidr ? cidr : cloud_fact(job, network, "serviceIpv4Cidr");
     return NULL;
 }
 
 static const char *read_cluster(CloudJob *job, const Doc *reply) {
     const Doc *cluster = doc_get(reply, "cluster");
-    const char *status = result_text(job, cluster, "status");
-    const char *endpoint = result_text(job, cluster, "endpoint"),
-               *ca = result_text(job, cluster, "certificateAuthority.data");
+    const char *status = cloud_fact(job, cluster, "status");
+    const char *endpoint = cloud_fact(job, cluster, "endpoint"),
+               *ca = cloud_fact(job, cluster, "certificateAuthority.data");
     Bytes decoded;
 
     /* A cluster that is UPDATING takes nodes like any other. */
@@ -62,7 +57,7 @@ static const char *read_cluster(CloudJob *job, const Doc *reply) {
     job->facts->cluster_endpoint = endpoint;
     job->facts->cluster_ca = ca;
     job->facts->cluster_id = doc_count(doc_at(cluster, "outpostConfig.outpostArns"))
-                                 ? result_text(job, cluster, "id")
+                                 ? cloud_fact(job, cluster, "id")
                                  : NULL;
     return read_service_cidr(job, reply);
 }

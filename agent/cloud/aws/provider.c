@@ -5,23 +5,10 @@
 #include "aws.h"
 #include "nodeboot/base/address.h"
 #include "nodeboot/doc/json.h"
-#include "nodeboot/host/disk.h"
 
 /* EKS takes a token for 15 minutes. */
 #define TOKEN_LIFE_USEC (14 * (60 * USEC_PER_SEC))
 #define TOKEN_LEAST_LIFE_USEC (60 * USEC_PER_SEC)
-
-static bool detect(const char *root) {
-    SCOPED_ARENA Arena *arena = arena_new();
-    const char *xen_uuid = disk_read_text(arena, root, "/sys/hypervisor/uuid");
-    return text_equal(disk_read_text(arena, root, "/sys/class/dmi/id/sys_vendor"), "Amazon EC2") ||
-           (xen_uuid && text_after(xen_uuid, "ec2"));
-}
-
-static const char *local_instance_id(Arena *arena, const char *root) {
-    const char *tag = disk_read_text(arena, root, "/sys/class/dmi/id/board_asset_tag");
-    return tag && text_after(tag, "i-") ? tag : NULL;
-}
 
 enum { USER_DATA, IDENTITY, MAC, HOSTNAME, IPV4, LIFECYCLE, INSTANCE_ITEMS };
 enum { IPV6S, VPC_CIDRS, INTERFACE_ITEMS };
@@ -48,11 +35,6 @@ static const char *usual_name(Arena *arena, const Facts *facts, const char *name
     return is_usual ? name : NULL;
 }
 
-static const char *address_in(Arena *arena, const MetadataItem *item) {
-    const char *text = metadata_line(arena, item);
-    return text && address_is_valid(text) ? text : NULL;
-}
-
 static void on_interface(void *object) {
     Fetch *fetch = object;
     CloudJob *job = fetch->job;
@@ -63,7 +45,7 @@ static void on_interface(void *object) {
             doc_append(cidrs, doc_new_string(job->results, *line, cidrs->origin));
     }
     job->facts->vpc_cidrs = cidrs;
-    job->facts->ipv6 = address_in(job->results, &fetch->interface[IPV6S]);
+    job->facts->ipv6 = cloud_address(job, metadata_line(job->arena, &fetch->interface[IPV6S]));
     cloud_succeed(job);
 }
 
@@ -93,7 +75,7 @@ static void on_instance(void *object) {
         return;
     }
     facts->lifecycle = metadata_line(results, &fetch->instance[LIFECYCLE]);
-    facts->ipv4 = address_in(results, &fetch->instance[IPV4]);
+    facts->ipv4 = cloud_address(job, metadata_line(job->arena, &fetch->instance[IPV4]));
     const char *hostname = metadata_line(results, &fetch->instance[HOSTNAME]);
     facts->hostname = usual_name(results, facts, hostname);
     Bytes user_data = fetch->instance[USER_DATA].value;
@@ -174,9 +156,10 @@ static void sign_token(CloudJob *job) {
 
 const Cloud cloud_aws = {
     .name = "aws",
+    .alias = "ec2",
     .endpoint_variable = "AWS_EC2_METADATA_SERVICE_ENDPOINT",
-    .detect = detect,
-    .local_instance_id = local_instance_id,
+    .signs = SIGNS({DMI "sys_vendor", "Amazon EC2"}, {"/sys/hypervisor/uuid", "ec2*"}),
+    .instance_id_path = DMI "board_asset_tag",
     .fetch = fetch,
     .look_up = aws_look_up,
     .look_up_metadata = look_up_metadata,

@@ -12,7 +12,7 @@ static void add_defaults(Spec *spec, Layer *defaults) {
 
     /* A pause image that the image already holds saves a pull, unless the call asks for another. */
     const Doc *pause = spec_get(spec, SETTING_PAUSE_PARTS);
-    if (spec->facts->region && (pause || !spec->facts->pause_image))
+    if (facts_on_aws(spec->facts) && spec->facts->region && (pause || !spec->facts->pause_image))
         layer_set(defaults, SETTING_PAUSE_IMAGE,
                   doc_new_string(spec->arena,
                                  al2_pause_image(spec->arena, spec->facts->region, pause),

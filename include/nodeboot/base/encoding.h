@@ -10,6 +10,8 @@ const char *base64_encode(Arena *arena, Bytes bytes);
 /* URL alphabet, no padding. */
 const char *base64url_encode(Arena *arena, Bytes bytes);
 const char *hex_encode(Arena *arena, Bytes bytes);
+/* `name` is OpenSSL's, such as "sha512". */
+const char *digest_hex(Arena *arena, const char *name, Bytes bytes);
 /* Every byte but RFC 3986's unreserved ones becomes %XX. */
 const char *percent_encode(Arena *arena, const char *text);
 /* Whether `pem` holds at least one X.509 certificate. */

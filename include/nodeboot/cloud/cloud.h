@@ -31,6 +31,7 @@ struct CloudJob {
     const char *cluster, *region; /* for look_up and sign_token */
     bool is_elsewhere; /* the machine is not known to be in this cloud: leave its addresses alone */
 
+    const char *root; /* for fetch */
     Facts *facts;
     Bytes user_data; /* empty if there is none */
     const char *token;
@@ -43,12 +44,19 @@ struct CloudJob {
     uint64_t ask_again_usec;
 };
 
+/* A file whose trimmed text matches a pattern of fnmatch. */
 typedef struct {
-    const char *name;
+    const char *path, *pattern;
+} CloudSign;
+#define SIGNS(...) ((const CloudSign[]){__VA_ARGS__, {NULL}})
+#define DMI "/sys/class/dmi/id/"
+
+/* Only `name`, `signs` and `fetch` are needed. */
+typedef struct {
+    const char *name, *alias;
     const char *endpoint_variable; /* setting it also says that this is the cloud */
-    /* These two only read files below `root`. The second may give NULL. */
-    bool (*detect)(const char *root);
-    const char *(*local_instance_id)(Arena *arena, const char *root);
+    const CloudSign *signs;        /* of which one is enough */
+    const char *instance_id_path;  /* a file that has the ID without the network */
 
     /* The user data, and the facts that every boot needs. */
     void (*fetch)(CloudJob *job);
@@ -66,6 +74,9 @@ extern const Cloud cloud_aws;
 /* The cloud that `name` says, or for NULL or "auto", the one that this machine shows signs of.
  * It is NULL for "none", or if there is no sign. False if there is no cloud of that name. */
 bool cloud_identify(const char *name, const char *root, const Cloud **ret_cloud);
+const char *cloud_names(Arena *arena);
+/* NULL if the machine does not tell. */
+const char *cloud_local_instance_id(const Cloud *cloud, Arena *arena, const char *root);
 /* The endpoint from the cloud's variable, or else `configured`. */
 const char *cloud_endpoint(const Cloud *cloud, const char *configured);
 
@@ -82,6 +93,10 @@ const char *cloud_describe_blockage(Arena *arena, const HttpReply *reply);
 bool cloud_misses_proxy(const CloudJob *job, const char *root);
 #define CLOUD_MISSED_PROXY "/etc/environment names a proxy that the node's settings lack"
 
-/* For the clouds themselves. Nothing may use the job after either. */
+/* For the clouds themselves: a copy for the results, or NULL if it is no line of text, or no
+ * address. */
+const char *cloud_fact(const CloudJob *job, const Doc *reply, const char *path);
+const char *cloud_address(const CloudJob *job, const char *text);
+/* Nothing may use the job after either. */
 void cloud_succeed(CloudJob *job);
 void cloud_fail(CloudJob *job, ProblemCode code, const char *format, ...) PRINTF_LIKE(3);

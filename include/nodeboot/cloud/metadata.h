@@ -32,3 +32,13 @@ void metadata_get(Metadata *metadata, MetadataItem *items, size_t count, Callbac
                   void *owner);
 /* The item's first line, or NULL if it is absent or empty. */
 const char *metadata_line(Arena *arena, const MetadataItem *item);
+
+/* For a Cloud's two functions, where one batch at the usual address is enough. A reader gets an
+ * item for each path. The first sets the facts and the user data, and returns NULL or what is
+ * wrong. */
+typedef const char *InstanceReader(CloudJob *job, const MetadataItem *items);
+typedef void NoticeReader(CloudJob *job, const MetadataItem *items);
+void metadata_fetch(CloudJob *job, const MetadataService *service, const char *const *paths,
+                    InstanceReader *read);
+void metadata_poll(CloudJob *job, const MetadataService *service, const char *const *paths,
+                   NoticeReader *read);

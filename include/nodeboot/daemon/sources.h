@@ -9,6 +9,10 @@ int sources_add_settings(Arena *arena, const char *root, const char *config_path
                          Error *error);
 /* Adds the layers that go under and over the user data. */
 int sources_add_layers(Arena *arena, const char *root, Inputs *inputs, Error *error);
+/* Returns 1 if the file that the plan waits for has come, and is added. */
+int sources_add_awaited(Arena *arena, const char *root, const Plan *plan, Inputs *inputs,
+                        Error *error);
+
 int sources_add_file(Arena *arena, const char *root, const char *path, InputKind kind,
                      Inputs *inputs, Error *error);
 int sources_add_folder(Arena *arena, const char *root, const char *folder, InputKind kind,

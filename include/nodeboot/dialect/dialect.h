@@ -5,18 +5,32 @@
 #include "nodeboot/spec/layer.h"
 #include "nodeboot/userdata/userdata.h"
 
-/* Set the first five members, and read each source in turn. */
+/* nodeboot's settings that only the image can make. NULL if not set. */
+typedef struct {
+    const char *cloud;
+    const char *metadata_endpoint;
+    const char *scripts; /* "run" or "read" */
+    bool ignition_files;
+    const char *ssh_keys_for;
+} AgentSettings;
+
+/* Set the first seven members, and read each source in turn. */
 typedef struct {
     Arena *arena;
     Findings *findings;
     const Facts *facts;
     Needs *needs;
     bool runs_scripts; /* scripts are not read, since they will be run */
+    bool is_for_boot;
+    Doc *delivered; /* path -> content */
 
     Layers layers;
     Strings scripts;  /* if they are run: each as a program's text, in order */
     bool has_scripts; /* also for those that only cloud-init understands */
     bool partial;     /* something could not be read, and may have held settings */
+    AgentSettings allowed;
+    const Doc *awaited_file; /* its path */
+    bool has_foreign_commands;
 } Reading;
 
 void dialect_read(Reading *reading, const Parts *parts);

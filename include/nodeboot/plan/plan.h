@@ -12,6 +12,7 @@ typedef enum {
     INPUT_CALL, /* a script's call of bootstrap.sh, as JSON */
     INPUT_DROP_IN,
     INPUT_NODEADM_INIT, /* a source that a script gave to `nodeadm init`; may be empty */
+    INPUT_DELIVERED, /* a file that the user data names and does not hold; its name is its path */
     INPUT_KIND_COUNT,
 } InputKind;
 
@@ -33,13 +34,19 @@ typedef struct {
     bool is_complete; /* there are no errors, and no essential fact is missing */
     FileSet files;    /* if it is complete */
 
+    bool has_foreign_commands; /* PowerShell's */
+
     /* Where scripts are run. */
     Strings scripts; /* for a machine without cloud-init */
     bool has_scripts;
     bool awaits_call; /* only a script can still name the cluster, so there is no spec */
+
+    const char *awaited_file; /* add it as an input once it is there, and plan again */
+    bool awaits_input;        /* either of the two, so there are no files yet */
     enum {
         HOLD_NONE,
         HOLD_FOR_SCRIPTS,
+        HOLD_FOR_FILE,
         HOLD_IN_WARM_POOL
     } hold; /* why kubelet may not start yet */
 } Plan;

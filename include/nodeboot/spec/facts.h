@@ -25,6 +25,7 @@ typedef struct {
     const char *kubelet_version, *containerd_version;
     const char *executable; /* our own path */
     const char *runc, *nvidia_runtime, *pause_image, *resolv_conf, *bpf_mount;
+    const char *ignition_result; /* what shows that Ignition has run */
     int64_t nvidia_gpus;
     int64_t image_scripts, boot_scripts; /* that cloud-init runs once, and on every boot */
     const Doc *own_proxy;            /* our own proxy variables, which are never stored or shown */

@@ -19,8 +19,10 @@ typedef enum {
     SETTING_DNS_APPEND,  /* list */
     SETTING_OUTPOST,     /* bool */
 
-    SETTING_AUTHENTICATION, /* "aws" or "tls" */
+    SETTING_AUTHENTICATION, /* "aws", "tls" or "certificate" */
     SETTING_BOOTSTRAP_TOKEN,
+    SETTING_CLIENT_CERTIFICATE, /* base64 */
+    SETTING_CLIENT_KEY,         /* base64 */
     SETTING_REGION,
     SETTING_STANDALONE, /* bool */
 
@@ -66,6 +68,8 @@ typedef enum {
     SETTING_MODULES,   /* name -> {allowed, autoload} */
     SETTING_MOUNT_BPF, /* bool */
     SETTING_MOTD,
+    SETTING_FILES,        /* path -> {content (base64), mode} */
+    SETTING_SSH_KEYS,     /* {user, keys} */
     SETTING_LOCAL_DISKS,  /* {strategy ("RAID0", "RAID10", "Mount" or "None"), folder, unbound} */
     SETTING_WAIT_IN_POOL, /* bool */
     SETTING_STACK_SIGNAL, /* {enabled, stack, resource} */
@@ -107,7 +111,13 @@ Doc *layer_ensure(Layer *layer, Setting setting, DocKind kind);
 void layer_add_kubelet_config(Layer *layer, const Doc *config);
 /* Strings of kubelet's arguments, which become words as systemd would make them. */
 void layer_add_kubelet_arguments(Layer *layer, const Doc *strings);
+/* The same, for a list that is words already. */
+void layer_add_kubelet_words(Layer *layer, const Doc *words);
 /* "key=value:Effect" or "key:Effect". */
 void layer_add_taint(Layer *layer, const char *text, Origin origin);
 /* One flag that is known to be well-formed. */
 void layer_add_flag(Layer *layer, const char *name, const char *value, Origin origin);
+/* The last value of one of the layer's flags, or NULL. */
+const char *layer_flag(const Layer *layer, const char *name);
+/* Removes every use of a flag, and returns their values as a list. NULL if there were none. */
+Doc *layer_take_flag(Layer *layer, const char *name);

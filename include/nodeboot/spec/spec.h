@@ -7,6 +7,7 @@
 
 /* Paths that settings refer to. render/ puts the files there. */
 #define PATH_CA "/etc/kubernetes/pki/ca.crt"
+#define PATH_CLIENT_CERTIFICATE "/etc/kubernetes/pki/private/kubelet-client.pem" /* and its key */
 #define PATH_SERVER_CERTIFICATE "/etc/kubernetes/pki/kubelet-server.crt"
 #define PATH_SERVER_KEY "/etc/kubernetes/pki/private/kubelet-server.key"
 #define PATH_KUBELET_DROP_INS "/etc/kubernetes/kubelet/config.json.d"
@@ -56,6 +57,7 @@ struct Home {
     void (*add_defaults)(Spec *spec, Layer *defaults);
     bool has_runtime_spec;
     bool api_bypasses_proxy;
+    bool is_ignitions;
 };
 
 /* Fill in the first five members. The result is complete unless there are errors, or essential
@@ -73,6 +75,11 @@ const char *spec_flag(const Spec *spec, const char *name);
 const char *spec_token_cluster(const Spec *spec);
 /* Whether kubelet trades its first credentials for a client certificate. */
 bool spec_bootstraps_certificate(const Spec *spec);
+/* Whether it is given one instead. */
+bool spec_has_client_certificate(const Spec *spec);
+
+/* Ignition itself has set this machine up from the same config, so kubelet's unit is its own. */
+bool spec_yields_to_ignition(const Spec *spec);
 
 bool spec_deletes_node(const Spec *spec);
 /* How long kubelet holds up a shutdown to stop its pods. */

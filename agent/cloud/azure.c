@@ -1,0 +1,88 @@
+/* Microsoft Azure. Its service allows five requests a second, so each job makes one. */
+
+#include "nodeboot/base/encoding.h"
+#include "nodeboot/base/log.h"
+#include "nodeboot/cloud/metadata.h"
+#include "nodeboot/doc/json.h"
+
+static const MetadataService service = {"/metadata/", "Metadata: true", .retries_not_found = true};
+
+/* The cloud controller has the resource group in lower case, and nothing else. */
+static const char *provider_id(Arena *arena, const char *resource) {
+    const char *group = resource ? strcasestr(resource, "/resourceGroups/") : NULL;
+    if (!group)
+        return NULL;
+    group += strlen("/resourceGroups/");
+    size_t size = strcspn(group, "/");
+    return arena_printf(arena, "azure://%.*s%s%s", (int)(group - resource), resource,
+                        text_lower(arena, arena_copy(arena, group, size)), group + size);
+}
+
+static const char *first_address(CloudJob *job, const Doc *instance, const char *list) {
+    const DocEntry *interface = doc_first(doc_at(instance, "network.interface"));
+    const DocEntry *address = interface ? doc_first(doc_at(interface->value, list)) : NULL;
+    return address ? cloud_address(job, doc_text_at(address->value, "privateIpAddress")) : NULL;
+}
+
+static const char *read_instance(CloudJob *job, const MetadataItem *items) {
+    const Doc *instance = json_parse(job->arena, items[0].value),
+              *compute = doc_get(instance, "compute");
+    Facts *facts = job->facts;
+    facts->instance_id = cloud_fact(job, compute, "vmId");
+    facts->instance_name = cloud_fact(job, compute, "name");
+    facts->hostname = cloud_fact(job, compute, "osProfile.computerName");
+    facts->instance_type = cloud_fact(job, compute, "vmSize");
+    facts->account_id = cloud_fact(job, compute, "subscriptionId");
+    facts->region = cloud_fact(job, compute, "location");
+    if (facts->region && cloud_fact(job, compute, "zone"))
+        facts->zone =
+            arena_printf(job->results, "%s-%s", facts->region, cloud_fact(job, compute, "zone"));
+    facts->provider_id = provider_id(job->results, cloud_fact(job, compute, "resourceId"));
+    facts->ipv4 = first_address(job, instance, "ipv4.ipAddress");
+    facts->ipv6 = first_address(job, instance, "ipv6.ipAddress");
+
+    const char *encoded = doc_text_at(compute, "userData");
+    if (!*encoded && doc_bool(doc_at(instance, "extended.compute.hasCustomData"), false))
+        log_warning("this VM has custom data, which Azure does not serve to nodeboot; give it as "
+                    "user data");
+    return !*encoded || base64_decode(job->arena, bytes_of(encoded), &job->user_data)
+               ? NULL
+               : "its user data is not base64";
+}
+
+static void fetch(CloudJob *job) {
+    metadata_fetch(job, &service, STRINGS("instance?api-version=2021-08-01&extended=true"),
+                   read_instance);
+}
+
+static void read_notices(CloudJob *job, const MetadataItem *items) {
+    DOC_EACH (entry, doc_get(json_parse(job->arena, items[0].value), "Events")) {
+        const char *type = doc_text_at(entry->value, "EventType");
+        Notice notice = {text_equal(type, "Preempt") ? NOTICE_SPOT : NOTICE_SCHEDULED,
+                         doc_text_at(entry->value, "EventId"), type,
+                         text_in(type, STRINGS("Preempt", "Terminate")) ? EFFECT_ENDS
+                         : text_equal(type, "Freeze")                   ? EFFECT_PAUSE
+                                                                        : EFFECT_RETURNS,
+                         http_date_usec(doc_text_at(entry->value, "NotBefore"))};
+        /* Its neighbours' events come too. */
+        Strings machines = doc_strings(job->arena, doc_get(entry->value, "Resources"));
+        if (strings_contain(&machines, job->facts->instance_name))
+            VECTOR_PUSH(job->arena, &job->notices, notice);
+    }
+    job->ask_again_usec = 2 * USEC_PER_SEC;
+}
+
+static void ask_for_notices(CloudJob *job) {
+    /* The first request turns the service on, which may take two minutes. */
+    MetadataService patient = service;
+    patient.timeout_usec = job->session->rounds++ ? 0 : 130 * USEC_PER_SEC;
+    metadata_poll(job, &patient, STRINGS("scheduledevents?api-version=2020-07-01"), read_notices);
+}
+
+const Cloud cloud_azure = {
+    .name = "azure",
+    .signs = SIGNS({DMI "chassis_asset_tag", "7783-7084-3265-9085-8269-3286-77"}),
+    .instance_id_path = DMI "product_uuid",
+    .fetch = fetch,
+    .ask_for_notices = ask_for_notices,
+};

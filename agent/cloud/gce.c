@@ -1,0 +1,92 @@
+/* Google Compute Engine. */
+
+#include <stdio.h>
+
+#include "nodeboot/base/encoding.h"
+#include "nodeboot/cloud/metadata.h"
+
+enum { WAIT_SECONDS = 30 };
+
+static const MetadataService service = {"/computeMetadata/v1/", "Metadata-Flavor: Google",
+                                        .proof = "Metadata-Flavor"};
+
+enum { USER_DATA, ENCODING, ID, NAME, ZONE, TYPE, PROJECT, IPV4, IPV6 };
+
+static const char *last_segment(Arena *arena, const MetadataItem *item) {
+    const char *path = metadata_line(arena, item);
+    return path ? text_base_name(path) : NULL;
+}
+
+static const char *read_instance(CloudJob *job, const MetadataItem *items) {
+    Arena *arena = job->results;
+    Facts *facts = job->facts;
+    facts->instance_id = metadata_line(arena, &items[ID]);
+    facts->hostname = facts->instance_name = metadata_line(arena, &items[NAME]);
+    facts->zone = last_segment(arena, &items[ZONE]);
+    facts->instance_type = last_segment(arena, &items[TYPE]);
+    facts->account_id = metadata_line(arena, &items[PROJECT]);
+    facts->ipv4 = cloud_address(job, metadata_line(arena, &items[IPV4]));
+    facts->ipv6 = cloud_address(job, metadata_line(arena, &items[IPV6]));
+    if (facts->zone && strrchr(facts->zone, '-'))
+        facts->region =
+            arena_copy(arena, facts->zone, (size_t)(strrchr(facts->zone, '-') - facts->zone));
+    if (facts->account_id && facts->zone && facts->instance_name)
+        facts->provider_id = arena_printf(arena, "gce://%s/%s/%s", facts->account_id, facts->zone,
+                                          facts->instance_name);
+
+    job->user_data = items[USER_DATA].value;
+    if (text_equal(metadata_line(arena, &items[ENCODING]), "base64") &&
+        !base64_decode(job->arena, job->user_data, &job->user_data))
+        return "user-data-encoding says base64, but the user data is not";
+    return NULL;
+}
+
+static void fetch(CloudJob *job) {
+    metadata_fetch(job, &service,
+                   STRINGS("instance/attributes/user-data",
+                           "instance/attributes/user-data-encoding", "instance/id", "instance/name",
+                           "instance/zone", "instance/machine-type", "project/project-id",
+                           "instance/network-interfaces/0/ip",
+                           "instance/network-interfaces/0/ipv6s"),
+                   read_instance);
+}
+
+/* Neither notice tells its time. A preemption leaves 30 s at most. */
+static void read_notices(CloudJob *job, const MetadataItem *items) {
+    const char *event = metadata_line(job->arena, &items[1]);
+    if (text_equal(metadata_line(job->arena, &items[0]), "TRUE"))
+        VECTOR_PUSH(job->arena, &job->notices,
+                    {NOTICE_SPOT, "preempted", "preempted", EFFECT_ENDS});
+    if (event && !text_equal(event, "NONE"))
+        VECTOR_PUSH(job->arena, &job->notices,
+                    {NOTICE_SCHEDULED, event, event,
+                     text_after(event, "MIGRATE") ? EFFECT_PAUSE : EFFECT_RETURNS});
+    snprintf(job->session->token, sizeof(job->session->token), "%s",
+             items[0].etag ? items[0].etag : "");
+    job->ask_again_usec = USEC_PER_SEC;
+}
+
+/* With the tag of its last answer, the service holds the request until that changes. */
+static void ask_for_notices(CloudJob *job) {
+    MetadataService patient = service;
+    patient.timeout_usec = (WAIT_SECONDS + 10) * USEC_PER_SEC;
+    const char *wait =
+        *job->session->token
+            ? arena_printf(job->arena, "?wait_for_change=true&timeout_sec=%d&last_etag=%s",
+                           WAIT_SECONDS, percent_encode(job->arena, job->session->token))
+            : "";
+    metadata_poll(job, &patient,
+                  STRINGS(arena_printf(job->arena, "instance/preempted%s", wait),
+                          "instance/maintenance-event"),
+                  read_notices);
+}
+
+const Cloud cloud_gce = {
+    .name = "gce",
+    .alias = "gcp",
+    .endpoint_variable = "GCE_METADATA_HOST",
+    .signs = SIGNS({DMI "product_name", "Google Compute Engine"}, {DMI "product_name", "Google"},
+                   {DMI "product_serial", "GoogleCloud-*"}),
+    .fetch = fetch,
+    .ask_for_notices = ask_for_notices,
+};

@@ -1,0 +1,36 @@
+/* OpenStack's metadata service. It gets no provider ID, whose form is up to its controller. */
+
+#include "nodeboot/cloud/metadata.h"
+#include "nodeboot/doc/json.h"
+
+static const MetadataService service = {"/openstack/latest/", .timeout_usec = 10 * USEC_PER_SEC};
+
+static const char *read_instance(CloudJob *job, const MetadataItem *items) {
+    const Doc *server = json_parse(job->arena, items[1].value);
+    Facts *facts = job->facts;
+    facts->instance_id = cloud_fact(job, server, "uuid");
+    facts->instance_name = cloud_fact(job, server, "name");
+    facts->zone = cloud_fact(job, server, "availability_zone");
+    facts->account_id = cloud_fact(job, server, "project_id");
+    /* The server's name, made fit for DNS, in a domain that seldom resolves. */
+    if (cloud_fact(job, server, "hostname"))
+        text_cut(job->results, cloud_fact(job, server, "hostname"), '.', &facts->hostname);
+    job->user_data = items[0].value;
+    return NULL;
+}
+
+static void fetch(CloudJob *job) {
+    metadata_fetch(job, &service, STRINGS("user_data", "meta_data.json"), read_instance);
+}
+
+const Cloud cloud_openstack = {
+    .name = "openstack",
+    .signs = SIGNS(
+        {DMI "product_name", "OpenStack Nova"}, {DMI "product_name", "OpenStack Compute"},
+        {DMI "chassis_asset_tag", "OpenStack Nova"}, {DMI "chassis_asset_tag", "OpenStack Compute"},
+        {DMI "chassis_asset_tag", "OpenTelekomCloud"}, {DMI "chassis_asset_tag", "SAP CCloud VM"},
+        {DMI "chassis_asset_tag", "HUAWEICLOUD"},
+        {DMI "chassis_asset_tag", "Samsung Cloud Platform"}),
+    .instance_id_path = DMI "product_uuid",
+    .fetch = fetch,
+};

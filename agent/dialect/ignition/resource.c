@@ -1,0 +1,63 @@
+/* The content that an Ignition config gives as a URL. */
+
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "ignition.h"
+#include "nodeboot/base/encoding.h"
+
+static bool percent_decode(Arena *arena, const char *text, Bytes *ret_bytes) {
+    Buffer out = {arena};
+    for (; *text; text++) {
+        if ((unsigned char)*text > 0x7F || (*text == '%' && !(isxdigit((unsigned char)text[1]) &&
+                                                              isxdigit((unsigned char)text[2]))))
+            return false;
+        buffer_add_char(&out, *text == '%' ? (char)strtol((char[]){text[1], text[2], 0}, NULL, 16)
+                                           : *text);
+        text += *text == '%' ? 2 : 0;
+    }
+    *ret_bytes = buffer_bytes(&out);
+    return true;
+}
+
+static bool decode_url(Arena *arena, const char *url, Bytes *ret_bytes) {
+    const char *header, *payload = text_cut(arena, url, ',', &header);
+    return payload && percent_decode(arena, payload, ret_bytes) &&
+           (!text_ends_with(header, ";base64") || base64_decode(arena, *ret_bytes, ret_bytes));
+}
+
+static bool hash_matches(Arena *arena, const char *hash, Bytes content) {
+    const char *name, *digest = text_cut(arena, hash, '-', &name);
+    return digest && text_in(name, STRINGS("sha256", "sha512")) &&
+           text_equal(text_lower(arena, digest), digest_hex(arena, name, content));
+}
+
+/* No finding quotes the URL, since that is the content. */
+bool resource_read(Ignition *ignition, const Doc *resource, const char *what, Bytes *ret_content) {
+    Findings *findings = ignition->reading->findings;
+    Arena *arena = ignition->arena;
+    const char *url = doc_text_at(resource, "source"),
+               *compression = doc_text_at(resource, "compression"),
+               *hash = doc_text_at(resource, "verification.hash");
+    const char *flaw = NULL;
+    if (!text_after(url, "data:")) {
+        findings_error(findings, ignition->origin,
+                       "%s has a source of the kind '%.*s:', which nodeboot does not fetch", what,
+                       (int)strspn(url, TEXT_ALNUM), url);
+        findings_help(findings,
+                      "put the content in the config itself, as Butane's 'inline' and 'local' do");
+        return false;
+    }
+    if (!decode_url(arena, url, ret_content))
+        flaw = "is not a valid data URL";
+    else if (!text_in(compression, STRINGS("", "gzip")))
+        flaw = "has a compression other than gzip";
+    else if (*compression && !userdata_gunzip(findings, ignition->origin, *ret_content,
+                                              &ignition->budget_bytes, ret_content))
+        return false;
+    else if (*hash && !hash_matches(arena, hash, *ret_content))
+        flaw = "does not have the hash that is given for it";
+    if (flaw)
+        findings_error(findings, ignition->origin, "%s %s", what, flaw);
+    return !flaw;
+}

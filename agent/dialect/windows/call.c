@@ -1,0 +1,151 @@
+/* Windows user data, read for its call of Start-EKSBootstrap.ps1. No node of ours boots from it. */
+
+#include "../dialects.h"
+#include "../eks_defaults.h"
+#include "../fields.h"
+#include "nodeboot/base/suggest.h"
+#include "powershell.h"
+
+#define SCRIPT "Start-EKSBootstrap.ps1"
+
+static void add_defaults(Spec *spec, Layer *defaults) {
+    eks_add_amazon_linux_defaults(spec, defaults);
+}
+
+static const Home windows_home = {
+    .dialect = "windows",
+    .name = SCRIPT,
+    .spelling = {[SETTING_CLUSTER_NAME] = "-EKSClusterName",
+                 [SETTING_ENDPOINT] = "-APIServerEndpoint",
+                 [SETTING_CA] = "-Base64ClusterCA",
+                 [SETTING_SERVICE_CIDR] = "-ServiceCIDR",
+                 [SETTING_DNS] = "-DNSClusterIP"},
+    .add_defaults = add_defaults,
+};
+
+static void read_extra_arguments(Layer *layer, UNUSED const Field *field, Doc *value,
+                                 UNUSED const char *what) {
+    Doc *strings = doc_new(value->arena, DOC_LIST, value->origin);
+    doc_append(strings, value);
+    layer_add_kubelet_arguments(layer, strings);
+}
+
+static void only_on_windows(Layer *layer, UNUSED const Field *field, Doc *value, const char *what) {
+    if (!text_in(value->text, STRINGS("", "containerd")))
+        findings_warn(layer->findings, value->origin,
+                      "%s only has a meaning on Windows; it is not in the result", what);
+}
+
+static const Field parameters[] = {
+    {"-EKSClusterName", expect_line, field_set, SETTING_CLUSTER_NAME},
+    {"-APIServerEndpoint", expect_line, field_set, SETTING_ENDPOINT},
+    {"-Base64ClusterCA", expect_base64, field_set, SETTING_CA},
+    {"-KubeletExtraArgs", NULL, read_extra_arguments},
+    {"-DNSClusterIP", expect_words, field_set, SETTING_DNS},
+    {"-ServiceCIDR", expect_line, field_set, SETTING_SERVICE_CIDR},
+    {"-KubeProxyExtraArgs", NULL, only_on_windows},
+    {"-ExcludedSnatCIDRs", NULL, only_on_windows},
+    {"-ContainerRuntime", NULL, only_on_windows},
+    {"-Endpoint", NULL, only_on_windows},
+};
+
+/* A name may be in any letter case, and cut short for as long as it is the only one. */
+static const Field *find_parameter(Findings *findings, const Doc *name) {
+    Suggestion suggestion = {name->text};
+    const Field *found = NULL;
+    size_t count = 0;
+    ARRAY_EACH (field, parameters) {
+        suggestion_offer(&suggestion, field->path);
+        if (strncasecmp(field->path + 1, name->text, name->text_size) == 0) {
+            found = field;
+            count++;
+        }
+    }
+    if (count == 1)
+        return found;
+    findings_error(findings, name->origin, SCRIPT " has %s parameter -%s",
+                   count ? "more than one" : "no", name->text);
+    findings_suggest(findings, count ? NULL : suggestion.nearest);
+    return NULL;
+}
+
+static void read_argument(Reading *reading, Layer *layer, const Field *field, Doc *value) {
+    if (!doc_is_set(value) && field->read != only_on_windows) {
+        findings_error(layer->findings, value->origin,
+                       "%s depends on %s, which only running the script would tell", field->path,
+                       value->text);
+        reading->partial = true;
+    } else {
+        field_read(layer, field, value, field->path);
+    }
+}
+
+static void read_call(Reading *reading, Layer *layer, const PowerShellWord *word,
+                      const PowerShellWord *end) {
+    for (; word < end; word++) {
+        if (!word->is_parameter && layer->settings[SETTING_CLUSTER_NAME]) {
+            if (!text_equal(word->value->text, ","))
+                findings_warn(layer->findings, word->value->origin,
+                              "this belongs to no parameter, and is ignored; a value with spaces "
+                              "needs quotes");
+        } else if (!word->is_parameter) {
+            read_argument(reading, layer, &parameters[0], word->value);
+        } else {
+            const Field *field = find_parameter(layer->findings, word->value);
+            bool has_value = word + 1 < end && !word[1].is_parameter;
+            if (field && !has_value)
+                findings_error(layer->findings, word->value->origin, "%s has no value",
+                               field->path);
+            word += has_value;
+            if (field && has_value)
+                read_argument(reading, layer, field, word->value);
+        }
+    }
+}
+
+/* The call's first argument, or NULL if the command is another. */
+static const PowerShellWord *find_call(const PowerShellCommand *command) {
+    const PowerShellWord *word = command->words.items;
+    word += command->words.count > 1 && text_in(word->value->text, STRINGS("&", "."));
+    /* The image sets this variable for the user data that EKS merges in. */
+    return strcasestr(word->value->text, SCRIPT) ||
+                   strcasestr(word->value->text, "$EKSBootstrapScriptFile")
+               ? word + 1
+               : NULL;
+}
+
+void windows_read(Reading *reading, const Source *source) {
+    Findings *findings = reading->findings;
+    const char *open = strcasestr(source->text.data, "<powershell>"),
+               *start = open ? open + strlen("<powershell>") : source->text.data;
+    const char *close = strcasestr(start, "</powershell>");
+    PowerShellScript script =
+        powershell_read(findings, source, start, close ? close : start + strlen(start));
+    findings_note(
+        findings, (Origin){source},
+        "this is for Windows, where nodeboot does not run; it can be checked and converted");
+
+    Layer *layer = NULL;
+    VECTOR_EACH (command, &script.commands) {
+        const PowerShellWord *first = find_call(command);
+        Origin origin = command->words.items[0].value->origin;
+        if (!first) {
+            reading->has_foreign_commands |=
+                !text_in(command->words.items[0].value->text, STRINGS("if", "else", "0")) &&
+                !command->is_conditional;
+        } else if (command->is_conditional) {
+            findings_error(findings, origin,
+                           "whether this call is made depends on a condition, which only running "
+                           "the script would tell");
+            reading->partial = true;
+        } else if (layer) {
+            findings_warn(findings, origin, SCRIPT " was already called; this call is ignored");
+        } else {
+            layer = reading_add_layer(reading, &windows_home, origin);
+            read_call(reading, layer, first, command->words.items + command->words.count);
+        }
+    }
+    Doc *cidr = doc_get(script.variables, "env:service_ipv4_cidr");
+    if (layer && doc_string(cidr) && !layer->settings[SETTING_SERVICE_CIDR])
+        layer_set(layer, SETTING_SERVICE_CIDR, cidr);
+}
