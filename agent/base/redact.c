@@ -52,13 +52,15 @@ static void mask_by_shape(char *text) {
     }
 }
 
-/* NAME = VALUE, NAME: VALUE and NAME VALUE, each to the end of the line. */
+/* NAME = VALUE, NAME: VALUE, --NAME VALUE, and a line that starts with NAME, each to its end. */
 static void mask_secret_assignments(char *text) {
+    const char *first = text + strspn(text, " ");
     while (*text) {
         size_t size = strspn(text, TEXT_ALNUM "_-"), gap = strspn(text + size, "\"' ");
         bool has_sign = text[size + gap] == '=' || text[size + gap] == ':';
         char *value = text + size + gap + (has_sign ? 1 + strspn(text + size + gap + 1, " ") : 0);
-        if (size && (has_sign || gap) && redact_sounds_secret((Bytes){text, size})) {
+        if (size && (has_sign || text == first || text_after(text, "--")) &&
+            redact_sounds_secret((Bytes){text, size})) {
             memset(value, '*', strlen(value));
             return;
         }

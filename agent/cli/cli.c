@@ -9,10 +9,12 @@
 #include "nodeboot/base/log.h"
 #include "nodeboot/base/suggest.h"
 #include "nodeboot/daemon/daemon.h"
+#include "nodeboot/dialect/write.h"
 
 static const Command *const commands[] = {
-    &command_status,  &command_wait,   &command_reload, &command_check, &command_render,
-    &command_explain, &command_doctor, &command_run,    &command_token, &command_internal,
+    &command_status, &command_wait,    &command_reload,   &command_check,
+    &command_render, &command_explain, &command_convert,  &command_doctor,
+    &command_run,    &command_token,   &command_internal,
 };
 
 static const struct {
@@ -20,6 +22,7 @@ static const struct {
 } options[OPTION_COUNT] = {
     [OPTION_CLUSTER] = {"cluster", "NAME", "the EKS cluster; on a local outpost, its ID"},
     [OPTION_REGION] = {"region", "REGION", "the cluster's region (default: the instance's)"},
+    [OPTION_TO] = {"to", "DIALECT", TARGET_NAMES},
     [OPTION_ROOT] = {"root", "DIR", "read and write the node's files below DIR"},
     [OPTION_CONFIG] = {"config", "FILE",
                        "nodeboot's settings (default: /etc/nodeboot/nodeboot.yaml)"},

@@ -8,6 +8,7 @@ typedef enum { EXIT_GOOD, EXIT_REFUSED, EXIT_USAGE, EXIT_CANNOT } ExitStatus;
 typedef enum {
     OPTION_CLUSTER,
     OPTION_REGION,
+    OPTION_TO,
     OPTION_ROOT,
     OPTION_CONFIG,
     OPTION_USER_DATA,
@@ -45,7 +46,8 @@ struct Command {
 };
 
 extern const Command command_run, command_status, command_wait, command_reload, command_check,
-    command_render, command_token, command_doctor, command_explain, command_internal;
+    command_render, command_token, command_doctor, command_explain, command_convert,
+    command_internal;
 
 /* Both print the message, and return their exit status. */
 ExitStatus fail_usage(const Command *command, const char *format, ...) PRINTF_LIKE(2);

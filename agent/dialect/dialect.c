@@ -2,6 +2,7 @@
 
 #include "dialects.h"
 #include "nodeboot/dialect/agent.h"
+#include "nodeboot/dialect/write.h"
 
 typedef struct {
     const char *name;
@@ -103,6 +104,19 @@ static const Dialect *by_content(Bytes text) {
             return dialect;
     }
     return NULL;
+}
+
+PartRole dialect_role(const Part *part) {
+    const Dialect *declared = by_media_type(part->media_type),
+                  *apparent = by_content(part->source->text);
+    const Dialect *dialect =
+        declared && !(declared->add_script && apparent && apparent->recognize == is_cloud_config)
+            ? declared
+            : apparent;
+    if (dialect && dialect->add_script)
+        return dialect->recognize == is_cloud_config ? ROLE_CLOUD_CONFIG : ROLE_SCRIPT;
+    return dialect && dialect->read && dialect->read != read_agent_part ? ROLE_SETTINGS
+                                                                        : ROLE_OTHER;
 }
 
 static void report_unknown(Reading *reading, const Part *part, Origin origin) {

@@ -37,3 +37,5 @@ FieldReader field_set;
 FieldReader field_not_applied;
 /* For a field that has no meaning to a node. */
 FieldReader field_skip;
+
+extern const FieldTable nodeadm_fields, bottlerocket_fields;

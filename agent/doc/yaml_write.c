@@ -15,13 +15,18 @@ static int add_string(Arena *arena, yaml_document_t *document, const char *text)
     yaml_type_plain_scalar(plain);
     bool quote = plain->kind != DOC_STRING || *text == '.';
     return yaml_document_add_scalar(document, NULL, (const yaml_char_t *)text, -1,
-                                    quote ? YAML_DOUBLE_QUOTED_SCALAR_STYLE
-                                          : YAML_ANY_SCALAR_STYLE);
+                                    quote                ? YAML_DOUBLE_QUOTED_SCALAR_STYLE
+                                    : strchr(text, '\n') ? YAML_LITERAL_SCALAR_STYLE
+                                                         : YAML_ANY_SCALAR_STYLE);
 }
 
 static int add_node(Arena *arena, yaml_document_t *document, const Doc *doc) {
-    if (doc->kind != DOC_MAP && doc->kind != DOC_LIST)
+    if (doc->kind == DOC_STRING)
         return add_string(arena, document, doc->text);
+    if (doc->kind != DOC_MAP && doc->kind != DOC_LIST)
+        return yaml_document_add_scalar(
+            document, NULL, (const yaml_char_t *)(doc->kind == DOC_NULL ? "null" : doc->text), -1,
+            YAML_PLAIN_SCALAR_STYLE);
 
     int node = doc->kind == DOC_MAP
                    ? yaml_document_add_mapping(document, NULL, YAML_BLOCK_MAPPING_STYLE)
@@ -46,6 +51,7 @@ const char *yaml_write(Arena *arena, const Doc *doc) {
                  yaml_document_initialize(&document, NULL, NULL, NULL, 1, 1);
     must_allocate(ready ? &emitter : NULL);
     yaml_emitter_set_output(&emitter, collect, &out);
+    yaml_emitter_set_unicode(&emitter, true);
     yaml_emitter_set_width(&emitter, -1);
     add_node(arena, &document, doc);
     must_allocate(yaml_emitter_dump(&emitter, &document) ? &emitter : NULL);

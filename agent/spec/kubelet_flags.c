@@ -4,63 +4,6 @@
 #include "nodeboot/doc/merge.h"
 #include "steps.h"
 
-/* The flags whose field has a rule, or a use of ours. */
-static const struct {
-    const char *flag, *field;
-} flag_fields[] = {
-    {"address", "address"},
-    {"authorization-mode", "authorization.mode"},
-    {"cgroup-driver", "cgroupDriver"},
-    {"cgroups-per-qos", "cgroupsPerQOS"},
-    {"container-log-max-files", "containerLogMaxFiles"},
-    {"container-log-max-size", "containerLogMaxSize"},
-    {"cluster-domain", "clusterDomain"},
-    {"cpu-cfs-quota-period", "cpuCFSQuotaPeriod"},
-    {"cpu-manager-policy", "cpuManagerPolicy"},
-    {"enforce-node-allocatable", "enforceNodeAllocatable"},
-    {"event-burst", "eventBurst"},
-    {"event-qps", "eventRecordQPS"},
-    {"eviction-hard", "evictionHard"},
-    {"eviction-minimum-reclaim", "evictionMinimumReclaim"},
-    {"eviction-soft", "evictionSoft"},
-    {"eviction-soft-grace-period", "evictionSoftGracePeriod"},
-    {"fail-cgroupv1", "failCgroupV1"},
-    {"fail-swap-on", "failSwapOn"},
-    {"feature-gates", "featureGates"},
-    {"hairpin-mode", "hairpinMode"},
-    {"healthz-bind-address", "healthzBindAddress"},
-    {"healthz-port", "healthzPort"},
-    {"image-gc-high-threshold", "imageGCHighThresholdPercent"},
-    {"image-gc-low-threshold", "imageGCLowThresholdPercent"},
-    {"kube-api-burst", "kubeAPIBurst"},
-    {"kube-api-qps", "kubeAPIQPS"},
-    {"kube-reserved", "kubeReserved"},
-    {"kube-reserved-cgroup", "kubeReservedCgroup"},
-    {"logging-format", "logging.format"},
-    {"max-open-files", "maxOpenFiles"},
-    {"max-pods", "maxPods"},
-    {"memory-manager-policy", "memoryManagerPolicy"},
-    {"minimum-image-ttl-duration", "imageMinimumGCAge"},
-    {"oom-score-adj", "oomScoreAdj"},
-    {"pod-manifest-path", "staticPodPath"},
-    {"pods-per-core", "podsPerCore"},
-    {"port", "port"},
-    {"protect-kernel-defaults", "protectKernelDefaults"},
-    {"read-only-port", "readOnlyPort"},
-    {"registry-burst", "registryBurst"},
-    {"registry-qps", "registryPullQPS"},
-    {"reserved-cpus", "reservedSystemCPUs"},
-    {"rotate-server-certificates", "serverTLSBootstrap"},
-    {"serialize-image-pulls", "serializeImagePulls"},
-    {"system-reserved", "systemReserved"},
-    {"system-reserved-cgroup", "systemReservedCgroup"},
-    {"tls-cipher-suites", "tlsCipherSuites"},
-    {"tls-min-version", "tlsMinVersion"},
-    {"topology-manager-policy", "topologyManagerPolicy"},
-    {"topology-manager-scope", "topologyManagerScope"},
-    {"v", "logging.verbosity"},
-};
-
 typedef struct {
     const char *name;
     Doc *value; /* a string */
@@ -71,17 +14,12 @@ static Flag flag_read(Arena *arena, const Doc *item) {
     Flag flag = {0};
     const char *value = text_cut(arena, item->text + 2, '=', &flag.name);
     flag.value = doc_new_string(arena, value, item->origin);
-    ARRAY_EACH (row, flag_fields)
-        flag.field = text_equal(row->flag, flag.name) ? row->field : flag.field;
+    flag.field = kubelet_field_of_flag(flag.name);
     return flag;
 }
 
 const char *spec_flag(const Spec *spec, const char *name) {
     return layer_flag(&spec->merged, name);
-}
-
-static char pair_separator(const char *name) {
-    return text_in(name, STRINGS("eviction-hard", "eviction-soft")) ? '<' : '=';
 }
 
 static Doc *parse_scalar(Spec *spec, KubeletType type, Doc *string, const char *what) {
@@ -107,11 +45,12 @@ static Doc *parse_items(Spec *spec, const Flag *flag, KubeletType type, const ch
     VECTOR_EACH (item, &items) {
         Origin origin = origin_narrow(flag->value->origin, *item);
         const char *key = NULL;
-        const char *text =
-            type == KUBELET_MAP ? text_cut(arena, *item, pair_separator(flag->name), &key) : *item;
+        const char *text = type == KUBELET_MAP
+                               ? text_cut(arena, *item, kubelet_pair_separator(flag->name), &key)
+                               : *item;
         if (!text) {
             findings_error(spec->findings, origin, "%s takes pairs written as KEY%cVALUE, not '%s'",
-                           what, pair_separator(flag->name), *item);
+                           what, kubelet_pair_separator(flag->name), *item);
             continue;
         }
         Doc *value = parse_scalar(spec, item_type,
@@ -133,17 +72,6 @@ static Doc *parse(Spec *spec, const Flag *flag, KubeletType type) {
                      ? parse_items(spec, flag, type, what)
                      : parse_scalar(spec, type, flag->value, what);
     return value && flag->field ? kubelet_value_check(spec, flag->field, value, what) : value;
-}
-
-static Doc *format(Spec *spec, const char *name, const Doc *value) {
-    Buffer out = {spec->arena};
-    buffer_printf(&out, "--%s=%s", name, value->text);
-    DOC_EACH (entry, value) {
-        if (entry->key)
-            buffer_printf(&out, "%s%c", entry->key, pair_separator(name));
-        buffer_printf(&out, "%s%s", entry->value->text, entry->next ? "," : "");
-    }
-    return doc_new_string(spec->arena, buffer_text(&out), value->origin);
 }
 
 /* The flag as it should be passed on, or NULL. */
@@ -176,7 +104,10 @@ static Doc *check(Spec *spec, Doc *item) {
     /* If every item was dropped, an empty flag would clear the field instead. */
     if (!value || (*flag.value->text && !*value->text && !value->count))
         return NULL;
-    return format(spec, flag.name, value);
+    return doc_new_string(spec->arena,
+                          arena_printf(spec->arena, "--%s=%s", flag.name,
+                                       kubelet_flag_value(spec->arena, flag.name, value)),
+                          value->origin);
 }
 
 void kubelet_flags_check(Spec *spec) {

@@ -185,6 +185,7 @@ void spec_resolve(Spec *spec, const Layers *layers, bool partial) {
     cluster_resolve(spec, partial);
     network_resolve(spec);
     node_resolve(spec);
+    spec->given = spec->merged;
     add_home_defaults(spec);
     VECTOR_EACH (layer, layers)
         VECTOR_PUSH(spec->arena, &spec->layers, *layer);

@@ -120,7 +120,7 @@ def test_an_excerpt_shows_no_secret(nodeboot, example, more):
     (gzip.compress(b" " * (9 << 20)), "unpacks to more than 8 MiB"),
     (base64.b64encode(gzip.compress(b"kind: NodeConfig")[:-6]), "gzip data is damaged"),
     ("kind: NodeConfig".encode("utf-16"), "not as UTF-16"),
-    (b'{"ignition": {"version": "3.3.0"}}', "an Ignition config"),
+    (b"#include\nhttps://more.example/\n", "a list of URLs to include"),
 ], ids=lambda value: value if isinstance(value, str) else "")
 def test_unusable_input_is_refused_by_name(nodeboot, data, message):
     result = nodeboot("check", "-", stdin=data)

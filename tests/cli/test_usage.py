@@ -1,6 +1,7 @@
 import pytest
 
-COMMANDS = ("run", "status", "wait", "reload", "check", "render", "doctor", "explain", "token")
+COMMANDS = ("run", "status", "wait", "reload", "check", "render", "doctor", "explain", "convert",
+            "token")
 
 
 @pytest.mark.parametrize("command", COMMANDS)

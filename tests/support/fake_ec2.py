@@ -7,16 +7,14 @@ takes attributes of FakeEc2 from FOLDER/instance.json.
 import base64
 import json
 import secrets
-import socket
 import sys
 import threading
 import time
-from http.server import BaseHTTPRequestHandler
 from pathlib import Path
-from socketserver import ThreadingTCPServer
 from urllib.parse import parse_qsl
 
 from tests.support import aws_signatures
+from tests.support.fake_server import FakeServer
 
 INSTANCE_ID = "i-0fa4e0c2a1b7d9e35"
 REGION = "us-west-2"
@@ -28,9 +26,9 @@ SERVICES = {"DescribeCluster": "eks", "GetAuthorizationToken": "ecr",
 XMLNS = 'xmlns="http://ec2.amazonaws.com/doc/2016-11-15/"'
 
 
-class FakeEc2:
+class FakeEc2(FakeServer):
     def __init__(self, user_data=None):
-        self.user_data = user_data
+        super().__init__(user_data)
         self.instance_id = INSTANCE_ID
         self.instance_type = "m5.large"
         self.private_dns_name = NODE_NAME
@@ -56,30 +54,6 @@ class FakeEc2:
         }
         self.more_items = {}
         self.tokens = set()
-        self.requests = []  # "GET /latest/user-data", or an API action
-        self.intercept = lambda method, path: None  # may answer first, with (status, body)
-        self.server = None
-
-    def start(self, address="127.0.0.1", port=0, tls=None):
-        """`tls` is a server's ssl.SSLContext."""
-        # Not an HTTPServer, which looks up its own name and so waits for DNS.
-        class Server(ThreadingTCPServer):
-            allow_reuse_address = daemon_threads = True
-            address_family = socket.AF_INET6 if ":" in address else socket.AF_INET
-            request_queue_size = 128
-
-        self.server = Server((address, port), _Handler)
-        self.server.cloud = self
-        if tls:
-            self.server.socket = tls.wrap_socket(self.server.socket, server_side=True)
-        host = f"[{address}]" if ":" in address else address
-        self.url = f"{'https' if tls else 'http'}://{host}:{self.server.server_address[1]}"
-        threading.Thread(target=self.server.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def stop(self):
-        self.server.shutdown()
-        self.server.server_close()
 
     @property
     def environment(self):
@@ -95,9 +69,6 @@ class FakeEc2:
             return self.intercept(method, path) or self._metadata(method, path, headers)
         if path.startswith("/authenticate"):
             return self._review_token(json.loads(body))
-        if path == "/attributes":
-            vars(self).update(json.loads(body))
-            return 200, ""
         if path == "/api-calls":
             return 200, json.dumps(self.api_calls)
         form = dict(parse_qsl(body.decode()))
@@ -123,7 +94,7 @@ class FakeEc2:
         if headers.get("X-aws-ec2-metadata-token") not in self.tokens:
             return 401, ""
         value = {
-            "user-data": self.user_data() if callable(self.user_data) else self.user_data,
+            "user-data": self.data,
             "dynamic/instance-identity/document": json.dumps({
                 "accountId": "111122223333", "availabilityZone": f"{REGION}a", "region": REGION,
                 "instanceId": self.instance_id, "instanceType": self.instance_type,
@@ -189,28 +160,6 @@ def _error(service, status, code):
     if service == "eks":
         return status, '{"message": "refused"}', {"x-amzn-ErrorType": f"{code}:internal"}
     return status, f"<Response><Errors><Error><Code>{code}</Code></Error></Errors></Response>"
-
-
-class _Handler(BaseHTTPRequestHandler):
-    def serve(self):
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        cloud = self.server.cloud
-        status, reply, *extra = cloud.answer(self.command, self.path, self.headers, body)
-        reply = reply if isinstance(reply, bytes) else reply.encode()
-        headers = {"Content-Length": len(reply), "Content-Type": "application/json"}
-        try:
-            self.send_response(status)
-            for name, value in (headers | dict(*extra)).items():
-                self.send_header(name, value)
-            self.end_headers()
-            self.wfile.write(reply)
-        except ConnectionError:  # The client has cancelled its request.
-            pass
-
-    do_GET = do_PUT = do_POST = serve
-
-    def log_message(self, *_):
-        pass
 
 
 if __name__ == "__main__":

@@ -80,7 +80,7 @@ TEST(secrets_are_masked_in_place) {
         {"export DB_PASSWORD=abc", "export DB_PASSWORD=***"},
         {"a\033[2Jb\xFF", "a?[2Jb?"},
         {"max-pods = 110", "max-pods = 110"},
-        {"join my-node --password a", "join my-node --password *"},
+        {"join my-token --password a", "join my-token --password *"},
         {"environment:\n  default:\n    A: 'b", "    A: **"},
         {"environment:\n  default: {}\nnetwork: b", "network: b"},
         {"[p.environment]\n\nA = b", "A = *"},

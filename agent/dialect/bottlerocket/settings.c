@@ -189,6 +189,8 @@ static const Field fields[] = {
     {"settings.updates.*", NULL, only_on_bottlerocket},
 };
 
+const FieldTable bottlerocket_fields = {fields, COUNT_OF(fields)};
+
 void bottlerocket_read(Reading *reading, const Source *source) {
     /* terraform-aws-eks pastes the user's text after its own [settings.kubernetes]. */
     Doc *doc = toml_read(reading->findings, source, TOML_FORGIVE_REOPENED);
@@ -205,6 +207,6 @@ void bottlerocket_read(Reading *reading, const Source *source) {
     if (policy)
         doc_set(kubernetes, "memory-manager-policy", policy);
 
-    fields_read(layer, &(FieldTable){fields, COUNT_OF(fields)}, doc);
+    fields_read(layer, &bottlerocket_fields, doc);
     bootstrap_steps_read(layer, doc_get(doc, "settings"));
 }

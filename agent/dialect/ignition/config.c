@@ -3,6 +3,7 @@
 #include "ignition.h"
 #include "nodeboot/base/limits.h"
 #include "nodeboot/doc/json.h"
+#include "nodeboot/doc/merge.h"
 
 /* What only Ignition itself can do, before the system starts. */
 static const char *const never_applied[] = {
@@ -43,7 +44,8 @@ static void fold_file(Ignition *ignition, const Doc *entry, bool is_spec_2) {
     Doc *file = doc_ensure(ignition->files, path, DOC_MAP), *contents = doc_get(entry, "contents"),
         *appended = doc_get(entry, "append");
     if (has_source(contents) && !doc_bool(appended, false))
-        doc_set(file, "contents", contents);
+        doc_set(file, "contents",
+                doc_merge(ignition->arena, is_spec_2 ? NULL : doc_get(file, "contents"), contents));
     else if (has_source(contents))
         doc_append(doc_ensure(file, "appended", DOC_LIST), contents);
     /* In spec 2, a later entry is a later write. */

@@ -75,6 +75,8 @@ static const char *advise(Arena *arena, const char *key) {
     return NULL;
 }
 
+const FieldTable nodeadm_fields = {fields, COUNT_OF(fields), advise};
+
 /* Takes the key out. nodeadm matches it in any letter case. */
 static bool check_type(Findings *findings, Doc *doc, const char *key, const char *wanted) {
     DOC_EACH (entry, doc) {
@@ -113,5 +115,5 @@ void nodeadm_read(Reading *reading, const Source *source) {
     const DocEntry *cluster = doc_find(doc_get(doc, "spec"), bytes_of("cluster"));
     Layer *layer =
         reading_add_layer(reading, &nodeadm_home, cluster ? cluster->origin : doc->origin);
-    fields_read(layer, &(FieldTable){fields, COUNT_OF(fields), advise}, doc);
+    fields_read(layer, &nodeadm_fields, doc);
 }

@@ -10,5 +10,5 @@ Doc *yaml_read(Findings *findings, const Source *source);
 /* A document of our own, such as a table of defaults. `name` is the origin of its values. */
 Doc *yaml_built_in(Arena *arena, const char *name, const char *text);
 
-/* Block style. `doc` holds maps, lists and strings. */
+/* Block style. */
 const char *yaml_write(Arena *arena, const Doc *doc);

@@ -1,6 +1,8 @@
 /* What each version of kubelet knows. tools/kubelet_tables.py takes it from the real programs. */
 #pragma once
 
+#include "nodeboot/doc/doc.h"
+
 #include "nodeboot/base/text.h"
 
 typedef enum {
@@ -42,3 +44,11 @@ const KubeletEntry *kubelet_find(KubeletTable table, const char *name, unsigned 
 const KubeletEntry *kubelet_find_ever(KubeletTable table, const char *name);
 /* A name in kubelet 1.`minor` that is spelt nearly the same, or NULL. */
 const char *kubelet_suggest(KubeletTable table, const char *name, unsigned minor);
+
+/* Each is NULL if we know of no counterpart. */
+const char *kubelet_field_of_flag(const char *flag);
+const char *kubelet_flag_of_field(const char *field);
+/* A field's value as its flag takes it, and what parts the keys of a map from their values there.
+ */
+const char *kubelet_flag_value(Arena *arena, const char *flag, const Doc *value);
+char kubelet_pair_separator(const char *flag);

@@ -43,6 +43,7 @@ typedef struct {
 
     unsigned kubelet_minor;
     Layers layers;  /* as they were before merging, from the home's defaults up */
+    Layer given;    /* merged and checked, before the defaults came in */
     Layer merged;   /* its home and origin are those of the layer that names the cluster */
     Doc *effective; /* kubelet's config as kubelet will have it, with the flags laid over */
 } Spec;

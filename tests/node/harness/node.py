@@ -42,14 +42,21 @@ def obstacle():
 class Node(machine.Machine):
     SOCKET = "/run/nodeboot/status.sock"
 
-    def prepare(self, user_data, metadata_address="169.254.169.254", cluster=True, **instance):
+    def prepare(self, user_data, metadata_address="169.254.169.254", cluster=True, cloud="aws",
+                **instance):
         """`instance` sets attributes of the fake EC2."""
         self.authority = control_plane.install(self, cluster)
         shutil.copytree(PROJECT / "tests/support", self.disk.path("/harness/tests/support"))
-        self.add_helper("fake-ec2", "fake_ec2", "/harness/cloud", metadata_address, is_early=True)
+        if cloud == "aws":
+            self.add_helper("fake-ec2", "fake_ec2", "/harness/cloud", metadata_address,
+                            is_early=True)
+        elif cloud:
+            self.add_helper("fake-cloud", "fake_clouds", "/harness/cloud", cloud, is_early=True)
         self.set_instance(**instance)
         self.set_user_data(user_data)
         self._install_image()
+        # A container has no DMI to be recognised by.
+        self.disk.put("/etc/nodeboot/nodeboot.yaml", f"cloud: {cloud or 'auto'}\n")
 
     def set_instance(self, **instance):
         """Takes effect when the fake EC2 next starts."""
@@ -71,8 +78,6 @@ class Node(machine.Machine):
 
     def _install_image(self):
         self._install_package()
-        # A container has no DMI to be recognised by.
-        self.disk.put("/etc/nodeboot/nodeboot.yaml", "cloud: aws\n")
         self.disk.put("/etc/nodeboot/node.d/10-container.yaml", IMAGE_LAYER.format(
             oom_score=Path("/proc/self/oom_score_adj").read_text().strip(),
             open_files=min(resource.getrlimit(resource.RLIMIT_NOFILE)[1], 4096)))

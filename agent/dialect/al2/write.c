@@ -1,0 +1,124 @@
+/* Settings as a call of bootstrap.sh. */
+
+#include "../writing.h"
+#include "al2.h"
+#include "nodeboot/doc/json.h"
+#include "nodeboot/spec/kubelet_tables.h"
+
+static void add_option(Buffer *out, const char *option, const char *value) {
+    if (value && *value)
+        buffer_printf(out, " \\\n  %s %s", option,
+                      text_made_of(value, TEXT_ALNUM "+,./:=_-")
+                          ? value
+                          : text_shell_quote(out->arena, value));
+}
+
+/* Where kubelet has a flag for a field. The fields below `prefix` are those of `config`. */
+static void unfold_config(Layer *given, const Spec *spec, Doc *config, const char *prefix) {
+    Arena *arena = spec->arena;
+    DOC_EACH (entry, config) {
+        const char *field = arena_printf(arena, "%s%s", prefix, entry->key),
+                   *flag = kubelet_flag_of_field(field);
+        bool has_flag = flag && kubelet_find(KUBELET_FLAGS, flag, spec->kubelet_minor),
+             was_empty = !entry->value->count;
+        if (has_flag)
+            layer_add_flag(given, flag, kubelet_flag_value(arena, flag, entry->value),
+                           entry->origin);
+        else if (entry->value->kind == DOC_MAP)
+            unfold_config(given, spec, entry->value, arena_printf(arena, "%s.", field));
+        if (has_flag || (!was_empty && !entry->value->count))
+            doc_remove(config, entry);
+    }
+}
+
+static void write_config_edit(Layer *given, Buffer *out) {
+    Arena *arena = out->arena;
+    const Doc *config = given_take(given, SETTING_KUBELET_CONFIG, NULL);
+    Strings fields = doc_keys(arena, config);
+    if (!fields.count)
+        return;
+    buffer_printf(
+        out,
+        "CONFIG=" PATH_AL2_KUBELET_CONFIG
+        "\nedited=$(jq --argjson mine %s '. * $mine' $CONFIG)\necho \"$edited\" >$CONFIG\n\n",
+        text_shell_quote(arena, text_trim(arena, json_write(arena, config, JSON_ONE_LINE))));
+    findings_note(given->findings, config->origin,
+                  "kubelet has no flag for these, so jq sets them, which only a node shows and "
+                  "render does not: %s",
+                  strings_join(arena, &fields, ", "));
+}
+
+static void write_exports(Layer *given, Buffer *out) {
+    Doc *own = given->settings[SETTING_OWN_ENVIRONMENT],
+        *shared = doc_get(given->settings[SETTING_ENVIRONMENT], "default");
+    DOC_EACH (variable, own)
+        buffer_printf(out, "export %s=%s\n", variable->key,
+                      text_shell_quote(out->arena, variable->value->text));
+    DOC_EACH (variable, shared) {
+        if (text_in(variable->key, PROXY_VARIABLES) && !doc_get(own, variable->key)) {
+            buffer_printf(out, "export %s=%s\n", variable->key,
+                          text_shell_quote(out->arena, variable->value->text));
+            doc_remove(shared, variable);
+        }
+    }
+    given_take(given, SETTING_OWN_ENVIRONMENT, NULL);
+}
+
+static void write_options(Layer *given, const Spec *spec, Buffer *out) {
+    static const struct {
+        const char *option;
+        Setting setting;
+        const char *path;
+    } plain[] = {
+        {"--apiserver-endpoint", SETTING_ENDPOINT},
+        {"--b64-cluster-ca", SETTING_CA},
+        {"--enable-local-outpost", SETTING_OUTPOST},
+        {"--cluster-id", SETTING_CLUSTER_ID},
+        {"--use-max-pods", SETTING_USE_MAX_PODS},
+        {"--mount-bpf-fs", SETTING_MOUNT_BPF},
+        {"--pause-container-account", SETTING_PAUSE_PARTS, "account"},
+        {"--pause-container-version", SETTING_PAUSE_PARTS, "version"},
+    };
+    ARRAY_EACH (row, plain) {
+        const Doc *value = given_take(given, row->setting, row->path);
+        add_option(out, row->option,
+                   doc_is(value, DOC_BOOL) ? (value->boolean ? "true" : "false")
+                                           : doc_string(value));
+    }
+    bool is_ipv6 = text_equal(spec_text(spec, SETTING_IP_FAMILY), "ipv6");
+    given_take(given, SETTING_IP_FAMILY, NULL);
+    add_option(out, "--ip-family", is_ipv6 ? "ipv6" : NULL);
+    add_option(out, is_ipv6 ? "--service-ipv6-cidr" : "--service-ipv4-cidr",
+               doc_string(given_take(given, SETTING_SERVICE_CIDR, NULL)));
+    Strings dns = doc_strings(out->arena, doc_count(given->settings[SETTING_DNS])
+                                              ? given_take(given, SETTING_DNS, NULL)
+                                              : NULL);
+    add_option(out, "--dns-cluster-ip", strings_join(out->arena, &dns, ","));
+    const char *disks = doc_string(given_take(given, SETTING_LOCAL_DISKS, "strategy"));
+    add_option(out, "--local-disks",
+               disks && !text_equal(disks, "None") ? text_lower(out->arena, disks) : NULL);
+}
+
+const char *al2_write(Layer *given, const Spec *spec) {
+    Arena *arena = spec->arena;
+    Buffer out = {arena};
+    given_fold_flags(given, spec, true);
+    unfold_config(given, spec, given->settings[SETTING_KUBELET_CONFIG], "");
+
+    buffer_add(&out, "#!/bin/bash\nset -euo pipefail\n\n");
+    write_config_edit(given, &out);
+    write_exports(given, &out);
+    const char *name = doc_string(given_take(given, SETTING_CLUSTER_NAME, NULL));
+    buffer_printf(&out, BOOTSTRAP_PATH "%s%s", name ? " " : "", name ? name : "");
+    write_options(given, spec, &out);
+
+    /* The string goes into a unit file, where a % before a letter or another % has a meaning. */
+    Strings words = given_take_arguments(given);
+    Buffer arguments = {arena};
+    for (const char *at = strings_join(arena, &words, " "); *at; at++)
+        buffer_printf(&arguments, "%s%c",
+                      *at == '%' && at[1] && strchr(TEXT_ALNUM "%", at[1]) ? "%" : "", *at);
+    add_option(&out, "--kubelet-extra-args", arguments.data);
+    buffer_add_char(&out, '\n');
+    return buffer_text(&out);
+}

@@ -1,0 +1,30 @@
+/* From settings back to a dialect, and from a script to what is left of it without its call. */
+#pragma once
+
+#include "nodeboot/dialect/dialect.h"
+#include "nodeboot/spec/spec.h"
+
+typedef struct {
+    const char *name;
+    const char *media_type; /* NULL if it cannot share user data with scripts */
+    /* Takes out of `given` whatever it writes. `spec` is what that came to. */
+    const char *(*write)(Layer *given, const Spec *spec);
+} Target;
+
+/* NULL if there is none. */
+const Target *target_find(const char *name);
+#define TARGET_NAMES "nodeadm, bottlerocket or al2"
+
+typedef enum { ROLE_SETTINGS, ROLE_SCRIPT, ROLE_CLOUD_CONFIG, ROLE_OTHER } PartRole;
+PartRole dialect_role(const Part *part);
+
+/* Either text is NULL if there is nothing left to run. */
+typedef struct {
+    const char *before, *after;
+    bool had_call;
+} Remainder;
+
+/* Without the call of bootstrap.sh, and whatever only served it. A command that is dropped with an
+ * effect that is not among the settings gets a warning. */
+Remainder script_without_call(Findings *findings, const Source *script);
+Remainder cloud_config_without_call(Findings *findings, const Source *config);

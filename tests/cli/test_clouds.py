@@ -1,0 +1,140 @@
+"""The clouds other than EC2."""
+
+import base64
+import gzip
+import json
+import socket
+import subprocess
+import sys
+
+import pytest
+
+from tests.cli.test_record import RECORD, put
+from tests.support import packages
+from tests.support.build import PROJECT
+from tests.support.fake_clouds import CLOUDS, NODE_NAME
+
+
+@pytest.fixture
+def launch(start, example):
+    """launch(name) gives that cloud's fake, and marks the root as one of its machines."""
+    fakes = []
+
+    def run(name):
+        fakes.append(fake := CLOUDS[name](example("bottlerocket-token")).start())
+        for key, value in fake.DMI.items():
+            put(start.root, f"sys/class/dmi/id/{key}", value + "\n")
+        put(start.root, "etc/nodeboot/nodeboot.yaml", f"metadataEndpoint: {fake.url}\n")
+        return fake
+    yield run
+    for fake in fakes:
+        fake.stop()
+
+
+@pytest.mark.parametrize("name", CLOUDS)
+def test_it_is_recognised_and_gives_user_data_and_facts_although_throttled(launch, start, name):
+    cloud, seen = launch(name), set()
+    cloud.intercept = lambda _, path: path not in seen and (seen.add(path) or (429, ""))
+    daemon = start(env={})
+    assert daemon.wait_configured()["node"]["name"] == NODE_NAME
+    facts = daemon.request("/v1/config")[1]["facts"]
+    assert {key: facts.get(key) for key in ["cloud", *cloud.FACTS]} == {"cloud": name} | cloud.FACTS
+    assert daemon.kubelet_config().get("providerID") == cloud.FACTS["providerId"]
+    assert "cloud-provider" not in daemon.read("etc/eks/kubelet/environment")
+
+
+@pytest.mark.parametrize("name", CLOUDS)
+def test_no_user_data_is_an_answer_and_eks_is_refused_by_name(launch, start, example, name):
+    cloud = launch(name)
+    cloud.user_data = None
+    daemon = start(env={})
+    assert "the user data is empty" in daemon.wait_for_problem("user-data-invalid")["evidence"]
+    cloud.user_data = example("al2")
+    assert "this machine is not on EC2" in daemon.reload()["problems"][0]["evidence"]
+
+
+@pytest.mark.parametrize("name", CLOUDS)
+def test_cloud_init_reads_the_same_from_the_fake(require, example, name):
+    isolated = ["unshare", "--net", "--map-root-user"]
+    require(subprocess.run([*isolated, "true"]).returncode and "it needs a network namespace")
+    path = f"{PROJECT}:{packages.unpacked('cloud-init')}/usr/lib/python3/dist-packages"
+    read = subprocess.run([*isolated, sys.executable, "-Bm", "tests.support.ask_cloud_init", name],
+                          input=example("bottlerocket-token"), stdout=subprocess.PIPE, check=True,
+                          env={"PYTHONPATH": path, "PATH": "/usr/sbin:/usr/bin"}).stdout
+    assert read == example("bottlerocket-token")
+
+
+def test_binary_user_data_in_clouds_that_only_carry_text(launch, start, example):
+    packed = gzip.compress(example("bottlerocket-token"))
+    cloud = launch("gce")
+    cloud.user_data, cloud.encodes = packed, True
+    daemon = start(env={})
+    daemon.wait_configured()
+    (start.root / "sys/class/dmi/id/product_name").unlink()
+    launch("hetzner").user_data = base64.b64encode(packed)
+    status = daemon.reload()
+    assert status["upToDate"] and status["node"]["instanceId"] == "4711"
+
+
+def test_gce_is_named_by_its_variable_and_has_to_prove_itself(launch, start):
+    cloud = launch("gce")
+    (start.root / "sys/class/dmi/id/product_name").unlink()
+    (start.root / "etc/nodeboot/nodeboot.yaml").unlink()
+    cloud.intercept = lambda *_: (200, "a neighbour's answer")
+    daemon = start(env={"GCE_METADATA_HOST": cloud.url.removeprefix("http://")})
+    assert "no Metadata-Flavor" in daemon.wait_for_problem("metadata-unavailable")["evidence"]
+    cloud.intercept = lambda *_: None
+    daemon.wait_configured()
+
+
+def test_a_preemption_is_told_and_not_polled_for(launch, start):
+    cloud = launch("gce")
+    cloud.maintenance = "MIGRATE_ON_HOST_MAINTENANCE"
+    daemon = start(env={})
+    daemon.wait("it waits for a change", lambda _: "wait_for_change" in str(cloud.requests))
+    cloud.preempted = "TRUE"
+    notices = daemon.wait("it is preempted", lambda status: len(status["notices"]) == 2)["notices"]
+    assert [(n["kind"], n["endsInstance"]) for n in notices] == [
+        ("spot", True), ("scheduled", False)]
+    assert sum("preempted" in request for request in cloud.requests) <= 3
+
+
+def test_azures_events_for_other_machines_are_not_ours(launch, start):
+    launch("azure").events = [
+        {"EventId": "a", "EventType": "Terminate", "Resources": ["Vm_2"], "NotBefore": ""},
+        {"EventId": "b", "EventType": "Preempt", "Resources": ["Vm_2", "Vm_1"],
+         "NotBefore": "Mon, 11 Apr 2039 22:26:58 GMT"}]
+    assert start(env={}).wait("there is a notice", lambda status: status["notices"])["notices"] == [
+        {"kind": "spot", "id": "b", "reason": "Preempt", "deadline": "2039-04-11T22:26:58Z",
+         "endsInstance": True}]
+
+
+@pytest.mark.parametrize("folder", ["nocloud", "nocloud-net"])
+def test_a_nocloud_seed(start, example, folder):
+    seed = f"var/lib/cloud/seed/{folder}"
+    put(start.root, f"{seed}/meta-data", "seedfrom: http://seed.example/\n")
+    put(start.root, f"{seed}/user-data", example("bottlerocket-token").decode())
+    daemon = start(env={})
+    assert "seedfrom" in daemon.wait_for_problem("input-unreadable")["evidence"]
+    put(start.root, f"{seed}/meta-data", "instance-id: 17\nlocal-hostname: metal\n")
+    node = daemon.wait_configured()["node"]
+    assert (node["name"], node["instanceId"]) == ("metal", "17")
+
+
+def test_the_kernels_command_line_can_name_the_cloud(launch, start):
+    launch("openstack")
+    (start.root / "sys/class/dmi/id/product_name").unlink()
+    put(start.root, "proc/cmdline", "ro ds=openstack;x=y quiet\n")
+    assert start(env={}).wait_configured()["node"]["name"] == NODE_NAME
+
+
+def test_a_machine_that_booted_before_its_cloud_was_known_keeps_its_credentials(start, example):
+    put(start.root, "etc/nodeboot/node.d/node.toml", example("bottlerocket-token").decode())
+    daemon = start(env={})
+    daemon.wait_configured()
+    put(start.root, "var/lib/kubelet/pki/kubelet-client-current.pem", "ours")
+    for name in ("meta-data", "user-data"):
+        put(start.root, f"var/lib/cloud/seed/nocloud/{name}", "")
+    assert daemon.reload()["node"]["name"] == socket.gethostname().lower()
+    assert json.loads(daemon.read(RECORD))["facts"]["cloud"] == "nocloud"
+    assert daemon.read("var/lib/kubelet/pki/kubelet-client-current.pem") == "ours"
