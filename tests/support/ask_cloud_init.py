@@ -9,7 +9,7 @@ import subprocess
 import sys
 
 from cloudinit import util
-from cloudinit.sources import DataSourceAzure, DataSourceGCE, DataSourceOpenStack
+from cloudinit.sources import DataSourceAzure, DataSourceGCE, DataSourceOpenStack, URLParams
 from cloudinit.sources.helpers import digitalocean, hetzner
 
 from tests.support.fake_clouds import CLOUDS
@@ -17,7 +17,7 @@ from tests.support.fake_clouds import CLOUDS
 URL = "http://169.254.169.254"
 
 READERS = {
-    "gce": lambda: DataSourceGCE.read_md(f"{URL}/computeMetadata/v1/",
+    "gce": lambda: DataSourceGCE.read_md(f"{URL}/computeMetadata/v1/", URLParams(0, 5, 0, 0),
                                          platform_check=False)["user-data"],
     "azure": lambda: base64.b64decode(DataSourceAzure._userdata_from_imds(
         DataSourceAzure.get_metadata_from_imds(0, api_version="2021-08-01"))),

@@ -24,7 +24,7 @@ def _settings(data, options):
     for item in json.loads(result.stdout)["settings"]:
         key, value, is_users = item["key"], item["value"], "<stdin>" in item["origin"]
         if key.startswith("kubelet.flags"):
-            key, value = value.split("=", 1)
+            key, _, value = value.partition("=")
         if JUDGED.match(item["key"]):
             settings[key] = value, is_users or key.startswith("cluster.dns")
     return settings
@@ -47,7 +47,8 @@ def unnamed_differences(data, target, options=()):
         field = key.removeprefix("kubelet.config.")
         return re.split(r"[.\[]", field)[0] in said if field != key else key.split("[")[0] in said
     # A flag that has a field is judged by that.
-    skipped = _flags_with_fields() | {"kubelet.config.apiVersion", "kubelet.config.kind"}
+    skipped = _flags_with_fields() | {"(hidden)", "kubelet.config.apiVersion",
+                                      "kubelet.config.kind"}
     changed = [key for key, (value, is_users) in before.items()
                if is_users and key not in skipped and after.get(key, [None])[0] != value]
     changed += [key for key in after.keys() - before.keys() if key.startswith(("node.", "cluster."))]
