@@ -21,6 +21,8 @@ declare -A apt_packages=(
         python3-configobj python3-jinja2 python3-jsonpatch python3-jsonschema python3-netifaces
         python3-oauthlib python3-requests python3-serial"
     [runtime]="containerd runc"
+    [bench]="awscli time"
+    [coverage]="gcovr"
     [fuzz]="clang libclang-rt-dev"
     [lint]="clang-format clang-tidy flake8 git mypy shellcheck"
 )

@@ -148,6 +148,7 @@ static void on_gathered(void *object, const Problem *problem) {
         configurer->attempt = NULL;
         configurer->failures = 0;
         configurer->knowledge.doubts_name = false;
+        configurer->knowledge.asking_since_usec = 0;
         problems_set(&daemon->problems, CONCERN_INPUT, NULL);
         status_settle(daemon);
         if (config->plan->awaited_file)

@@ -189,6 +189,9 @@ static CloudJob *start_job(Gathering *gathering, Need need) {
     gathering->needs_tried |= need;
     *job = need ? daemon_job(gathering->daemon, config, arena, "default")
                 : (CloudJob){gathering->daemon->loop, arena, .endpoint = config->metadata_endpoint};
+    uint64_t *since_usec = &gathering->knowledge->asking_since_usec;
+    *since_usec = need && !*since_usec ? now_monotonic_usec() : *since_usec;
+    job->trying_since_usec = *since_usec;
     job->results = config->arena;
     job->root = gathering->daemon->options.root;
     job->facts = &config->record.facts;

@@ -8,6 +8,7 @@ typedef struct {
     const char *executable;
     char versions[UNIT_COUNT][32]; /* empty until the programs have been asked */
     bool doubts_name;
+    uint64_t asking_since_usec; /* of the cloud's API, with no success yet; or 0 */
     Arena *call_arena;
     Inputs call; /* the latest from a script, if any has come to this daemon */
 } Knowledge;

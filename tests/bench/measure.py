@@ -17,6 +17,10 @@ def run_once(command, **options):
     return seconds, int(result.stderr.split()[-1])
 
 
+def peak_kib(command):
+    return run_once(command)[1]
+
+
 def medians(measure, runs):
     return [statistics.median(column) for column in zip(*(measure() for _ in range(runs)))]
 

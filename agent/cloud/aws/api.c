@@ -1,9 +1,12 @@
 /* A signed API call, with its retries. */
 
+#include <sys/param.h>
+
 #include "aws.h"
 #include "nodeboot/doc/json.h"
 
 enum { MAX_ATTEMPTS = 4 };
+#define THROTTLED_ALOUD_USEC (15 * USEC_PER_SEC)
 
 typedef struct {
     CloudJob *job;
@@ -12,6 +15,18 @@ typedef struct {
     Timer *pause;
     unsigned attempts;
 } Call;
+
+/* A pause in proportion to the time so far. However large the fleet, its last node is then done
+ * soon after the account's bucket allows, and the calls thin out the longer that takes. */
+static void wait_for_turn(Call *call, const char *reason) {
+    uint64_t so_far_usec = now_monotonic_usec() - call->job->trying_since_usec;
+    uint64_t pause_usec = MIN(so_far_usec / 3 + 500 * USEC_PER_MSEC, 30 * USEC_PER_SEC);
+    if (call->attempts >= MAX_ATTEMPTS && so_far_usec > THROTTLED_ALOUD_USEC)
+        cloud_fail(call->job, PROBLEM_AWS_UNAVAILABLE, "%s:%s is throttled: %s",
+                   call->request.service, call->request.action, reason);
+    else
+        timer_start(call->pause, backoff_usec(1, pause_usec, pause_usec));
+}
 
 static void fail(Call *call, ProblemCode code, const char *reason, bool may_pass) {
     if (may_pass && call->attempts < MAX_ATTEMPTS)
@@ -52,6 +67,9 @@ static void on_refusal(Call *call, const HttpReply *reply, const Doc *body) {
              call->job->role ? arena_printf(arena, "%s for the role %s", reason, call->job->role)
                              : reason,
              false);
+    else if (reply->status == 429 ||
+             text_in(code, STRINGS("RequestLimitExceeded", "Throttling", "ThrottlingException")))
+        wait_for_turn(call, reason);
     else if (text_equal(code, "ResourceNotFoundException"))
         fail(call, PROBLEM_CLUSTER_UNAVAILABLE,
              arena_printf(arena, "there is no cluster %s in %s", call->job->cluster,
@@ -115,5 +133,6 @@ static void send_request(void *object) {
 void aws_call(CloudJob *job, const AwsCall *request) {
     Call *call = ARENA_NEW(job->arena, Call);
     *call = (Call){job, *request, .pause = timer_new(job->loop, job->arena, send_request, call)};
+    job->trying_since_usec = job->trying_since_usec ? job->trying_since_usec : now_monotonic_usec();
     aws_get_credentials(job, &call->credentials, send_request, call);
 }

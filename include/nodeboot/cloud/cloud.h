@@ -31,7 +31,8 @@ struct CloudJob {
     const char *cluster, *region; /* for look_up and sign_token */
     bool is_elsewhere; /* the machine is not known to be in this cloud: leave its addresses alone */
 
-    const char *root; /* for fetch */
+    uint64_t trying_since_usec; /* by the monotonic clock, over earlier jobs too; 0 for now */
+    const char *root;           /* for fetch */
     Facts *facts;
     Bytes user_data; /* empty if there is none */
     const char *token;

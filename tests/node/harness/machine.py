@@ -9,12 +9,15 @@ from pathlib import Path
 
 from tests.node.harness.cgroups import Cgroups
 from tests.node.harness.rootfs import Rootfs
-from tests.support.build import PROJECT
+from tests.support.build import BUILD, IS_COUNTED, PROJECT
 from tests.support.waiting import until
 
 PROGRAMS = ("systemd-nspawn", "busybox", "containerd", "ctr", "curl", "dbus-daemon", "etcd", "ip",
             "iptables", "openssl", "runc", "/usr/lib/cni/bridge", "/usr/lib/systemd/systemd")
 
+# For tools/coverage: the program writes its counters to the build folder when it ends.
+COUNTING = ["GCOV_PREFIX=/harness/counters",
+            f"GCOV_PREFIX_STRIP={len(BUILD.parts) - 1}"] if IS_COUNTED else []
 
 # With any of these systemd mounts a new /proc for the unit, without the stand-ins of init.sh:
 # what the unit writes under /proc/sys would then change the host.
@@ -58,6 +61,8 @@ class Machine:
         return self
 
     def __exit__(self, *_):
+        if COUNTING and self.init_pid and self.nspawn.poll() is None:
+            self.run("systemctl", "stop", "nodeboot.socket", "nodeboot", check=False)
         self.power_off()
         shutil.rmtree(self.scratch)
         shutil.rmtree(self.memory)
@@ -102,6 +107,8 @@ class Machine:
             "--tmpfs=/usr/local", *(f"--bind={device}" for device in self.devices),
             *(f"--bind-ro={Path(path).resolve()}:/usr/local/bin/{name}"
               for name, path in self.programs),
+            *([f"--bind={BUILD}:/harness/counters"] if COUNTING else []),
+            *(f"--setenv={variable}" for variable in COUNTING),
             "--system-call-filter=@keyring bpf", "--kill-signal=SIGKILL", *command,
         ]
 
@@ -144,12 +151,12 @@ class Machine:
                 pass
         return None
 
-    def run(self, *command, check=True, stdin=""):
+    def run(self, *command, check=True, stdin="", timeout=300):
         result = subprocess.run(
             ["nsenter", "--target", self.init_pid, "--all", "--root", "--wd", "env", "-i",
              "PATH=/usr/local/bin:/usr/sbin:/usr/bin", "HOME=/root", "SYSTEMD_PAGER=",
-             "LANG=C.UTF-8", "KUBECONFIG=/harness/admin.kubeconfig", *command],
-            input=stdin, capture_output=True, text=True, errors="replace", timeout=300)
+             "LANG=C.UTF-8", "KUBECONFIG=/harness/admin.kubeconfig", *COUNTING, *command],
+            input=stdin, capture_output=True, text=True, errors="replace", timeout=timeout)
         if check and result.returncode:
             raise RuntimeError(f"{command}: {result.returncode}\n{result.stdout}{result.stderr}")
         return result

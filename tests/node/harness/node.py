@@ -83,7 +83,8 @@ class Node(machine.Machine):
             open_files=min(resource.getrlimit(resource.RLIMIT_NOFILE)[1], 4096)))
         self.disk.put("/etc/systemd/system.conf.d/harness.conf",
                       "[Manager]\nDefaultTimeoutStopSec=10\n"
-                      "DefaultEnvironment=AWS_ENDPOINT_URL=http://127.0.0.1:8000\n")
+                      "DefaultEnvironment=AWS_ENDPOINT_URL=http://127.0.0.1:8000 "
+                      f"{' '.join(machine.COUNTING)}\n")
         self.disk.put("/etc/cni/net.d/10-test.conflist", json.dumps(CNI_CONFIG))
         self.disk.put("/etc/eks/pause.tar",
                       container_image.archive("localhost/kubernetes/pause:latest"))

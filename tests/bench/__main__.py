@@ -1,0 +1,28 @@
+"""Prints the tables of docs/performance.md. tools/bench runs this."""
+
+import argparse
+import os
+import platform
+import re
+from pathlib import Path
+
+from tests.bench import load, peers, scaling
+from tests.node.harness import node as harness
+
+parser = argparse.ArgumentParser(prog="tools/bench")
+parser.add_argument("--nodeadm", type=Path, help="that program; without it, its column is empty")
+parser.add_argument("names", nargs="*", metavar="NAME", help="only these: scaling, endurance, "
+                    f"scale_up, outage, idle, {', '.join(row[0] for row in peers.ROWS)}")
+arguments = parser.parse_args()
+chosen = set(arguments.names)
+
+model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+print(f"{os.cpu_count()} CPUs ({model[1] if model else platform.machine()}), "
+      f"{platform.freedesktop_os_release()['PRETTY_NAME']}")
+if not chosen or chosen & {"idle", *(row[0] for row in peers.ROWS)}:
+    if obstacle := harness.obstacle():
+        parser.error(f"cannot boot a node: {obstacle}")
+    peers.report(arguments.nodeadm, chosen)
+load.report(chosen)
+if not chosen or "scaling" in chosen:
+    scaling.report()

@@ -1,0 +1,308 @@
+"""The measurements that run within the harness's node: inside.py NAME prints that one's figures.
+
+Each gives a median per agent. The agents take turns, so that all see the same machine.
+"""
+
+import json
+import os
+import re
+import shutil
+import socket
+import ssl
+import statistics
+import subprocess
+import sys
+import time
+import urllib.request
+from pathlib import Path
+
+from tests.bench.measure import peak_kib
+from tests.support.fake_ec2 import NODE_NAME
+
+# Copies on the disk: the node's /usr is partly in memory.
+NODEBOOT, NODEADM, FLOOR = "/harness/nodeboot", "/harness/nodeadm", "/harness/floor"
+NODEADM_INIT = [NODEADM, "init", "--config-source=imds://user-data",
+                "--config-source=file:///etc/nodeboot/node.d/10-container.yaml"]
+TOKENS = {"nodeboot": [NODEBOOT, "token", "--cluster", "demo", "--region", "us-west-2"],
+          "peer": ["/usr/bin/aws", "eks", "get-token", "--cluster-name", "demo",
+                   "--region", "us-west-2"]}
+WRITTEN = ("/etc/kubernetes", "/etc/eks/kubelet", "/etc/containerd", "/var/lib/kubelet/kubeconfig",
+           "/etc/eks/image-credential-provider/config.json", "/var/lib/nodeboot/state.json",
+           "/run/nodeboot/configured", "/run/nodeboot/timeline.json", "/run/nodeadm",
+           "/harness/root/etc/kubernetes", "/harness/root/etc/eks", "/harness/root/etc/containerd",
+           "/harness/root/var", "/harness/root/run/nodeboot", "/harness/root/run/nodeadm")
+UNITS = ("containerd", "kubelet")
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+os.environ["AWS_ENDPOINT_URL"] = "http://127.0.0.1:8000"
+
+
+def run(*command, **options):
+    return subprocess.run(command, check=True, **(QUIET | options))
+
+
+def ask_cloud(path, **attributes):
+    body = json.dumps(attributes).encode() if attributes else None
+    return json.loads(urllib.request.urlopen(f"http://127.0.0.1:8000{path}", body).read() or "0")
+
+
+def show(unit, name):
+    return int(subprocess.check_output(["systemctl", "show", "--value", "-p", name, unit]))
+
+
+def wipe():
+    run("systemctl", "stop", "nodeboot.socket", "nodeboot", *UNITS)
+    subprocess.run(["systemctl", "reset-failed"])
+    run("rm", "-rf", *WRITTEN)
+    run("sync", "--file-system", "/etc")
+
+
+def timed(command):
+    started = time.monotonic()
+    run(*command)
+    return time.monotonic() - started
+
+
+class Daemon:
+    """nodeboot by hand. `started` and `written` are by the monotonic clock."""
+
+    def __init__(self, *options):
+        with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as listener:
+            listener.bind("\0bench")
+            self.started = time.monotonic()
+            self.process = subprocess.Popen([NODEBOOT, "run", *options], **QUIET,
+                                            env=os.environ | {"NOTIFY_SOCKET": "@bench"})
+            while b"READY=1" not in (message := listener.recv(4096)):
+                pass
+            self.written = time.monotonic()
+            assert b"waiting" in message or b"starting" in message, message
+
+    def stop(self):
+        self.process.terminate()
+        return os.wait4(self.process.pid, 0)[2]
+
+
+def in_turns(runs, **agents):
+    if not Path(NODEADM).exists():
+        agents.pop("nodeadm", None)
+    samples = {name: [] for name in agents}
+    for _ in range(runs):
+        for name, measure in agents.items():
+            samples[name].append(measure())
+    return {name: statistics.median(values) for name, values in samples.items()}
+
+
+def nodeboot_writes():
+    wipe()
+    daemon = Daemon("--root=/harness/root")
+    daemon.stop()
+    return daemon.written - daemon.started
+
+
+def nodeadm_writes():
+    wipe()
+    return timed([*NODEADM_INIT, "--skip=run"])
+
+
+def files(delay):
+    ask_cloud("/attributes", delay=delay)
+    return in_turns(31, nodeboot=nodeboot_writes, nodeadm=nodeadm_writes,
+                    floor=lambda: timed([FLOOR, "http://169.254.169.254/latest/"]))
+
+
+def count_requests(write, count):
+    ask_cloud("/spans")
+    write()
+    return count(sorted(ask_cloud("/spans")))
+
+
+def in_a_row(spans):
+    count, busy_until = 0, 0
+    for came, answered, _ in spans:
+        if came >= busy_until:
+            count, busy_until = count + 1, answered
+    return count
+
+
+def requests(count):
+    ask_cloud("/attributes", delay=0.05)
+    return in_turns(1, nodeboot=lambda: count_requests(nodeboot_writes, count),
+                    nodeadm=lambda: count_requests(nodeadm_writes, count))
+
+
+def token():
+    ask_cloud("/attributes", delay=0)
+    return in_turns(15, **{name: lambda words=words: timed(words) for name, words in TOKENS.items()})
+
+
+def own_time_until_kubelet(since):
+    while subprocess.run(["systemctl", "is-active", "--quiet", "kubelet"]).returncode:
+        time.sleep(0.2)
+    starting = sum(show(unit, "ActiveEnterTimestampMonotonic")
+                   - show(unit, "InactiveExitTimestampMonotonic") for unit in UNITS)
+    return (show("kubelet", "ActiveEnterTimestampMonotonic") - starting) / 1e6 - since
+
+
+def nodeadm_in_our_unit():
+    """kubelet's drop-in is ours, so nodeadm needs our mark."""
+    Path("/run/nodeboot").mkdir(exist_ok=True)
+    Path("/run/nodeboot/configured").touch()
+    started = time.monotonic()
+    run(*NODEADM_INIT)
+    return started
+
+
+def units():
+    """From the files being written to kubelet being active, less what the two units take."""
+    def ours():
+        wipe()
+        daemon = Daemon()
+        time.sleep(0.2)  # Asking systemd meanwhile would slow it down.
+        seconds = own_time_until_kubelet(daemon.written)
+        daemon.stop()
+        return seconds
+
+    def theirs():
+        writing = nodeadm_writes()
+        wipe()
+        return own_time_until_kubelet(nodeadm_in_our_unit()) - writing
+
+    ask_cloud("/attributes", delay=0)
+    for unit in UNITS:
+        Path(f"/run/systemd/system/{unit}.service.d").mkdir(exist_ok=True)
+        Path(f"/run/systemd/system/{unit}.service.d/99-bench.conf").write_text(
+            "[Service]\nType=exec\nExecStartPre=\nExecStartPre=sleep 0.03\n"
+            "ExecStart=\nExecStart=sleep infinity\n")
+    run("systemctl", "mask", "--runtime", "import-pause")
+    run("systemctl", "daemon-reload")
+    result = in_turns(15, nodeboot=ours, nodeadm=theirs)
+    wipe()
+    run("sh", "-c", "rm /run/systemd/system/*/99-bench.conf; systemctl daemon-reload")
+    return result
+
+
+def call_api(path, method="GET"):
+    tls = ssl.create_default_context(cafile="/harness/pki/ca.crt")
+    tls.load_cert_chain("/harness/pki/admin.crt", "/harness/pki/admin.key")
+    return urllib.request.urlopen(urllib.request.Request(
+        f"https://192.0.2.10:6443{path}", method=method), context=tls, timeout=120)
+
+
+def seconds_to_ready(start):
+    run("kubectl", "delete", "node", NODE_NAME, "--ignore-not-found")
+    with call_api("/api/v1/nodes?watch=1&resourceVersion=0") as events:
+        started = time.monotonic()
+        process = start()
+        for event in map(json.loads, events):
+            conditions = event["object"]["status"].get("conditions", [])
+            if {"type": "Ready", "status": "True"}.items() <= (conditions or [{}])[-1].items():
+                seconds = time.monotonic() - started
+                process.wait()
+                return seconds
+
+
+def ready():
+    def systemctl_start(unit):
+        return lambda: subprocess.Popen(["systemctl", "start", "--no-block", unit])
+
+    def ours():
+        wipe()
+        return seconds_to_ready(systemctl_start("nodeboot"))
+
+    def ready_made():
+        """On the files that the run before has left, with a token that needs no program."""
+        run("systemctl", "stop", "nodeboot.socket", "nodeboot", *UNITS)
+        made = json.loads(subprocess.check_output(TOKENS["nodeboot"]))["status"]["token"]
+        kubeconfig = Path("/var/lib/kubelet/kubeconfig")
+        kubeconfig.write_text(kubeconfig.read_text().split("    exec:")[0] + f"    token: {made}\n")
+        return seconds_to_ready(systemctl_start("kubelet"))
+
+    def theirs():
+        wipe()
+        Path("/run/nodeboot/configured").touch()
+        return seconds_to_ready(lambda: subprocess.Popen(
+            ["systemd-run", "--quiet", "--no-block", "--collect", *NODEADM_INIT]))
+
+    ask_cloud("/attributes", delay=0.005)
+    return in_turns(21, nodeboot=ours, floor=ready_made, nodeadm=theirs)
+
+
+def evict(command):
+    """Drops what the command opens from the cache. What systemd has mapped stays, as in a boot."""
+    subprocess.run(["strace", "-fqq", "-e", "trace=openat,execve", "-o", "/run/opened",
+                    "timeout", "--foreground", "8", *command], **QUIET)
+    wipe()
+    for path in set(re.findall(r'"(/(?:usr|lib|harness)[^"]*)"', Path("/run/opened").read_text())):
+        if os.path.isfile(path):
+            with open(path) as file:
+                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+def blocks_read(command):
+    return os.wait4(subprocess.Popen(command, **QUIET).pid, 0)[2].ru_inblock
+
+
+def cold():
+    def ours():
+        evict([NODEBOOT, "run", "--root=/harness/root"])
+        return (Daemon("--root=/harness/root").stop().ru_inblock
+                + blocks_read(TOKENS["nodeboot"])) * 512
+
+    def theirs():
+        evict(TOKENS["peer"])
+        evict([*NODEADM_INIT, "--skip=run"])
+        return (blocks_read([*NODEADM_INIT, "--skip=run"]) + blocks_read(TOKENS["peer"])) * 512
+
+    def floor():
+        evict([FLOOR, "http://169.254.169.254/latest/"])
+        return blocks_read([FLOOR, "http://169.254.169.254/latest/"]) * 512
+    wipe()
+    return in_turns(1, nodeboot=ours, nodeadm=theirs, floor=floor)
+
+
+def sizes():
+    return in_turns(1, nodeboot=lambda: os.path.getsize(NODEBOOT),
+                    nodeadm=lambda: os.path.getsize(NODEADM))
+
+
+def proc_number(pid, name, key):
+    return int(re.search(rf"^{key}\s*:?\s+(\d+)", Path(f"/proc/{pid}/{name}").read_text(), re.M)[1])
+
+
+def idle():
+    """A minute for the counters, and another under strace for the connections."""
+    wipe()
+    peer = in_turns(1, nodeadm=lambda: peak_kib([*NODEADM_INIT, "--skip=run"]))
+    wipe()
+    run("systemctl", "start", "nodeboot")
+    run("nodeboot", "wait")
+    time.sleep(10)
+    pid = show("nodeboot", "MainPID")
+
+    def counters():
+        return (proc_number(pid, "status", "voluntary_ctxt_switches"),
+                int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]))
+    before = counters()
+    time.sleep(60)
+    wakes, nanoseconds = (now - then for now, then in zip(counters(), before))
+    subprocess.run(["timeout", "60", "strace", "-fqq", "-e", "trace=connect", "-o", "/run/connects",
+                    "-p", str(pid)])
+    connects = Path("/run/connects").read_text()
+    return {"wakes": wakes, "cpu": nanoseconds / 1e9,
+            "memory": peer | {"nodeboot": proc_number(pid, "smaps_rollup", "Private_Dirty")},
+            **{name: connects.count(f"htons({port})")
+               for name, port in (("api", 6443), ("metadata", 80), ("kubelet", 10248))}}
+
+
+MEASUREMENTS = {
+    "files": lambda: files(0), "slow-files": lambda: files(0.005), "token": token, "units": units,
+    "in-a-row": lambda: requests(in_a_row), "ready": ready, "cold": cold, "sizes": sizes,
+    "api-calls": lambda: requests(lambda spans: sum(path == "/" for *_, path in spans)),
+    "idle": idle,
+}
+
+if __name__ == "__main__":
+    Path("/harness/root/run").mkdir(parents=True, exist_ok=True)
+    if not os.path.ismount("/harness/root/run"):
+        run("mount", "-t", "tmpfs", "tmpfs", "/harness/root/run")
+        shutil.copytree("/etc/nodeboot", "/harness/root/etc/nodeboot")
+    print(json.dumps(MEASUREMENTS[sys.argv[1]]()))

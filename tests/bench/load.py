@@ -1,0 +1,118 @@
+"""Many requests to one daemon, many daemons on one EC2, and a metadata service that returns."""
+
+import http.client
+import os
+import re
+import socket
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from tests.bench.measure import print_table
+from tests.cli.conftest import environment_with
+from tests.cli.daemon import Daemon
+from tests.support import examples
+from tests.support.build import NODEBOOT
+from tests.support.fake_ec2 import FakeEc2
+from tests.support.pki import Authority
+from tests.support.quick_ec2 import QuickEc2
+
+FLEET = 200
+OUTAGE_SECONDS = 90
+
+
+def user_data(folder):
+    return examples.fill(examples.template("nodeadm"), "https://api.example",
+                         Authority(folder / "pki").base64)
+
+
+def footprint(daemon):
+    time.sleep(1)  # For the last connection to close, and the files to be watched again.
+    pid = daemon.process.pid
+    private = re.search(r"Private_Dirty:\s+(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text())
+    return [f"{private[1]} KiB", len(os.listdir(f"/proc/{pid}/fd"))]
+
+
+def ask_for_status(daemon, count):
+    for _ in range(count // 100):
+        connection = http.client.HTTPConnection("nodeboot")
+        with socket.socket(socket.AF_UNIX) as connection.sock:
+            connection.sock.connect(str(daemon.socket))
+            for _ in range(100):
+                connection.request("GET", "/v1/status")
+                assert connection.getresponse().read()
+
+
+def endurance(folder):
+    cloud = QuickEc2(user_data(folder)).start()
+    daemon = Daemon(folder / "lasting", [], environment_with(cloud.environment))
+    daemon.wait_configured()
+    rows = []
+    for title, requests, reloads in (("1,000 requests and 10 reloads", 1000, 10),
+                                     ("100,000 more requests", 100000, 0),
+                                     ("1,000 more reloads", 0, 1000)):
+        ask_for_status(daemon, requests)
+        for _ in range(reloads):
+            daemon.reload()
+        rows.append([title, *footprint(daemon)])
+    daemon.stop()
+    print_table("Endurance", ["After", "Private memory", "Descriptors"], rows)
+
+
+def launch_fleet(folder, cloud):
+    """All are held at their start, and then let go together."""
+    read_end, write_end = os.pipe()
+    fleet = [subprocess.Popen(["sh", "-c", 'read -r _; exec "$@"', "sh", NODEBOOT, "run", "--root",
+                               folder / str(number)], stdin=read_end, stderr=subprocess.DEVNULL,
+                              env=environment_with(cloud.environment)) for number in range(FLEET)]
+    started = time.time()
+    os.close(write_end)
+    marks = [folder / f"{number}/run/nodeboot/configured" for number in range(FLEET)]
+    for mark in marks:
+        while not mark.exists():
+            time.sleep(0.2)
+    for process in fleet:
+        process.terminate()
+        process.wait()
+    os.close(read_end)
+    return max(mark.stat().st_ctime for mark in marks) - started
+
+
+def scale_up(folder):
+    allowed = (FLEET - QuickEc2.BUCKET) / QuickEc2.REFILL
+    rows = []
+    for title, name in (("Usual", None), ("A custom DHCP domain", "host.corp.example")):
+        cloud = QuickEc2(user_data(folder)).start()
+        cloud.items["local-hostname"] = name or cloud.items["local-hostname"]
+        seconds = launch_fleet(folder / title, cloud)
+        rows.append([title, len(cloud.api_calls), f"{seconds:.1f} s",
+                     f"{seconds / allowed:.2f}" if name else ""])
+    print_table(f"{FLEET} daemons at once", ["Names", "Calls of EC2", "The last is done after",
+                                             f"Ratio to the {allowed:.0f} s that the bucket allows"],
+                rows)
+
+
+def outage(folder):
+    cloud = FakeEc2(user_data(folder)).start()
+    port = cloud.server.server_address[1]
+    cloud.stop()
+    daemon = Daemon(folder / "outage", [], environment_with(cloud.environment))
+    started = time.time()
+    daemon.wait_for_problem("metadata-unavailable")
+    told = time.time() - started
+    time.sleep(OUTAGE_SECONDS - told)
+    cloud.start(port=port)
+    returned = time.time()
+    daemon.wait_configured()
+    written = (daemon.root / "run/nodeboot/configured").stat().st_ctime
+    daemon.stop()
+    print_table(f"Metadata down for {OUTAGE_SECONDS} s", ["Says so after", "From its return to files"],
+                [[f"{told:.1f} s", f"{(written - returned) * 1000:.0f} ms"]])
+
+
+def report(chosen):
+    for measure in (endurance, scale_up, outage):
+        if not chosen or measure.__name__ in chosen:
+            with tempfile.TemporaryDirectory() as folder:
+                measure(Path(folder))
