@@ -88,7 +88,7 @@ static void fall_back(Configurer *configurer) {
         config->reads_scripts = attempt->reads_scripts;
         config->cloud = attempt->cloud;
         config->metadata_endpoint = arena_strdup(config->arena, attempt->metadata_endpoint);
-        gather_plan(daemon, &configurer->knowledge, config);
+        knowledge_plan(daemon, &configurer->knowledge, config);
         if (config->plan->is_complete && put_in_place(daemon, config, &error) >= 0) {
             log_warning("going on with the last inputs that worked");
             return;

@@ -1,7 +1,7 @@
 /* Deletes the Node as the machine powers off. nodeboot-leave.service runs this when it is stopped,
  * which is after kubelet and before the network. */
 
-#include "gather.h"
+#include "knowledge.h"
 #include "nodeboot/base/log.h"
 #include "nodeboot/daemon/sources.h"
 #include "nodeboot/kube/api.h"
@@ -66,7 +66,7 @@ int daemon_leave(Arena *arena, Error *error) {
     cloud_identify(settings.cloud, "", &config.cloud);
     config.metadata_endpoint = cloud_endpoint(config.cloud, settings.metadata_endpoint);
     config.reads_scripts = text_equal(settings.scripts, "read");
-    gather_plan(&daemon, &(Knowledge){0}, &config);
+    knowledge_plan(&daemon, &(Knowledge){0}, &config);
     if (!config.plan->spec.merged.home || !spec_deletes_node(&config.plan->spec))
         return 0;
 

@@ -12,7 +12,7 @@ typedef struct {
     void *owner;
 } Probing;
 
-void probe_next(void *probing);
+void probe_next(void *object);
 
 void probe_host(Probing *probing);
 void probe_runtime(Probing *probing);

@@ -17,12 +17,23 @@ static const char *staged_path(Arena *arena, const char *path) {
     return arena_printf(arena, "%s.%s.nodeboot-new", folder_of(arena, path), text_base_name(path));
 }
 
-static int sync_folder_of(Arena *arena, const char *path, Error *error) {
-    int fd = open(folder_of(arena, path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    int result =
-        fd < 0 || fsync(fd) < 0 ? error_set(error, errno, "cannot sync the folder of %s", path) : 0;
+static int sync_path(const char *path, Error *error) {
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    int result = fd < 0 || fsync(fd) < 0 ? error_set(error, errno, "cannot sync %s", path) : 0;
     if (fd >= 0)
         close(fd);
+    return result;
+}
+
+static int sync_folder_of(Arena *arena, const char *path, Error *error) {
+    return sync_path(folder_of(arena, path), error);
+}
+
+/* Syncing late lets one commit of the file system's journal serve all the paths. */
+static int sync_all(const Strings *paths, Error *error) {
+    int result = 0;
+    VECTOR_EACH (path, paths)
+        result = result < 0 ? result : sync_path(*path, error);
     return result;
 }
 
@@ -38,23 +49,30 @@ static int check_within(const char *root, const char *path, Error *error) {
     return error_set(error, EPERM, "%s is a link that leads out of the root", path);
 }
 
-int disk_make_folders(const char *root, const char *folder, Error *error) {
-    SCOPED_ARENA Arena *arena = arena_new();
+static int make_folders(Arena *arena, const char *root, const char *folder, Strings *unsynced,
+                        Error *error) {
     Strings names = text_split(arena, folder, "/");
     const char *path = root;
     VECTOR_EACH (name, &names) {
-        int result;
+        int result = 0;
         path = arena_printf(arena, "%s/%s", path, *name);
         if (disk_exists("", path))
             result = check_within(root, path, error);
-        else if (mkdir(path, 0755) == 0 || errno == EEXIST)
-            result = sync_folder_of(arena, path, error);
-        else
+        else if (mkdir(path, 0755) < 0 && errno != EEXIST)
             result = error_set(error, errno, "cannot create %s", path);
+        else if (!strings_contain(unsynced, folder_of(arena, path)))
+            VECTOR_PUSH(arena, unsynced, folder_of(arena, path));
         if (result < 0)
             return result;
     }
     return 0;
+}
+
+int disk_make_folders(const char *root, const char *folder, Error *error) {
+    SCOPED_ARENA Arena *arena = arena_new();
+    Strings unsynced = {0};
+    int result = make_folders(arena, root, folder, &unsynced, error);
+    return result < 0 ? result : sync_all(&unsynced, error);
 }
 
 int disk_make_root(const char *root, Error *error) {
@@ -77,8 +95,9 @@ static void remove_staged(void *path) {
     unlink(path);
 }
 
-static int stage(Arena *arena, const char *root, const File *file, Error *error) {
-    int result = disk_make_folders(root, folder_of(arena, file->path), error);
+static int stage(Arena *arena, const char *root, const File *file, Strings *unsynced,
+                 Error *error) {
+    int result = make_folders(arena, root, folder_of(arena, file->path), unsynced, error);
     if (result < 0)
         return result;
 
@@ -93,19 +112,23 @@ static int stage(Arena *arena, const char *root, const File *file, Error *error)
     if (fd < 0)
         return error_set(error, errno, "cannot write %s", path);
     arena_defer(arena, remove_staged, staged);
-    if (!write_all(fd, file->content) || fchmod(fd, file->mode) < 0 || fsync(fd) < 0)
+    if (!write_all(fd, file->content) || fchmod(fd, file->mode) < 0)
         result = error_set(error, errno, "cannot write %s", path);
+    sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE); /* The disk works while we go on. */
+    VECTOR_PUSH(arena, unsynced, staged);
     close(fd);
     return result;
 }
 
 int disk_write(const char *root, const FileSet *set, Error *error) {
     SCOPED_ARENA Arena *arena = arena_new();
+    Strings unsynced = {0};
     int result = 0;
     VECTOR_EACH (folder, &set->folders)
-        result = result < 0 ? result : disk_make_folders(root, *folder, error);
+        result = result < 0 ? result : make_folders(arena, root, *folder, &unsynced, error);
     VECTOR_EACH (file, &set->files)
-        result = result < 0 ? result : stage(arena, root, file, error);
+        result = result < 0 ? result : stage(arena, root, file, &unsynced, error);
+    result = result < 0 ? result : sync_all(&unsynced, error);
 
     VECTOR_EACH (file, &set->files) {
         const char *path = disk_path(arena, root, file->path);

@@ -127,7 +127,7 @@ static void check_files_and_keys(Spec *spec) {
                      "name of a user");
     DOC_EACH (key, doc_get(keys, "keys")) {
         if (!text_is_plain(text_trim(spec->arena, key->value->text)))
-            findings_error(spec->findings, keys->origin, "an SSH key is not one line of text");
+            findings_error(spec->findings, key->origin, "an SSH key is not one line of text");
     }
 }
 

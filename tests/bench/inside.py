@@ -131,7 +131,8 @@ def requests(count):
 
 def token():
     ask_cloud("/attributes", delay=0)
-    return in_turns(15, **{name: lambda words=words: timed(words) for name, words in TOKENS.items()})
+    return in_turns(15, **{name: lambda words=words: timed(words)
+                           for name, words in TOKENS.items()})
 
 
 def own_time_until_kubelet(since):
@@ -305,4 +306,5 @@ if __name__ == "__main__":
     if not os.path.ismount("/harness/root/run"):
         run("mount", "-t", "tmpfs", "tmpfs", "/harness/root/run")
         shutil.copytree("/etc/nodeboot", "/harness/root/etc/nodeboot")
+        os.symlink("/sys", "/harness/root/sys")
     print(json.dumps(MEASUREMENTS[sys.argv[1]]()))

@@ -88,9 +88,9 @@ def scale_up(folder):
         seconds = launch_fleet(folder / title, cloud)
         rows.append([title, len(cloud.api_calls), f"{seconds:.1f} s",
                      f"{seconds / allowed:.2f}" if name else ""])
-    print_table(f"{FLEET} daemons at once", ["Names", "Calls of EC2", "The last is done after",
-                                             f"Ratio to the {allowed:.0f} s that the bucket allows"],
-                rows)
+    print_table(f"{FLEET} daemons at once",
+                ["Names", "Calls of EC2", "The last is done after",
+                 f"Ratio to the {allowed:.0f} s that the bucket allows"], rows)
 
 
 def outage(folder):
@@ -107,7 +107,8 @@ def outage(folder):
     daemon.wait_configured()
     written = (daemon.root / "run/nodeboot/configured").stat().st_ctime
     daemon.stop()
-    print_table(f"Metadata down for {OUTAGE_SECONDS} s", ["Says so after", "From its return to files"],
+    print_table(f"Metadata down for {OUTAGE_SECONDS} s",
+                ["Says so after", "From its return to files"],
                 [[f"{told:.1f} s", f"{(written - returned) * 1000:.0f} ms"]])
 
 

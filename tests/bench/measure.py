@@ -7,7 +7,7 @@ import time
 
 
 def run_once(command, **options):
-    """Seconds, and peak resident KiB. GNU time reports the second, as a fork of Python would not."""
+    """Seconds, and peak resident KiB. GNU time reports that, since a fork of Python is large."""
     started = time.perf_counter()
     result = subprocess.run(["/usr/bin/time", "--format=%M", *map(os.fspath, command)],
                             stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, **options)

@@ -40,7 +40,8 @@ def install(node, nodeadm):
             subprocess.run(["strip", "-o", node.disk.path(f"/harness/{name}"), path], check=True)
     node.add_helper("quick-ec2", "quick_ec2", "/harness/cloud", is_early=True)
     node.disk.put("/etc/nodeboot/nodeboot.yaml", "cloud: aws\n")
-    node.disk.put("/etc/eks/image-credential-provider/ecr-credential-provider", "#!/bin/sh\n", 0o755)
+    node.disk.put("/etc/eks/image-credential-provider/ecr-credential-provider",
+                  "#!/bin/sh\n", 0o755)
     node.disk.put("/etc/systemd/system/kubelet.service", "[Unit]\nDescription=kubelet\n")
 
 

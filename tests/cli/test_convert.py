@@ -26,7 +26,8 @@ def parts_of(mime):
 
 
 def test_only_what_the_user_set_is_written_in_the_targets_idiom(convert):
-    script = f"#!/bin/bash\nset -e\nL=a=1\n{CALL} --kubelet-extra-args \"--max-pods=9 --node-labels=$L\""
+    script = ("#!/bin/bash\nset -e\nL=a=1\n"
+              f'{CALL} --kubelet-extra-args "--max-pods=9 --node-labels=$L"')
     result = convert(script, "--strict")
     assert (result.returncode, result.err, result.out) == (0, "", """\
 apiVersion: node.eks.aws/v1alpha1
@@ -86,7 +87,8 @@ def test_a_call_within_a_function_leaves_the_function_whole(convert):
 
 
 @pytest.mark.parametrize("more, loss", [
-    (" --kubelet-extra-args --node-labels=zone=$(imds /latest/meta-data/placement/availability-zone)",
+    (" --kubelet-extra-args --node-labels=zone="
+     "$(imds /latest/meta-data/placement/availability-zone)",
      "node.labels.zone is not carried over, since its value depends on the instance"),
     ("\ncfn-signal --exit-code $?", "$? is no longer the status of bootstrap.sh"),
     (" --pause-container-version 3.9", "containerd.pauseImageParts.version is not carried over"),
@@ -115,7 +117,8 @@ EVERYWHERE = {
     "maxPods": lambda r: r.randint(1, 250), "cpuCFSQuota": lambda r: r.random() < 0.5,
     "registryPullQPS": lambda r: r.randint(0, 50), "containerLogMaxSize": lambda r: "20Mi",
     "kubeReserved": lambda r: {"cpu": f"{r.randint(1, 900)}m", "memory": "1Gi"},
-    "evictionHard": lambda r: {"memory.available": f"{r.randint(1, 20)}%", "nodefs.available": "9%"},
+    "evictionHard": lambda r: {"memory.available": f"{r.randint(1, 20)}%",
+                               "nodefs.available": "9%"},
     "allowedUnsafeSysctls": lambda r: r.sample(["net.*", "kernel.msg*"], r.randint(1, 2)),
     "clusterDomain": lambda r: r.choice(["on", "a.example"]), "podPidsLimit": lambda r: 4096,
 }

@@ -48,6 +48,18 @@ def test_requests_run_in_parallel(start, cloud):
     assert not together.broken
 
 
+@pytest.mark.parametrize("local_mac, requests", [(MAC, 2), ("02:00:00:00:00:77", 4)])
+def test_the_interface_is_only_asked_for_again_if_the_guess_of_it_is_wrong(start, cloud, local_mac,
+                                                                           requests):
+    (start.root / "sys/class/net/ens5").mkdir(parents=True)
+    (start.root / "sys/class/net/ens5/address").write_text(f"{local_mac}\n")
+    cloud.items[f"network/interfaces/macs/{MAC}/ipv6s"] = "2001:db8::7"
+    daemon = start()
+    daemon.wait_configured()
+    assert daemon.request("/v1/config")[1]["facts"]["ipv6"] == "2001:db8::7"
+    assert sum("/macs/" in request for request in cloud.requests) == requests
+
+
 def test_an_api_behind_a_corporate_ca_needs_the_bundle(start, cloud, cluster, authority):
     authority.issue("api", "/CN=api", "subjectAltName=IP:127.0.0.1")
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)

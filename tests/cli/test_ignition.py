@@ -27,7 +27,8 @@ def render(nodeboot, tmp_path):
 
 @pytest.mark.parametrize("command", [
     typhoon.PODMAN,
-    "ExecStart=docker logs -f kubelet\nExecStartPre=/usr/bin/docker run -d --pid host $KUBELET_IMAGE",
+    "ExecStart=docker logs -f kubelet\n"
+    "ExecStartPre=/usr/bin/docker run -d --pid host $KUBELET_IMAGE",
     "ExecStart=/usr/bin/rkt run --volume a,kind=host,source=/var/lib/kubelet "
     "docker://registry.example/hyperkube:v1.17.3 --exec=/usr/local/bin/kubelet --",
     "ExecStart=/usr/lib/coreos/kubelet-wrapper",
@@ -81,7 +82,8 @@ def test_snippets_and_variables(render):
     assert json.loads(result.read(KUBELET_CONFIG))["maxPods"] == 7
     assert result.read("etc/kubernetes/manifests/a+b.yaml") == "1+1"
     assert result.read(ARGUMENTS).endswith(
-        " --v=1 --event-qps=2 --eviction-hard=nodefs.available<5% --provider-id=aws:///us-west-2a\n")
+        " --v=1 --event-qps=2 --eviction-hard=nodefs.available<5%"
+        " --provider-id=aws:///us-west-2a\n")
 
 
 def nested(depth):

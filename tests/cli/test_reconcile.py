@@ -91,7 +91,8 @@ def test_under_ensure_exists_an_edit_stays_and_our_changes_merge_by_key(configur
     cloud.user_data = cloud.user_data.replace(b"169.254.20.10, ", b"")
     daemon.reload()
     config = daemon.kubelet_config()
-    assert (config["podsPerCore"], config["maxPods"], config["clusterDNS"]) == (3, 1, ["10.96.0.10"])
+    assert (config["podsPerCore"], config["maxPods"]) == (3, 1)
+    assert config["clusterDNS"] == ["10.96.0.10"]
 
     (daemon.root / KUBELET_CONFIG).unlink()
     wait_drift(daemon, KUBELET_CONFIG, "restored")

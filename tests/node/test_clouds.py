@@ -24,7 +24,8 @@ def test_typhoon_on_gce_joins_by_token_and_leaves_when_preempted(boot):
         first = node.get("node", NODE_NAME)
         assert first["spec"]["providerID"] == f"gce://project/us-central1-a/{NODE_NAME}"
         assert first["metadata"]["labels"]["node.kubernetes.io/node"] == ""
-        assert "system:bootstrap:demo00" in [r["spec"]["username"] for r in node.get("csr")["items"]]
+        askers = [request["spec"]["username"] for request in node.get("csr")["items"]]
+        assert "system:bootstrap:demo00" in askers
         assert "default.svc.quince.example" in node.read_in_pod(NODE_NAME, "/etc/resolv.conf")
         assert KEY in node.out("cat", "/root/.ssh/authorized_keys").splitlines()
 
@@ -44,7 +45,8 @@ def test_a_client_certificate_that_is_delivered_later(boot):
         until("it waits", lambda: "to be delivered" in node.show("nodeboot", "StatusText"))
         node.authority.issue("node", f"/O=system:nodes/CN=system:node:{NODE_NAME}",
                              "extendedKeyUsage=clientAuth")
-        user = ", ".join(f"client-{kind}-data: " + node.out("base64", "-w0", f"/harness/pki/node.{end}")
+        user = ", ".join(f"client-{kind}-data: "
+                         + node.out("base64", "-w0", f"/harness/pki/node.{end}")
                          for kind, end in (("certificate", "crt"), ("key", "key")))
         node.disk.put("/etc/kubernetes/kubeconfig", typhoon.kubeconfig(
             control_plane.ENDPOINT, node.authority.base64, f"{{{user}}}"))

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.node.harness import container_image
-from tests.support import examples
+from tests.support import examples, manual
 from tests.support.fake_ec2 import NODE_NAME
 from tests.support.waiting import until
 
@@ -27,7 +27,7 @@ UPSTREAMS = f"""\
     }}
 }}
 """
-ADD_RECORD = r"/^\.:53 {/a hosts /dev/null {\n 192.0.2.77 printer.office\n fallthrough\n }"
+ADD_RECORD = r"/^\.:53 {/a " + manual.example("record").strip().replace("\n", r"\n")
 
 
 def user_data(mode):

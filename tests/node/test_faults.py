@@ -101,7 +101,10 @@ def test_a_script_that_does_not_join_is_named_up_to_the_shutdown(boot, script, l
 
 @pytest.mark.xdist_group("shutdown")
 def test_the_last_words_are_the_reason_and_not_the_shutdown_itself(boot):
-    with boot(GOOD, lambda node: node.disk.path("/etc/cni/net.d/10-test.conflist").unlink()) as node:
+    def without_cni(node):
+        node.disk.path("/etc/cni/net.d/10-test.conflist").unlink()
+
+    with boot(GOOD, without_cni) as node:
         until("the CNI is missed", lambda: "cni-missing" in node.console())
         node.shut_down("poweroff")
         last_block = node.console().split("nodeboot: == ")[-1]

@@ -51,5 +51,6 @@ def unnamed_differences(data, target, options=()):
                                       "kubelet.config.kind"}
     changed = [key for key, (value, is_users) in before.items()
                if is_users and key not in skipped and after.get(key, [None])[0] != value]
-    changed += [key for key in after.keys() - before.keys() if key.startswith(("node.", "cluster."))]
+    changed += [key for key in after.keys() - before.keys()
+                if key.startswith(("node.", "cluster."))]
     return [key for key in changed if not is_named(key)], len(changed)

@@ -1,23 +1,26 @@
 /* EC2 as a cloud: recognising it, its user data and facts, and the token for EKS. */
 
+#include <glob.h>
 #include <sys/param.h>
 
 #include "aws.h"
 #include "nodeboot/base/address.h"
 #include "nodeboot/doc/json.h"
+#include "nodeboot/host/disk.h"
 
 /* EKS takes a token for 15 minutes. */
 #define TOKEN_LIFE_USEC (14 * (60 * USEC_PER_SEC))
 #define TOKEN_LEAST_LIFE_USEC (60 * USEC_PER_SEC)
 
-enum { USER_DATA, IDENTITY, MAC, HOSTNAME, IPV4, LIFECYCLE, INSTANCE_ITEMS };
-enum { IPV6S, VPC_CIDRS, INTERFACE_ITEMS };
+enum { USER_DATA, IDENTITY, MAC, HOSTNAME, IPV4, LIFECYCLE, IPV6S, VPC_CIDRS, ITEMS };
+/* The items from here on are of one interface, and their paths hold its MAC address. */
+enum { INTERFACE = IPV6S };
 
 typedef struct {
     CloudJob *job;
     Metadata *imds;
-    MetadataItem instance[INSTANCE_ITEMS];
-    MetadataItem interface[INTERFACE_ITEMS];
+    const char *guessed_mac;
+    MetadataItem items[ITEMS];
 } Fetch;
 
 /* EKS admits a node under EC2's private DNS name only. The metadata service gives the DHCP domain
@@ -39,13 +42,13 @@ static void on_interface(void *object) {
     Fetch *fetch = object;
     CloudJob *job = fetch->job;
     Doc *cidrs = doc_new(job->results, DOC_LIST, (Origin){0});
-    Strings lines = text_split(job->results, fetch->interface[VPC_CIDRS].value.data, "\n");
+    Strings lines = text_split(job->results, fetch->items[VPC_CIDRS].value.data, "\n");
     VECTOR_EACH (line, &lines) {
         if (network_parse(*line, &(Network){0}))
             doc_append(cidrs, doc_new_string(job->results, *line, cidrs->origin));
     }
     job->facts->vpc_cidrs = cidrs;
-    job->facts->ipv6 = cloud_address(job, metadata_line(job->arena, &fetch->interface[IPV6S]));
+    job->facts->ipv6 = cloud_address(job, metadata_line(job->arena, &fetch->items[IPV6S]));
     cloud_succeed(job);
 }
 
@@ -54,19 +57,26 @@ static const char *identity_field(Arena *arena, const Doc *identity, const char 
     return text && text_made_of(text, TEXT_ALNUM ".-") ? arena_strdup(arena, text) : NULL;
 }
 
+static void name_interface(Fetch *fetch, const char *mac) {
+    Arena *arena = fetch->job->arena;
+    const char *folder = arena_printf(arena, "meta-data/network/interfaces/macs/%s", mac);
+    fetch->items[IPV6S].path = arena_printf(arena, "%s/ipv6s", folder);
+    fetch->items[VPC_CIDRS].path = arena_printf(arena, "%s/vpc-ipv4-cidr-blocks", folder);
+}
+
 static void on_instance(void *object) {
     Fetch *fetch = object;
     CloudJob *job = fetch->job;
     Arena *results = job->results;
     Facts *facts = job->facts;
-    const Doc *identity = json_parse(job->arena, fetch->instance[IDENTITY].value);
+    const Doc *identity = json_parse(job->arena, fetch->items[IDENTITY].value);
 
     facts->instance_id = identity_field(results, identity, "instanceId");
     facts->instance_type = identity_field(results, identity, "instanceType");
     facts->account_id = identity_field(results, identity, "accountId");
     facts->region = identity_field(results, identity, "region");
     facts->zone = identity_field(results, identity, "availabilityZone");
-    facts->mac = metadata_line(results, &fetch->instance[MAC]);
+    facts->mac = metadata_line(results, &fetch->items[MAC]);
     if (!facts->instance_id || !facts->instance_type || !facts->region || !facts->zone ||
         !facts->mac) {
         cloud_fail(job, PROBLEM_METADATA_UNAVAILABLE,
@@ -74,30 +84,45 @@ static void on_instance(void *object) {
                    "MAC address is missing");
         return;
     }
-    facts->lifecycle = metadata_line(results, &fetch->instance[LIFECYCLE]);
-    facts->ipv4 = cloud_address(job, metadata_line(job->arena, &fetch->instance[IPV4]));
-    const char *hostname = metadata_line(results, &fetch->instance[HOSTNAME]);
+    facts->lifecycle = metadata_line(results, &fetch->items[LIFECYCLE]);
+    facts->ipv4 = cloud_address(job, metadata_line(job->arena, &fetch->items[IPV4]));
+    const char *hostname = metadata_line(results, &fetch->items[HOSTNAME]);
     facts->hostname = usual_name(results, facts, hostname);
-    Bytes user_data = fetch->instance[USER_DATA].value;
+    Bytes user_data = fetch->items[USER_DATA].value;
     job->user_data = (Bytes){bytes_text(results, user_data), user_data.size};
 
-    fetch->interface[IPV6S].path =
-        arena_printf(job->arena, "meta-data/network/interfaces/macs/%s/ipv6s", facts->mac);
-    fetch->interface[VPC_CIDRS].path = arena_printf(
-        job->arena, "meta-data/network/interfaces/macs/%s/vpc-ipv4-cidr-blocks", facts->mac);
-    metadata_get(fetch->imds, fetch->interface, INTERFACE_ITEMS, on_interface, fetch);
+    if (text_equal(facts->mac, fetch->guessed_mac)) {
+        on_interface(fetch);
+        return;
+    }
+    name_interface(fetch, facts->mac);
+    metadata_get(fetch->imds, fetch->items + INTERFACE, ITEMS - INTERFACE, on_interface, fetch);
+}
+
+/* At boot the first Ethernet device is nearly always the primary one, which saves a round trip. */
+static const char *guess_mac(const CloudJob *job) {
+    glob_t found;
+    const char *pattern = disk_path(job->arena, job->root, "/sys/class/net/e*[0-9]/address");
+    const char *mac = glob(pattern, 0, NULL, &found) == 0
+                          ? disk_read_text(job->arena, "", found.gl_pathv[0])
+                          : NULL;
+    globfree(&found);
+    return mac && text_made_of(mac, TEXT_ALNUM ":") ? mac : NULL;
 }
 
 static void fetch(CloudJob *job) {
     Fetch *state = ARENA_NEW(job->arena, Fetch);
-    *state = (Fetch){job, imds_new(job),
-                     .instance = {[USER_DATA] = {"user-data"},
-                                  [IDENTITY] = {"dynamic/instance-identity/document"},
-                                  [MAC] = {"meta-data/mac"},
-                                  [HOSTNAME] = {"meta-data/local-hostname"},
-                                  [IPV4] = {"meta-data/local-ipv4"},
-                                  [LIFECYCLE] = {"meta-data/autoscaling/target-lifecycle-state"}}};
-    metadata_get(state->imds, state->instance, INSTANCE_ITEMS, on_instance, state);
+    *state = (Fetch){job, imds_new(job), guess_mac(job),
+                     .items = {[USER_DATA] = {"user-data"},
+                               [IDENTITY] = {"dynamic/instance-identity/document"},
+                               [MAC] = {"meta-data/mac"},
+                               [HOSTNAME] = {"meta-data/local-hostname"},
+                               [IPV4] = {"meta-data/local-ipv4"},
+                               [LIFECYCLE] = {"meta-data/autoscaling/target-lifecycle-state"}}};
+    if (state->guessed_mac)
+        name_interface(state, state->guessed_mac);
+    metadata_get(state->imds, state->items, state->guessed_mac ? ITEMS : INTERFACE, on_instance,
+                 state);
 }
 
 typedef struct {

@@ -12,8 +12,8 @@ static bool percent_decode(Arena *arena, const char *text, Bytes *ret_bytes) {
         if ((unsigned char)*text > 0x7F || (*text == '%' && !(isxdigit((unsigned char)text[1]) &&
                                                               isxdigit((unsigned char)text[2]))))
             return false;
-        buffer_add_char(&out, *text == '%' ? (char)strtol((char[]){text[1], text[2], 0}, NULL, 16)
-                                           : *text);
+        buffer_add_char(
+            &out, (char)(*text == '%' ? strtol((char[]){text[1], text[2], 0}, NULL, 16) : *text));
         text += *text == '%' ? 2 : 0;
     }
     *ret_bytes = buffer_bytes(&out);

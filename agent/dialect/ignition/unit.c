@@ -34,7 +34,7 @@ static Strings split_words(Arena *arena, const char *at) {
             if (*at == '\\' && at[1])
                 buffer_add_char(&word, *++at);
             else if (*at == quote || (!quote && strchr("\"'", *at)))
-                quote = quote ? '\0' : *at;
+                quote = (char)(quote ? '\0' : *at);
             else
                 buffer_add_char(&word, *at);
         }
@@ -192,10 +192,12 @@ static bool is_kubelet_image(const char *word) {
 
 /* The word before kubelet's first argument, or NULL. What precedes the image is the engine's. */
 static const DocEntry *find_start(const Doc *words, const char **ret_image) {
-    const char *program = words->first ? text_base_name(words->first->value->text) : "";
+    if (!words->first)
+        return NULL;
+    const char *program = text_base_name(words->first->value->text);
     if (text_in(program, STRINGS("kubelet", "kubelet-wrapper")))
         return words->first;
-    if (!text_in(program, STRINGS("docker", "podman", "rkt", "nerdctl")) || words->count < 2 ||
+    if (!text_in(program, STRINGS("docker", "podman", "rkt", "nerdctl")) || !words->first->next ||
         !text_equal(words->first->next->value->text, "run"))
         return NULL;
     const DocEntry *start = NULL;

@@ -55,7 +55,7 @@ static void skip_brackets(Reader *reader) {
         if (character == '`' && quote != '\'' && *reader->at)
             reader->at++;
         else if (character == quote || (!quote && strchr("\"'", character)))
-            quote = quote ? '\0' : character;
+            quote = (char)(quote ? '\0' : character);
         else if (!quote && strchr("({[", character))
             depth++;
         else if (!quote && strchr(")}]", character) && !--depth)
@@ -102,9 +102,10 @@ static void add_character(Reader *reader, Value *value, bool expands) {
     bool is_escaped = expands && *reader->at == '`' && reader->at[1];
     char character = reader->at[is_escaped];
     reader->at += 1 + is_escaped;
-    buffer_add_char(&value->text, is_escaped && character == 'n'   ? '\n'
-                                  : is_escaped && character == 't' ? '\t'
-                                                                   : character);
+    if (is_escaped && strchr("nt", character))
+        buffer_add(&value->text, character == 'n' ? "\n" : "\t");
+    else
+        buffer_add_char(&value->text, character);
 }
 
 /* At its quote. A here-string ends at a quote and an @ that start a line. */

@@ -25,7 +25,7 @@ for target in $(findmnt -rn -t cgroup,cgroup2 -o TARGET); do
 done
 
 # Both ends of the link are inside and there is no default route: nothing leaves the node.
-ip link add eth0 type veth peer name eth0-peer
+ip link add eth0 address 02:00:00:00:00:0a type veth peer name eth0-peer
 ip address add 192.0.2.10/24 dev eth0
 ip address add 169.254.169.254/32 dev lo
 ip address add fd00:ec2::254/128 dev lo

@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 
 from tests.node.harness import container_image, control_plane, kubernetes, machine
-from tests.support import examples, packages
+from tests.support import examples, manual, packages
 from tests.support.build import PROJECT
 from tests.support.waiting import until
 
@@ -147,9 +147,7 @@ class Node(machine.Machine):
         return json.loads(until(f"{node_name} serves its config", ask))["kubeletconfig"]
 
     def let_nodes_delete_themselves(self):
-        self.run("kubectl", "create", "clusterrole", "leave", "--verb=delete", "--resource=nodes")
-        self.run("kubectl", "create", "clusterrolebinding", "leave", "--clusterrole=leave",
-                 "--group=system:nodes")
+        self.run("sh", "-ec", manual.example("leave"))
 
     def start_pod(self, node_name, command, image):
         """Returns its name. Its /host is the folder of that name in /var/lib."""

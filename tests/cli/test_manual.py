@@ -1,0 +1,59 @@
+"""The manual's examples that need no node, as they are written, and its links."""
+
+import os
+import re
+import subprocess
+
+import pytest
+
+from tests.cli.conftest import environment_with
+from tests.support import examples, manual
+from tests.support.build import NODEBOOT, PROJECT
+
+
+def shell(script, folder):
+    path = f"{NODEBOOT.parent}:{os.environ['PATH']}"
+    return subprocess.run(["sh", "-ec", script], cwd=folder, env=environment_with({"PATH": path}),
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=True)
+
+
+def test_each_example_has_a_name():
+    assert sorted(manual.blocks()) == sorted(map(manual.example, manual.MARKS))
+
+
+def test_check(tmp_path, example):
+    mistaken = example("nodeadm").replace(b"  kubelet:\n", b"  kubelet:\n    maxPods: 110\n")
+    (tmp_path / "user-data.yaml").write_bytes(mistaken)
+    command, output = manual.example("check").removeprefix("$ ").split("\n", 1)
+    assert shell(command, tmp_path).stdout == output
+
+
+def test_convert(nodeboot, tmp_path, example):
+    (tmp_path / "user-data.sh").write_bytes(example("al2"))
+    shell(manual.example("convert"), tmp_path)
+    assert "(nodeadm, cluster demo)" in nodeboot("check", "--strict", "user-data.mime").out
+
+
+def test_own_settings(start, cloud):
+    cloud.user_data = examples.with_own_settings(cloud.user_data, manual.example("own-settings"))
+    daemon = start()
+    findings = daemon.wait_configured()["findings"]
+    assert [finding for finding in findings if finding["severity"] != "note"] == []
+    assert "EnsureExists" in next(daemon.root.rglob("node-local-dns.json")).read_text()
+
+
+def test_socket(start, tmp_path):
+    daemon = start()
+    daemon.wait_configured()
+    command = manual.example("socket").replace(" /run/", f" {daemon.root}/run/")
+    assert '"upToDate": true' in shell(command, tmp_path).stdout
+
+
+@pytest.mark.parametrize("page", [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))],
+                         ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
+        text = (page.parent / path if path else page).read_text()
+        headings = re.findall(r"^#+ (.*)", text.lower(), re.M)
+        assert not anchor or anchor in [re.sub(r"[^\w-]", "", heading.replace(" ", "-"))
+                                        for heading in headings], (path, anchor)

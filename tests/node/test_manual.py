@@ -1,0 +1,21 @@
+"""The manual's examples that need a node, as they are written."""
+
+import re
+
+from tests.support import examples, manual
+
+
+def without_what_varies(text):
+    return re.sub(r"[\d.]+ ?m?s\b|PID \d+|\d{4}-\S+Z|version [\d.]+", "N", text)
+
+
+def test_the_status_of_a_failing_node(boot):
+    def after_the_cluster(node):
+        node.disk.put("/etc/systemd/system/kubelet.service.d/cluster.conf",
+                      "[Unit]\nAfter=kube-controller-manager.service\n")
+
+    with boot(examples.template("nodeadm"), after_the_cluster, user={}) as node:
+        node.wait_for_problem("api-server-unauthorized")
+        command, output = manual.example("failing-status").removeprefix("$ ").split("\n", 1)
+        shown = node.run(*command.split(), check=False).stdout
+        assert without_what_varies(shown) == without_what_varies(output), shown

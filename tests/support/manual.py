@@ -1,0 +1,29 @@
+"""The examples in the README and docs/, by name, for the tests that run them."""
+
+import re
+
+from tests.support.build import PROJECT
+
+# Each example's name, and a text that only it has.
+MARKS = {
+    "demo": "tools/demo  ",
+    "failing-status": "$ nodeboot status",
+    "check": "$ nodeboot check",
+    "bake": "cpack",
+    "convert": "nodeboot convert",
+    "own-settings": "nodeLocalDNS:",
+    "record": "printer.office",
+    "leave": "clusterrolebinding",
+    "socket": "--unix-socket",
+    "diagram": "plan/: no clock",
+}
+
+
+def blocks():
+    return [block for page in (PROJECT / "README.md", *PROJECT.glob("docs/*.md"))
+            for block in re.findall(r"^```\w*\n(.*?)^```", page.read_text(), re.M | re.S)]
+
+
+def example(name):
+    block, = (block for block in blocks() if MARKS[name] in block)
+    return block
