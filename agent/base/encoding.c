@@ -1,6 +1,7 @@
 #include "nodeboot/base/encoding.h"
 
 #include <ctype.h>
+#include <openssl/decoder.h>
 #include <openssl/err.h>
 #include <openssl/evp.h>
 #include <openssl/pem.h>
@@ -55,6 +56,12 @@ const char *percent_encode(Arena *arena, const char *text) {
             buffer_printf(&out, "%%%02X", (unsigned char)*text);
     }
     return buffer_text(&out);
+}
+
+void pem_warm_up(void) {
+    EVP_PKEY *key = NULL;
+    OSSL_DECODER_CTX_free(OSSL_DECODER_CTX_new_for_pkey(&key, "DER", "SubjectPublicKeyInfo", "RSA",
+                                                        EVP_PKEY_PUBLIC_KEY, NULL, NULL));
 }
 
 bool pem_has_certificate(Bytes pem) {

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "nodeboot/base/encoding.h"
 #include "nodeboot/base/log.h"
 #include "nodeboot/daemon/sources.h"
 #include "nodeboot/host/image.h"
@@ -168,6 +169,10 @@ static CloudJob *start_job(Gathering *gathering, Need need) {
     return &gathering->job;
 }
 
+static void while_waiting(UNUSED void *owner) {
+    pem_warm_up();
+}
+
 /* True if there is nothing to fetch. */
 static bool start_fetch(Gathering *gathering) {
     const DaemonOptions *options = &gathering->daemon->options;
@@ -178,6 +183,8 @@ static bool start_fetch(Gathering *gathering) {
 
     if (config->cloud && !(options->user_data_path && options->facts)) {
         config->cloud->fetch(start_job(gathering, 0));
+        timer_start(timer_new(gathering->daemon->loop, gathering->job.arena, while_waiting, NULL),
+                    USEC_PER_MSEC);
         return false;
     }
     if (options->facts)

@@ -145,15 +145,16 @@ static int prepare_host_if_owed(Supervisor *supervisor, Error *error) {
 static int queue_jobs(Supervisor *supervisor, Error *error) {
     for (Unit unit = 0; unit < UNIT_COUNT; unit++) {
         bool restarts = supervisor->owed & restart_actions[unit];
-        UnitState state;
-        int result = systemd_read_unit(supervisor->systemd, unit_names[unit], &state, error);
+        int result = systemd_is_active(supervisor->systemd, unit_names[unit], error);
+        bool is_active = result > 0;
         /* Even a job with nothing to do would take the node out of "ready" for a moment. */
-        if (result >= 0 && (restarts || !text_equal(state.active, "active")))
+        if (result >= 0 && (restarts || !is_active))
+
             result = systemd_queue(supervisor->systemd, restarts ? "RestartUnit" : "StartUnit",
                                    unit_names[unit], error);
         if (result < 0)
             return result;
-        supervisor->daemon->restarts[unit] += restarts && text_equal(state.active, "active");
+        supervisor->daemon->restarts[unit] += restarts && is_active;
         supervisor->owed &= ~(unsigned)restart_actions[unit];
     }
     if (spec_deletes_node(&supervisor->daemon->config->plan->spec)) {

@@ -183,6 +183,16 @@ int systemd_read_unit(Systemd *systemd, const char *unit, UnitState *ret_state, 
     return 0;
 }
 
+int systemd_is_active(Systemd *systemd, const char *unit, Error *error) {
+    SCOPED_ARENA Arena *arena = arena_new();
+    char *state = NULL;
+    int result = sd_bus_get_property_string(systemd->bus, DESTINATION, unit_path(arena, unit),
+                                            DESTINATION ".Unit", "ActiveState", NULL, &state);
+    bool is_active = text_equal(state, "active");
+    free(state);
+    return result < 0 ? error_set(error, result, "cannot read the state of %s", unit) : is_active;
+}
+
 bool unit_is_running(const UnitState *state) {
     return text_equal(state->active, "active") && !state->has_job;
 }

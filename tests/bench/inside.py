@@ -162,6 +162,13 @@ def units():
         daemon.stop()
         return seconds
 
+    def systemd_alone():
+        """With no agent, from the moment at which systemd takes up the first job."""
+        run("systemctl", "stop", *UNITS)
+        time.sleep(0.05)  # As long as an agent's start leaves it alone.
+        run("systemctl", "start", "kubelet")
+        return own_time_until_kubelet(show("containerd", "ConditionTimestampMonotonic") / 1e6)
+
     def theirs():
         writing = nodeadm_writes()
         wipe()
@@ -175,7 +182,7 @@ def units():
             "ExecStart=\nExecStart=sleep infinity\n")
     run("systemctl", "mask", "--runtime", "import-pause")
     run("systemctl", "daemon-reload")
-    result = in_turns(15, nodeboot=ours, nodeadm=theirs)
+    result = in_turns(21, nodeboot=ours, floor=systemd_alone, nodeadm=theirs)
     wipe()
     run("sh", "-c", "rm /run/systemd/system/*/99-bench.conf; systemctl daemon-reload")
     return result

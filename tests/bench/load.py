@@ -51,7 +51,8 @@ def endurance(folder):
     rows = []
     for title, requests, reloads in (("1,000 requests and 10 reloads", 1000, 10),
                                      ("100,000 more requests", 100000, 0),
-                                     ("1,000 more reloads", 0, 1000)):
+                                     ("1,000 more reloads", 0, 1000),
+                                     ("1,000 more again", 0, 1000)):
         ask_for_status(daemon, requests)
         for _ in range(reloads):
             daemon.reload()

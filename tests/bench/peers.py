@@ -48,7 +48,7 @@ def install(node, nodeadm):
 def row(title, show, figures):
     ours, peer = figures["nodeboot"], figures.get("nodeadm", figures.get("peer"))
     return [title, show(ours), "" if peer is None else show(peer),
-            f"{peer / ours:.1f}" if peer and ours > 0 else "",
+            f"{peer / ours:.3g}" if peer and ours > 0 else "",
             show(figures["floor"]) if "floor" in figures else ""]
 
 

@@ -16,3 +16,5 @@ const char *digest_hex(Arena *arena, const char *name, Bytes bytes);
 const char *percent_encode(Arena *arena, const char *text);
 /* Whether `pem` holds at least one X.509 certificate. */
 bool pem_has_certificate(Bytes pem);
+/* Takes the millisecond that OpenSSL needs for its first certificate, at a time of our choice. */
+void pem_warm_up(void);

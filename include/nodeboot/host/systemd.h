@@ -39,6 +39,8 @@ int systemd_poll_reload(Systemd *systemd, Error *error);
 
 /* Queues a job, such as StartUnit, and does not wait for it. -ENOENT if there is no such unit. */
 int systemd_queue(Systemd *systemd, const char *method, const char *unit, Error *error);
+/* Returns 1 or 0. It costs systemd a small part of what the whole state does. */
+int systemd_is_active(Systemd *systemd, const char *unit, Error *error);
 int systemd_read_unit(Systemd *systemd, const char *unit, UnitState *ret_state, Error *error);
 /* False if it cannot be told. */
 bool systemd_is_shutting_down(Systemd *systemd);
