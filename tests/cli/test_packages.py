@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from tests.support import packages
+from tests.support import manual, packages
 from tests.support.build import BUILD, NODEBOOT, PROJECT
 
 AL2023 = {
@@ -42,6 +42,15 @@ def test_lintian_finds_no_error(tools):
     report = subprocess.run(["lintian", "--fail-on=error", packages.build("DEB")],
                             capture_output=True, text=True)
     assert report.returncode == 0, report.stdout
+
+
+def test_the_manuals_way_to_a_package(tools, tmp_path):
+    """Its last line is how each node of the harness gets nodeboot."""
+    source = tmp_path / "source"
+    shutil.copytree(PROJECT, source, ignore=shutil.ignore_patterns("build", "build-*", ".git"))
+    *building, installing = manual.example("bake").splitlines()
+    subprocess.run(["sh", "-ec", "\n".join(building)], cwd=source, check=True)
+    assert [len(list(source.glob(word))) for word in installing.split()[1:3]] == [1, 1]
 
 
 def test_the_rpm_has_the_same_files(tools):

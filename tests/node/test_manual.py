@@ -6,7 +6,7 @@ from tests.support import examples, manual
 
 
 def without_what_varies(text):
-    return re.sub(r"[\d.]+ ?m?s\b|PID \d+|\d{4}-\S+Z|version [\d.]+", "N", text)
+    return re.sub(r"started at .*|\w+ ago|PID \d+|\d{4}-\S+Z|version [\d.]+", "N", text)
 
 
 def test_the_status_of_a_failing_node(boot):
