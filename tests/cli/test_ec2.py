@@ -7,6 +7,7 @@ import threading
 import pytest
 
 from tests.support.fake_ec2 import MAC, NODE_NAME, FakeEc2
+from tests.support.quick_ec2 import THROTTLED
 
 NAME_ONLY = b"#!/bin/bash\n/etc/eks/bootstrap.sh demo\n"
 ARGUMENTS = "etc/eks/kubelet/environment"
@@ -154,6 +155,15 @@ def test_a_mistake_is_refused_before_any_call(start, cloud):
     cloud.user_data = NAME_ONLY.replace(b"demo", b"demo --dns-cluster-ip nope")
     start().wait_for_problem("user-data-invalid")
     assert cloud.api_calls == []
+
+
+def test_a_throttled_call_outlasts_the_usual_four_attempts_with_no_problem(start, cloud):
+    cloud.items["local-hostname"] = "ip-192-0-2-10.corp.example"
+    throttled = itertools.chain([(503, THROTTLED)] * 4, itertools.repeat(None))
+    cloud.intercept = lambda _, what: next(throttled) if what == "DescribeInstances" else None
+    daemon = start()
+    assert daemon.wait_configured()["node"]["name"] == NODE_NAME
+    assert len(cloud.api_calls) == 5 and "aws-unavailable" not in daemon.log
 
 
 def test_a_custom_dhcp_domain_asks_ec2_for_the_name_once(start, cloud):
