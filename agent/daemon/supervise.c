@@ -40,7 +40,8 @@ static void look_soon(Supervisor *supervisor) {
 
 static void on_systemd_changed(void *object) {
     Supervisor *supervisor = object;
-    if (supervisor->has_started && !supervisor->has_to_start)
+    /* "Ready" must not outlive a restart for even a moment. */
+    if (supervisor->has_started && !supervisor->has_to_start && !supervisor->daemon->is_confirmed)
         look_soon(supervisor);
     else
         timer_start(supervisor->step, 0);
