@@ -9,6 +9,7 @@
 #include "state.h"
 
 #define WATCH_SECONDS 60
+#define STEADY_USEC (2 * USEC_PER_SEC)
 
 struct Joiner {
     Daemon *daemon;
@@ -44,12 +45,20 @@ static void confirm(Joiner *joiner) {
     configurer_trust_name(joiner->daemon->configurer);
 }
 
+/* A kubelet that dies as it starts may get as far as renewing its lease, each time. */
+static bool kubelet_is_steady(const Joiner *joiner) {
+    const UnitState *kubelet = &joiner->daemon->units[UNIT_KUBELET];
+    return !kubelet->restarts ||
+           now_monotonic_usec() > kubelet->started_monotonic_usec + STEADY_USEC;
+}
+
 static void on_lease(void *object, const HttpReply *reply) {
     Joiner *joiner = object;
     const Doc *lease = reply->status == 200 ? json_parse(joiner->arena, reply->body) : NULL;
     if (!lease && reply->status != 404) {
         on_refusal(joiner, reply);
-    } else if (kube_has_heartbeat_since(joiner->ready_node, lease,
+    } else if (kubelet_is_steady(joiner) &&
+               kube_has_heartbeat_since(joiner->ready_node, lease,
                                         joiner->started_usec[UNIT_KUBELET])) {
         confirm(joiner);
         daemon_changed(joiner->daemon);

@@ -8,15 +8,11 @@
 /* nodeboot-host.service says with this that the node can do without what failed. */
 enum { EXIT_INCOMPLETE = 2 };
 
-/* systemd starts nothing while it answers us, and a starting unit changes many times. */
-#define LOOK_AFTER_USEC (50 * USEC_PER_MSEC)
-
 struct Supervisor {
     Daemon *daemon;
     Arena *connection;
     Systemd *systemd;
-    Timer *step, *look;
-    bool is_about_to_look;
+    Timer *step;
     unsigned owed, failures;
     bool is_reloading, is_preparing, has_to_start, has_to_settle, has_started;
     uint64_t prepare_after_usec;
@@ -32,19 +28,8 @@ bool supervisor_units_run(const Daemon *daemon) {
            unit_is_running(&daemon->units[UNIT_KUBELET]);
 }
 
-static void look_soon(Supervisor *supervisor) {
-    if (!supervisor->is_about_to_look)
-        timer_start(supervisor->look, LOOK_AFTER_USEC);
-    supervisor->is_about_to_look = true;
-}
-
-static void on_systemd_changed(void *object) {
-    Supervisor *supervisor = object;
-    /* "Ready" must not outlive a restart for even a moment. */
-    if (supervisor->has_started && !supervisor->has_to_start && !supervisor->daemon->is_confirmed)
-        look_soon(supervisor);
-    else
-        timer_start(supervisor->step, 0);
+static void on_systemd_changed(void *supervisor) {
+    timer_start(((Supervisor *)supervisor)->step, 0);
 }
 
 static void disconnect(void *object) {
@@ -230,11 +215,6 @@ static void step(void *object) {
     daemon_changed(daemon);
 }
 
-static void look(void *object) {
-    ((Supervisor *)object)->is_about_to_look = false;
-    step(object);
-}
-
 void supervisor_start(Supervisor *supervisor, unsigned actions) {
     supervisor->owed |= actions;
     supervisor->has_to_start = supervisor->daemon->config->plan->hold == HOLD_NONE;
@@ -274,8 +254,7 @@ void supervisor_undo_effect(Supervisor *supervisor, unsigned actions, uint64_t f
 Supervisor *supervisor_new(Daemon *daemon) {
     Supervisor *supervisor = ARENA_NEW(daemon->arena, Supervisor);
     *supervisor =
-        (Supervisor){daemon, .step = timer_new(daemon->loop, daemon->arena, step, supervisor),
-                     .look = timer_new(daemon->loop, daemon->arena, look, supervisor)};
+        (Supervisor){daemon, .step = timer_new(daemon->loop, daemon->arena, step, supervisor)};
     arena_defer(daemon->arena, disconnect, supervisor);
     return supervisor;
 }

@@ -12,7 +12,7 @@ from tests.support import examples
 from tests.support.waiting import until
 
 PROMISED_SECONDS = 30
-NODES = 4
+NODES = 5  # Enough that none uses up the blocks that its console may get at once.
 
 
 def with_props(node):
