@@ -12,7 +12,8 @@ from tests.support import examples
 from tests.support.waiting import until
 
 PROMISED_SECONDS = 30
-NODES = 5  # Enough that none uses up the blocks that its console may get at once.
+NODES = 4
+BLOCKS_PER_DAEMON = 18
 
 
 def with_props(node):
@@ -33,6 +34,7 @@ def with_props(node):
 def node(boot, authority):
     with boot(GOOD, with_props) as node:
         node.other_ca = authority.base64.encode()
+        node.console_at_start = 0
         yield node
 
 
@@ -47,6 +49,13 @@ def take(node, steps):
             node.run("sh", "-ec", step)
 
 
+def keep_the_console_talking(node):
+    """A daemon goes quiet after 30 blocks, and a node may get any number of the faults."""
+    if node.console()[node.console_at_start:].count("nodeboot: ==") > BLOCKS_PER_DAEMON:
+        node.console_at_start = len(node.console())
+        node.run("systemctl", "restart", "nodeboot")
+
+
 def label_of(problem):
     return "/".join(filter(None, (problem["code"], problem["cause"])))
 
@@ -56,6 +65,7 @@ def label_of(problem):
     for index, name in enumerate(FAULTS)])
 def test_a_fault_is_named_and_heals(node, name, record_property):
     fault = FAULTS[name]
+    keep_the_console_talking(node)
     take(node, [GOOD])
     node.wait_well()
     before, console_before = len(node.problems_logged()), len(node.console())
