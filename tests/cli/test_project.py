@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from tests.support import interface
 from tests.support.build import BUILD, NODEBOOT, PROJECT
 from tools import instance_table
 
@@ -44,9 +45,7 @@ def test_the_instance_table_takes_the_default_card_and_keeps_other_types(tmp_pat
 
 
 def test_troubleshooting_has_each_problem_code():
-    rows = re.findall(r'\{LINK_\w+,\s+"([a-z-]+)",\s+(?:NULL|"([a-z-]+)")',
-                      (PROJECT / "agent/base/problem.c").read_text())
-    codes = ["/".join(filter(None, row)) for row in rows]
+    codes = [problem.split()[0] for problem in interface.problem_codes()]
     documented = re.findall(r"^\| `([a-z/-]+)`", (PROJECT / "docs/troubleshooting.md").read_text(),
                             re.MULTILINE)
     assert codes and documented == codes

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support import examples
+from tests.support import examples, interface
 from tests.support.fake_ec2 import NODE_NAME
 from tests.support.waiting import until
 
@@ -155,3 +155,10 @@ def test_another_user_may_read_the_status_and_no_more(node):
     assert node.run(*nobody, "nodeboot", "reload", check=False).returncode == 3
     assert "only root" in node.out(*nobody, "curl", "-s", "--unix-socket",
                                    "/run/nodeboot/status.sock", "http://node/v1/config")
+
+
+def test_a_ready_node_has_the_keys_and_metrics_of_release_0_1_0(node):
+    released = json.loads((interface.RELEASE / "interface.json").read_text())
+    metrics = node.out("curl", "-s", "--unix-socket", node.SOCKET, "http://n/metrics")
+    found = interface.keys(node.ask("/v1/status")) | interface.metrics(metrics)
+    assert set(released["ready-node"]) - found == set()
