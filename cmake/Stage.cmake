@@ -1,6 +1,6 @@
 # add_stage(NAME [USES stage...] [LIBRARIES pkg-config-name...]) builds agent/NAME as a library.
 #
-# include/ itself is on no search path. Each stage exports a folder that holds a link to its own
+# include/ itself is on no search path. Each stage exports a directory that holds a link to its own
 # headers alone, so an include that points the wrong way finds no file.
 function(add_stage name)
   cmake_parse_arguments(PARSE_ARGV 1 stage "" "" "USES;LIBRARIES")

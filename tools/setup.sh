@@ -66,15 +66,15 @@ install_packages() {
     fi
 }
 
-# fetch FOLDER PACKAGE...: puts conda-forge's packages in the cache, if micromamba is here.
+# fetch DIRECTORY PACKAGE...: puts conda-forge's packages in the cache, if micromamba is here.
 fetch() {
-    local folder=$cache/$1
+    local directory=$cache/$1
     shift
-    [[ ! -e $folder/.complete ]] || return 0
+    [[ ! -e $directory/.complete ]] || return 0
     command -v micromamba >/dev/null || return 1
     echo "Fetching: $*"
-    micromamba create --quiet --yes --prefix "$folder" --channel conda-forge "$@" &&
-        touch "$folder/.complete"
+    micromamba create --quiet --yes --prefix "$directory" --channel conda-forge "$@" &&
+        touch "$directory/.complete"
 }
 
 # prepare_node GROUP...: sets K8S_BIN, unless it is set, and installs what the node harness runs.
@@ -94,7 +94,7 @@ prepare_coredns() {
     if [[ -z ${COREDNS:-} ]] && fetch coredns coredns; then export COREDNS=$cache/coredns/bin/coredns; fi
 }
 
-# Sets KUBELETS, unless it is set, to a folder with every version of kubelet that we serve.
+# Sets KUBELETS, unless it is set, to a directory with every version of kubelet that we serve.
 prepare_kubelets() {
     local minor
     [[ -z ${KUBELETS:-} ]] || return 0
@@ -104,11 +104,11 @@ prepare_kubelets() {
     export KUBELETS=$cache
 }
 
-# build PRESET FOLDER [CMAKE-OPTION...]
+# build PRESET DIRECTORY [CMAKE-OPTION...]
 build() {
-    local preset=$1 folder=$2
+    local preset=$1 directory=$2
     shift 2
-    echo "Building $folder/nodeboot"
-    cmake -S "$project" -B "$folder" --preset "$preset" "$@" >/dev/null
-    cmake --build "$folder" --parallel "$(nproc)" >/dev/null
+    echo "Building $directory/nodeboot"
+    cmake -S "$project" -B "$directory" --preset "$preset" "$@" >/dev/null
+    cmake --build "$directory" --parallel "$(nproc)" >/dev/null
 }

@@ -84,7 +84,7 @@ static const ProblemKind kinds[PROBLEM_COUNT] = {
                                     "'nodeboot reload' starts it"},
     [PROBLEM_CONTAINERD_CONFIG] =
         {LINK_CONTAINERD, "containerd-down", "bad-config",
-         "mend the script or tool that edits the file; 'containerd config dump' checks it"},
+         "fix the script or tool that edits the file; 'containerd config dump' checks it"},
     [PROBLEM_CONTAINERD_STUCK] = {LINK_CONTAINERD, "containerd-down", "stuck",
                                   "see 'systemctl list-jobs' and 'journalctl -u containerd'"},
     [PROBLEM_CONTAINERD_NO_CRI] = {LINK_CONTAINERD, "containerd-down", "no-cri",
@@ -109,7 +109,7 @@ static const ProblemKind kinds[PROBLEM_COUNT] = {
         {LINK_KUBELET, "kubelet-down", "bad-flag",
          "remove it; 'systemctl cat kubelet' shows the drop-ins that add arguments"},
     [PROBLEM_KUBELET_CONFIG] = {LINK_KUBELET, "kubelet-down", "bad-config",
-                                "'journalctl -u kubelet' names the file and the field; mend the "
+                                "'journalctl -u kubelet' names the file and the field; fix the "
                                 "script or tool that edits it"},
     [PROBLEM_KUBELET_RESERVATION] =
         {LINK_KUBELET, "kubelet-down", "reservation-too-large",

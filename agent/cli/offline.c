@@ -73,7 +73,7 @@ ExitStatus offline_facts(const Invocation *invocation, const char *root, Facts *
                         .containerd_version = example.containerd_version};
     if (root)
         image_read_facts(arena, root, &facts);
-    /* A folder that is no image says nothing about the programs that the node will have. */
+    /* A directory that is no image says nothing about the programs that the node will have. */
     if (!doc_count(facts.credential_providers))
         facts.credential_providers = NULL;
     if (given)
@@ -93,11 +93,11 @@ ExitStatus offline_facts(const Invocation *invocation, const char *root, Facts *
 }
 
 Doc *offline_report(Arena *arena, const Input *input, const Plan *plan, bool ok) {
-    const Home *home = plan->spec.merged.home;
+    const Dialect *dialect = plan->spec.merged.dialect;
     Doc *report = doc_new_map(arena);
     doc_set_string(report, "file", input->name);
     doc_set_bool(report, "ok", ok);
-    doc_set_string(report, "dialect", home ? home->dialect : NULL);
+    doc_set_string(report, "dialect", dialect ? dialect->id : NULL);
     doc_set_string(report, "cluster", spec_text(&plan->spec, SETTING_CLUSTER_NAME));
     doc_set(report, "findings", findings_to_doc(arena, &plan->findings));
     return report;

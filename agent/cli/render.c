@@ -5,7 +5,7 @@
 #include "terminal.h"
 
 static int write_changed(Arena *arena, const char *root, const FileSet *wanted, Error *error) {
-    FileSet changed = {.folders = wanted->folders};
+    FileSet changed = {.directories = wanted->directories};
     VECTOR_EACH (file, &wanted->files) {
         if (!disk_has(root, file))
             VECTOR_PUSH(arena, &changed.files, *file);

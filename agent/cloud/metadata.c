@@ -52,8 +52,9 @@ static void note_failure(Metadata *metadata, const char *url, const HttpReply *r
     Arena *arena = metadata->job->arena;
     /* Of two addresses, one that answered says more, and IPv4 more than IPv6. */
     if (!metadata->failure || !reply->failure || !strchr(url, '['))
-        metadata->failure = arena_printf(arena, "the metadata service at %s does not serve us: %s",
-                                         url, why ? why : http_describe(arena, reply));
+        metadata->failure = arena_printf(arena, "the metadata service at %s %s: %s", url,
+                                         reply->failure ? "is unreachable" : "gives an error",
+                                         why ? why : http_describe(arena, reply));
     metadata->failure_is_final |= reply->status == 400 || reply->status == 403;
 }
 

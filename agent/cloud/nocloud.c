@@ -1,4 +1,4 @@
-/* cloud-init's NoCloud seed, as a folder. Its endpoint is that folder. */
+/* cloud-init's NoCloud seed, as a directory. Its endpoint is that directory. */
 
 #include "nodeboot/base/limits.h"
 #include "nodeboot/cloud/cloud.h"
@@ -7,7 +7,7 @@
 
 #define SEED "/var/lib/cloud/seed/nocloud"
 
-static const char *find_folder(const CloudJob *job) {
+static const char *find_directory(const CloudJob *job) {
     if (job->endpoint)
         return text_after(job->endpoint, "file://") ? text_after(job->endpoint, "file://")
                                                     : job->endpoint;
@@ -20,12 +20,12 @@ static const char *find_folder(const CloudJob *job) {
 static void read_seed(void *object) {
     CloudJob *job = object;
     Arena *arena = job->arena;
-    const char *folder = text_without_suffix(arena, find_folder(job), "/"),
-               *path = arena_printf(arena, "%s/meta-data", folder);
+    const char *directory = text_without_suffix(arena, find_directory(job), "/"),
+               *path = arena_printf(arena, "%s/meta-data", directory);
     Findings findings = {arena};
     Bytes text = {0};
     Error error;
-    if (disk_read(job->results, job->root, arena_printf(arena, "%s/user-data", folder),
+    if (disk_read(job->results, job->root, arena_printf(arena, "%s/user-data", directory),
                   LIMIT_INPUT_BYTES, &job->user_data, &error) < 0 ||
         disk_read(arena, job->root, path, LIMIT_INPUT_BYTES, &text, &error) < 0) {
         cloud_fail(job, PROBLEM_INPUT_UNREADABLE, "%s", error.message);
@@ -37,10 +37,10 @@ static void read_seed(void *object) {
         cloud_fail(job, PROBLEM_INPUT_UNREADABLE, "%s: %s", origin_describe(arena, flaw->origin),
                    flaw->message);
     } else if (doc_is_set(doc_get(machine, "seedfrom"))) {
-        cloud_fail(
-            job, PROBLEM_INPUT_UNREADABLE,
-            "%s has seedfrom, which nodeboot does not follow; name that folder as metadataEndpoint",
-            path);
+        cloud_fail(job, PROBLEM_INPUT_UNREADABLE,
+                   "%s has seedfrom, which nodeboot does not follow; name that directory as "
+                   "metadataEndpoint",
+                   path);
     } else {
         const char *id = cloud_fact(job, machine, "instance-id");
         job->facts->instance_id = id ? id : "nocloud";

@@ -124,7 +124,7 @@ Layer *given_settings(const Input *input, const Plan *plan, Findings *losses) {
         plan_make(arena, &(Inputs){&copy, 1, 1}, another_instance(arena, plan->spec.facts),
                   PURPOSE_EXPLAIN, SCRIPTS_ARE_READ);
     Layer *given = users_own(&plan->spec, losses);
-    const Layer *other = twin->spec.merged.home ? users_own(&twin->spec, losses) : given;
+    const Layer *other = twin->spec.merged.dialect ? users_own(&twin->spec, losses) : given;
 
     Doc *other_flags = doc_new_map(arena);
     DOC_EACH (flag, other->settings[SETTING_KUBELET_FLAGS])

@@ -104,7 +104,7 @@ static int write_changes(Arena *arena, const char *root, const FileSet *changed,
                          const Record *record, Error *error) {
     Record during = *record;
     during.takes_edits = false;
-    FileSet set = {.folders = changed->folders};
+    FileSet set = {.directories = changed->directories};
     if (changed->files.count)
         VECTOR_PUSH(arena, &set.files, record_file(arena, &during));
     VECTOR_EACH (file, &changed->files)
@@ -123,8 +123,9 @@ int apply_plan(Arena *arena, const char *root, const Plan *plan, Record *record,
     if (result < 0)
         return result;
 
-    Change change = {arena,     root, is_own ? old : NULL, record, {.folders = plan->files.folders},
-                     ret_undone};
+    Change change = {
+        arena,     root, is_own ? old : NULL, record, {.directories = plan->files.directories},
+        ret_undone};
     VECTOR_EACH (file, &plan->files.files)
         add_file(&change, *file);
     const FileSet changed = change.changed;

@@ -14,7 +14,7 @@ static Doc *describe_node(Arena *arena, const Config *config) {
     doc_set_string(node, "cluster", spec_text(spec, SETTING_CLUSTER_NAME));
     doc_set_string(node, "endpoint", spec_text(spec, SETTING_ENDPOINT));
     doc_set_strings(node, "clusterDNS", &dns);
-    doc_set_string(node, "dialect", spec->merged.home->dialect);
+    doc_set_string(node, "dialect", spec->merged.dialect->id);
     return node;
 }
 

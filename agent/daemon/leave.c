@@ -67,7 +67,7 @@ int daemon_leave(Arena *arena, Error *error) {
     config.metadata_endpoint = cloud_endpoint(config.cloud, settings.metadata_endpoint);
     config.reads_scripts = text_equal(settings.scripts, "read");
     knowledge_plan(&daemon, &(Knowledge){0}, &config);
-    if (!config.plan->spec.merged.home || !spec_deletes_node(&config.plan->spec))
+    if (!config.plan->spec.merged.dialect || !spec_deletes_node(&config.plan->spec))
         return 0;
 
     Leaving leaving = {0};

@@ -50,7 +50,7 @@ int listener_open(Arena *arena, const DaemonOptions *options, Error *error) {
         return error_set(error, ENAMETOOLONG, "cannot listen on %s (give a shorter --socket)",
                          path);
     int result =
-        options->socket_path ? 0 : disk_make_folders(options->root, "/run/nodeboot", error);
+        options->socket_path ? 0 : disk_make_directories(options->root, "/run/nodeboot", error);
     if (result < 0)
         return result;
 

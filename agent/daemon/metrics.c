@@ -106,15 +106,15 @@ static const struct {
 } metrics[] = {
     {"info", "gauge", "nodeboot's version, and the node's dialect.", write_info},
     {"phase", "gauge", "1 for the current phase.", write_phase},
-    {"problems", "gauge", "How many problems stand.", write_problem_count},
-    {"problem", "gauge", "1 for each problem that stands.", write_problems},
+    {"problems", "gauge", "How many problems are active.", write_problem_count},
+    {"problem", "gauge", "1 for each problem that is active.", write_problems},
     {"findings", "gauge", "Findings about the input.", write_findings},
     {"unit_restarts_total", "counter", "Restarts of a unit, by systemd or by nodeboot.",
      write_restarts},
     {"timeline_seconds", "gauge", "From the kernel's boot to each step.", write_timeline},
     {"file_drift", "gauge", "1 if a file differs from what is declared.", write_drift},
     {"file_changes_undone_total", "counter", "Changes to a file that were undone.", write_undone},
-    {"interruption_notices", "gauge", "Notices from the cloud that stand.", write_notices},
+    {"interruption_notices", "gauge", "Notices from the cloud that are active.", write_notices},
     {"interruption_timestamp_seconds", "gauge", "The earliest deadline of a notice.",
      write_deadline},
 };

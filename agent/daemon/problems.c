@@ -38,7 +38,7 @@ void problems_set(Problems *problems, Concern concern, const Problem *problem) {
     if (is_new)
         *standing = (Standing){true, problem->code, .since_usec = now_realtime_usec()};
 
-    /* Cut first, so that a character cut in two is mended. */
+    /* Cut first, so that a character cut in two is corrected. */
     const char *evidence = redact_message(arena, problem->evidence);
     evidence = redact_message(
         arena, arena_printf(arena, "%.*s", (int)sizeof(standing->evidence) - 1, evidence));

@@ -147,7 +147,7 @@ static void stop_watching(void *object) {
     reconciler->watches = arena_free(reconciler->watches);
 }
 
-/* Anew each time, since a folder may have been replaced, or mounted over. */
+/* Anew each time, since a directory may have been replaced, or mounted over. */
 static int watch_again(Reconciler *reconciler, Error *error) {
     const Daemon *daemon = reconciler->daemon;
     Arena *arena = arena_new();
@@ -198,7 +198,7 @@ static void check(void *object) {
     }
     reconciler->noticed_usec = 0;
     report(reconciler, has_failed ? &error : NULL);
-    if (undos) /* Their folders may be new. */
+    if (undos) /* Their directories may be new. */
         on_event(reconciler);
     daemon_changed(reconciler->daemon);
 }

@@ -25,18 +25,19 @@ int scripts_seed(Error *error) {
     return disk_write("", &(FileSet){{files, COUNT_OF(files)}}, error);
 }
 
-/* The runner keeps its "has run" mark in the folder, so each instance gets its own. */
+/* The runner keeps its "has run" mark in the directory, so each instance gets its own. */
 static int write_scripts(Arena *arena, const Config *config, Error *error) {
     const char *id = config->facts.instance_id;
-    const char *folder = arena_printf(arena, "/var/lib/nodeboot/scripts/%s",
-                                      id && text_made_of(id, TEXT_ALNUM "-") ? id : "machine");
+    const char *directory = arena_printf(arena, "/var/lib/nodeboot/scripts/%s",
+                                         id && text_made_of(id, TEXT_ALNUM "-") ? id : "machine");
     FileSet set = {0};
-    VECTOR_PUSH(arena, &set.folders, folder);
+    VECTOR_PUSH(arena, &set.directories, directory);
     VECTOR_EACH (script, &config->plan->scripts)
         VECTOR_PUSH(arena, &set.files,
-                    {arena_printf(arena, "%s/part-%03zu", folder, set.files.count + 1),
+                    {arena_printf(arena, "%s/part-%03zu", directory, set.files.count + 1),
                      bytes_of(*script), 0700});
-    VECTOR_PUSH(arena, &set.files, {"/run/nodeboot/scripts-folder", bytes_of(folder), MODE_PUBLIC});
+    VECTOR_PUSH(arena, &set.files,
+                {"/run/nodeboot/scripts-directory", bytes_of(directory), MODE_PUBLIC});
     return disk_write("", &set, error);
 }
 

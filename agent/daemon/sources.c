@@ -30,14 +30,14 @@ static bool is_yaml_or_json(Arena *arena, const char *name) {
     return text_in(strrchr(text_lower(arena, name), '.'), STRINGS(".yaml", ".yml", ".json"));
 }
 
-int sources_add_folder(Arena *arena, const char *root, const char *folder, InputKind kind,
-                       Inputs *inputs, Error *error) {
+int sources_add_directory(Arena *arena, const char *root, const char *directory, InputKind kind,
+                          Inputs *inputs, Error *error) {
     Strings names = {0};
-    int result = disk_list(arena, root, folder, &names, error);
+    int result = disk_list(arena, root, directory, &names, error);
     VECTOR_EACH (name, &names) {
         if (result >= 0 &&
             (kind >= INPUT_DROP_IN ? is_yaml_or_json(arena, *name) : !is_leftover(*name)))
-            result = sources_add_file(arena, root, arena_printf(arena, "%s/%s", folder, *name),
+            result = sources_add_file(arena, root, arena_printf(arena, "%s/%s", directory, *name),
                                       kind, inputs, error);
     }
     return result;
@@ -50,16 +50,16 @@ int sources_add_settings(Arena *arena, const char *root, const char *config_path
     int result = sources_add_file(arena, root, path, INPUT_AGENT_SETTINGS, inputs, error);
     if (result < 0 && (config_path || result != -ENOENT))
         return result;
-    return sources_add_folder(arena, root, arena_printf(arena, "%s.d", path), INPUT_AGENT_SETTINGS,
-                              inputs, error);
+    return sources_add_directory(arena, root, arena_printf(arena, "%s.d", path),
+                                 INPUT_AGENT_SETTINGS, inputs, error);
 }
 
 int sources_add_layers(Arena *arena, const char *root, Inputs *inputs, Error *error) {
     int result =
-        sources_add_folder(arena, root, "/etc/nodeboot/node.d", INPUT_IMAGE, inputs, error);
+        sources_add_directory(arena, root, "/etc/nodeboot/node.d", INPUT_IMAGE, inputs, error);
     return result < 0 ? result
-                      : sources_add_folder(arena, root, "/etc/eks/nodeadm.d", INPUT_DROP_IN, inputs,
-                                           error);
+                      : sources_add_directory(arena, root, "/etc/eks/nodeadm.d", INPUT_DROP_IN,
+                                              inputs, error);
 }
 
 int sources_add_awaited(Arena *arena, const char *root, const Plan *plan, Inputs *inputs,

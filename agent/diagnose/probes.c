@@ -107,7 +107,7 @@ static void on_ping(void *probing, const HttpReply *reply) {
 void probe_kubelet(Probing *probing) {
     Observations *seen = probing->seen;
     seen->has_serving_certificate =
-        disk_exists(disk_path(seen->arena, seen->root, kube_certificate_folder(seen->spec)),
+        disk_exists(disk_path(seen->arena, seen->root, kube_certificate_directory(seen->spec)),
                     "/kubelet-server-current.pem");
     if (unit_is_running(&seen->kubelet.state))
         kubelet_ping(probing->job.loop, seen->arena, seen->spec, on_ping, probing);

@@ -4,7 +4,7 @@
 
 #include "nodeboot/diagnose/diagnose.h"
 
-/* One crash, which systemd mends in two seconds, is no problem unless we know its cause. */
+/* One crash, which systemd repairs in two seconds, is no problem unless we know its cause. */
 enum { CRASHES_FOR_A_LOOP = 3 };
 
 typedef const char *Test(const Observations *seen);

@@ -56,7 +56,7 @@ static const char *pod_name(Arena *arena, const Doc *pod) {
                         doc_text_at(pod, "metadata.name"));
 }
 
-/* A pod that sets up the CNI has the host's folder for its config or programs. */
+/* A pod that sets up the CNI has the host's directory for its config or programs. */
 static const Doc *find_cni_pod(const Observations *seen) {
     DOC_EACH (pod, doc_get(seen->pods, "items")) {
         DOC_EACH (volume, doc_at(pod->value, "spec.volumes")) {

@@ -11,7 +11,7 @@ typedef struct {
     /* One of these two, or neither for a dialect that is known and not served. */
     void (*read)(Reading *reading, const Source *source);
     void (*add_script)(Scripts *scripts, const Source *source);
-} Dialect;
+} Format;
 
 static bool contains(Bytes text, const char *word) {
     return memmem(text.data, text.size, word, strlen(word));
@@ -71,7 +71,7 @@ static void read_agent_part(Reading *reading, const Source *source) {
 }
 
 /* A first line that declares itself comes before any guess: a script may hold any other dialect. */
-static const Dialect dialects[] = {
+static const Format dialects[] = {
     {"a script",
      STRINGS("text/x-shellscript", "text/cloud-boothook", "text/x-shellscript-per-boot",
              "text/x-shellscript-per-instance", "text/x-shellscript-per-once"),
@@ -89,7 +89,7 @@ static const Dialect dialects[] = {
     {"a script", NULL, calls_bootstrap, .add_script = scripts_add_shell},
 };
 
-static const Dialect *by_media_type(const char *media_type) {
+static const Format *by_media_type(const char *media_type) {
     ARRAY_EACH (dialect, dialects) {
         if (dialect->media_types && text_in(media_type, dialect->media_types))
             return dialect;
@@ -97,7 +97,7 @@ static const Dialect *by_media_type(const char *media_type) {
     return NULL;
 }
 
-static const Dialect *by_content(Bytes text) {
+static const Format *by_content(Bytes text) {
     text = bytes_trim(text);
     ARRAY_EACH (dialect, dialects) {
         if (dialect->recognize && dialect->recognize(text))
@@ -107,9 +107,9 @@ static const Dialect *by_content(Bytes text) {
 }
 
 PartRole dialect_role(const Part *part) {
-    const Dialect *declared = by_media_type(part->media_type),
-                  *apparent = by_content(part->source->text);
-    const Dialect *dialect =
+    const Format *declared = by_media_type(part->media_type),
+                 *apparent = by_content(part->source->text);
+    const Format *dialect =
         declared && !(declared->add_script && apparent && apparent->recognize == is_cloud_config)
             ? declared
             : apparent;
@@ -133,9 +133,9 @@ static void report_unknown(Reading *reading, const Part *part, Origin origin) {
                                      "a script or cloud-config that calls /etc/eks/bootstrap.sh");
 }
 
-static const Dialect *choose(Reading *reading, const Part *part, Origin origin) {
-    const Dialect *declared = by_media_type(part->media_type),
-                  *apparent = by_content(part->source->text);
+static const Format *choose(Reading *reading, const Part *part, Origin origin) {
+    const Format *declared = by_media_type(part->media_type),
+                 *apparent = by_content(part->source->text);
     bool is_generic = !part->media_type ||
                       text_in(part->media_type, STRINGS("text/plain", "text/x-not-multipart",
                                                         "application/octet-stream")) ||
@@ -172,8 +172,8 @@ static void point_out_lookalikes(Findings *findings, const Source *source) {
     }
 }
 
-Layer *reading_add_layer(Reading *reading, const Home *home, Origin origin) {
-    Layer *layer = layer_new(reading->findings, home, origin);
+Layer *reading_add_layer(Reading *reading, const Dialect *dialect, Origin origin) {
+    Layer *layer = layer_new(reading->findings, dialect, origin);
     VECTOR_PUSH(reading->arena, &reading->layers, layer);
     return layer;
 }
@@ -192,7 +192,7 @@ void dialect_read(Reading *reading, const Parts *parts) {
     size_t errors = findings_errors(reading->findings);
     VECTOR_EACH (part, parts) {
         Origin origin = {.source = part->source, .line = 1};
-        const Dialect *dialect = choose(reading, part, origin);
+        const Format *dialect = choose(reading, part, origin);
         if (!dialect)
             continue;
         if (dialect->read && !(dialect->read == windows_read && reading->is_for_boot)) {

@@ -17,8 +17,8 @@ void scripts_add_cloud_config(Scripts *scripts, const Source *source);
 /* Follows them all in cloud-init's order. The layer of a call goes where its part stood. */
 void scripts_finish(Scripts *scripts);
 
-/* Adds an empty layer, which makes `home` a candidate for the node's home. */
-Layer *reading_add_layer(Reading *reading, const Home *home, Origin origin);
+/* Adds an empty layer, which makes `dialect` a candidate for the primary dialect. */
+Layer *reading_add_layer(Reading *reading, const Dialect *dialect, Origin origin);
 /* A file that reaches the node by another way. NULL until it has, and the node then waits for it.
  */
 const Source *reading_delivered(Reading *reading, const Doc *path);

@@ -1,7 +1,7 @@
 #include "writing.h"
 
-#include "homes.h"
 #include "nodeboot/spec/kubelet_tables.h"
+#include "primary.h"
 
 static const Target targets[] = {
     {"nodeadm", "application/node.eks.aws", nodeadm_write},

@@ -54,13 +54,13 @@ const char *disk_read_text(Arena *arena, const char *root, const char *path) {
                : bytes_text(arena, bytes_trim(content));
 }
 
-int disk_list(Arena *arena, const char *root, const char *folder, Strings *ret_names,
+int disk_list(Arena *arena, const char *root, const char *directory, Strings *ret_names,
               Error *error) {
     Strings names = {0};
-    folder = disk_path(arena, root, folder);
-    DIR *stream = opendir(folder);
+    directory = disk_path(arena, root, directory);
+    DIR *stream = opendir(directory);
     if (!stream && errno != ENOENT)
-        return error_set(error, errno, "cannot list %s", folder);
+        return error_set(error, errno, "cannot list %s", directory);
 
     for (const struct dirent *entry; stream && (entry = readdir(stream));) {
         struct stat info;

@@ -8,13 +8,14 @@
 
 #include "nodeboot/host/disk.h"
 
-static const char *folder_of(Arena *arena, const char *path) {
+static const char *directory_of(Arena *arena, const char *path) {
     return arena_copy(arena, path, (size_t)(text_base_name(path) - path));
 }
 
 /* kubelet and systemd both skip names that start with a dot. */
 static const char *staged_path(Arena *arena, const char *path) {
-    return arena_printf(arena, "%s.%s.nodeboot-new", folder_of(arena, path), text_base_name(path));
+    return arena_printf(arena, "%s.%s.nodeboot-new", directory_of(arena, path),
+                        text_base_name(path));
 }
 
 static int sync_path(const char *path, Error *error) {
@@ -25,8 +26,8 @@ static int sync_path(const char *path, Error *error) {
     return result;
 }
 
-static int sync_folder_of(Arena *arena, const char *path, Error *error) {
-    return sync_path(folder_of(arena, path), error);
+static int sync_directory_of(Arena *arena, const char *path, Error *error) {
+    return sync_path(directory_of(arena, path), error);
 }
 
 /* Syncing late lets one commit of the file system's journal serve all the paths. */
@@ -49,9 +50,9 @@ static int check_within(const char *root, const char *path, Error *error) {
     return error_set(error, EPERM, "%s is a link that leads out of the root", path);
 }
 
-static int make_folders(Arena *arena, const char *root, const char *folder, Strings *unsynced,
-                        Error *error) {
-    Strings names = text_split(arena, folder, "/");
+static int make_directories(Arena *arena, const char *root, const char *directory,
+                            Strings *unsynced, Error *error) {
+    Strings names = text_split(arena, directory, "/");
     const char *path = root;
     VECTOR_EACH (name, &names) {
         int result = 0;
@@ -60,24 +61,24 @@ static int make_folders(Arena *arena, const char *root, const char *folder, Stri
             result = check_within(root, path, error);
         else if (mkdir(path, 0755) < 0 && errno != EEXIST)
             result = error_set(error, errno, "cannot create %s", path);
-        else if (!strings_contain(unsynced, folder_of(arena, path)))
-            VECTOR_PUSH(arena, unsynced, folder_of(arena, path));
+        else if (!strings_contain(unsynced, directory_of(arena, path)))
+            VECTOR_PUSH(arena, unsynced, directory_of(arena, path));
         if (result < 0)
             return result;
     }
     return 0;
 }
 
-int disk_make_folders(const char *root, const char *folder, Error *error) {
+int disk_make_directories(const char *root, const char *directory, Error *error) {
     SCOPED_ARENA Arena *arena = arena_new();
     Strings unsynced = {0};
-    int result = make_folders(arena, root, folder, &unsynced, error);
+    int result = make_directories(arena, root, directory, &unsynced, error);
     return result < 0 ? result : sync_all(&unsynced, error);
 }
 
 int disk_make_root(const char *root, Error *error) {
     SCOPED_ARENA Arena *arena = arena_new();
-    return disk_make_folders(
+    return disk_make_directories(
         "", *root && *root != '/' ? arena_printf(arena, "/proc/self/cwd/%s", root) : root, error);
 }
 
@@ -97,7 +98,7 @@ static void remove_staged(void *path) {
 
 static int stage(Arena *arena, const char *root, const File *file, Strings *unsynced,
                  Error *error) {
-    int result = make_folders(arena, root, folder_of(arena, file->path), unsynced, error);
+    int result = make_directories(arena, root, directory_of(arena, file->path), unsynced, error);
     if (result < 0)
         return result;
 
@@ -124,8 +125,8 @@ int disk_write(const char *root, const FileSet *set, Error *error) {
     SCOPED_ARENA Arena *arena = arena_new();
     Strings unsynced = {0};
     int result = 0;
-    VECTOR_EACH (folder, &set->folders)
-        result = result < 0 ? result : make_folders(arena, root, *folder, &unsynced, error);
+    VECTOR_EACH (directory, &set->directories)
+        result = result < 0 ? result : make_directories(arena, root, *directory, &unsynced, error);
     VECTOR_EACH (file, &set->files)
         result = result < 0 ? result : stage(arena, root, file, &unsynced, error);
     result = result < 0 ? result : sync_all(&unsynced, error);
@@ -136,7 +137,7 @@ int disk_write(const char *root, const FileSet *set, Error *error) {
             return result;
         if (rename(staged_path(arena, path), path) < 0)
             return error_set(error, errno, "cannot replace %s", path);
-        result = sync_folder_of(arena, path, error);
+        result = sync_directory_of(arena, path, error);
     }
     return result;
 }
@@ -144,10 +145,10 @@ int disk_write(const char *root, const FileSet *set, Error *error) {
 int disk_remove(const char *root, const char *path, Error *error) {
     SCOPED_ARENA Arena *arena = arena_new();
     path = disk_path(arena, root, path);
-    int result = check_within(root, folder_of(arena, path), error);
+    int result = check_within(root, directory_of(arena, path), error);
     if (result == 0)
         result = unlink(path) < 0 ? error_set(error, errno, "cannot remove %s", path)
-                                  : sync_folder_of(arena, path, error);
+                                  : sync_directory_of(arena, path, error);
     return result == -ENOENT ? 0 : result;
 }
 
@@ -156,7 +157,7 @@ int disk_set_aside(const char *root, const char *path, const char *suffix, Error
     if (!disk_exists(root, path))
         return 0;
     path = disk_path(arena, root, path);
-    int result = check_within(root, folder_of(arena, path), error);
+    int result = check_within(root, directory_of(arena, path), error);
     if (result < 0)
         return result;
 

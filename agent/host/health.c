@@ -10,13 +10,13 @@
 enum { STALLED_PERCENT = 10 };
 
 static const char *find_full_disk(void) {
-    for (const char *const *folder = STRINGS("/var/lib/kubelet", "/var/lib/containerd"); *folder;
-         folder++) {
+    for (const char *const *directory = STRINGS("/var/lib/kubelet", "/var/lib/containerd");
+         *directory; directory++) {
         struct statfs disk;
-        if (statfs(*folder, &disk) == 0 && disk.f_blocks &&
+        if (statfs(*directory, &disk) == 0 && disk.f_blocks &&
             (disk.f_bavail * (uint64_t)disk.f_bsize < LEAST_FREE_BYTES ||
              (disk.f_files && !disk.f_ffree)))
-            return *folder;
+            return *directory;
     }
     return NULL;
 }

@@ -30,7 +30,7 @@ static void read_version_file(Arena *arena, const char *root, const char *path,
 static Doc *credential_providers(Arena *arena, const char *root) {
     Doc *programs = doc_new(arena, DOC_LIST, (Origin){0});
     Strings names = {0};
-    Error ignored; /* A folder that cannot be listed has no program that kubelet could run. */
+    Error ignored; /* A directory that cannot be listed has no program that kubelet could run. */
     disk_list(arena, root, PATH_CREDENTIAL_PROVIDERS, &names, &ignored);
     VECTOR_EACH (name, &names) {
         if (!text_equal(*name, OWN_ECR_PROVIDER) &&
@@ -101,16 +101,17 @@ void image_read_hardware(Facts *facts) {
 }
 
 Doc *image_missing_units(Arena *arena) {
-    /* Not /run/systemd/system, where our own stand-ins go. */
-    static const char *const folders[] = {"/etc/systemd/system/", "/usr/local/lib/systemd/system/",
-                                          "/usr/lib/systemd/system/", "/lib/systemd/system/"};
+    /* Not /run/systemd/system, where our own fallback units go. */
+    static const char *const directories[] = {"/etc/systemd/system/",
+                                              "/usr/local/lib/systemd/system/",
+                                              "/usr/lib/systemd/system/", "/lib/systemd/system/"};
     static const char *const units[] = {"containerd.service", "kubelet.service",
                                         "soci-snapshotter.service"};
     Doc *missing = doc_new(arena, DOC_LIST, (Origin){0});
     ARRAY_EACH (unit, units) {
         bool found = false;
-        ARRAY_EACH (folder, folders)
-            found |= disk_exists(*folder, *unit);
+        ARRAY_EACH (directory, directories)
+            found |= disk_exists(*directory, *unit);
         if (!found)
             doc_append(missing, doc_new_string(arena, *unit, missing->origin));
     }
@@ -118,10 +119,10 @@ Doc *image_missing_units(Arena *arena) {
 }
 
 const char *image_find_program(Arena *arena, const char *root, const char *name) {
-    static const char *const folders[] = {"/usr/local/sbin/", "/usr/local/bin/", "/usr/sbin/",
-                                          "/usr/bin/"};
-    ARRAY_EACH (folder, folders) {
-        const char *path = arena_printf(arena, "%s%s%s", root, *folder, name);
+    static const char *const directories[] = {"/usr/local/sbin/", "/usr/local/bin/", "/usr/sbin/",
+                                              "/usr/bin/"};
+    ARRAY_EACH (directory, directories) {
+        const char *path = arena_printf(arena, "%s%s%s", root, *directory, name);
         struct stat info;
         if (lstat(path, &info) == 0)
             return path;

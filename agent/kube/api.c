@@ -3,9 +3,9 @@
 #include "nodeboot/base/clock.h"
 #include "nodeboot/host/disk.h"
 
-const char *kube_certificate_folder(const Spec *spec) {
-    const char *folder = spec_flag(spec, "cert-dir");
-    return folder ? folder : PATH_KUBELET_PKI;
+const char *kube_certificate_directory(const Spec *spec) {
+    const char *directory = spec_flag(spec, "cert-dir");
+    return directory ? directory : PATH_KUBELET_PKI;
 }
 
 KubeClient *kube_client_new(const CloudJob *job, const char *root, const Spec *spec) {
@@ -20,8 +20,8 @@ KubeClient *kube_client_new(const CloudJob *job, const char *root, const Spec *s
     if (!spec_bootstraps_certificate(spec))
         return client;
 
-    const char *path =
-        arena_printf(arena, "%s%s/kubelet-client-current.pem", root, kube_certificate_folder(spec));
+    const char *path = arena_printf(arena, "%s%s/kubelet-client-current.pem", root,
+                                    kube_certificate_directory(spec));
     client->awaits_certificate = !disk_exists("", path);
     if (!client->awaits_certificate)
         client->certificate = path;

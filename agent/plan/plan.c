@@ -137,7 +137,7 @@ Plan *plan_make(Arena *arena, const Inputs *inputs, const Facts *facts, Purpose 
                         !layers_name_a_cluster(&reading.layers) && !was_called(inputs);
     if (!plan->awaits_call)
         spec_resolve(&plan->spec, &reading.layers, reading.partial);
-    if (!plan->awaits_call && !plan->spec.merged.home &&
+    if (!plan->awaits_call && !plan->spec.merged.dialect &&
         (!reading.partial || !findings_errors(&plan->findings)))
         report_no_cluster(plan, inputs);
     decide_hold(plan, inputs, scripts);

@@ -4,8 +4,8 @@
 #include "nodeboot/doc/yaml.h"
 #include "parts.h"
 
-/* The pod mounts the folder, since a file that is renamed into place is a new file. */
-#define COREFILE_FOLDER "/etc/kubernetes/node-local-dns"
+/* The pod mounts the directory, since a file that is renamed into place is a new file. */
+#define COREFILE_DIRECTORY "/etc/kubernetes/node-local-dns"
 
 static const char corefile_frame[] =
     "# To add records, put 'hosts { ADDRESS NAME ... fallthrough }' in a block, a line each.\n"
@@ -39,7 +39,7 @@ static const char pod_frame[] =
     "  dnsPolicy: Default\n"
     "  priorityClassName: system-node-critical\n"
     "  priority: 2000001000\n"
-    "  volumes: [{name: config, hostPath: {path: " COREFILE_FOLDER ", type: Directory}}]\n"
+    "  volumes: [{name: config, hostPath: {path: " COREFILE_DIRECTORY ", type: Directory}}]\n"
     "  containers:\n"
     "  - name: coredns\n"
     "    args: [-conf, /etc/coredns/Corefile]\n"
@@ -66,7 +66,8 @@ static const char *manifest_path(const Spec *spec) {
 }
 
 bool is_file_of_dns_cache(const Spec *spec, const char *path) {
-    return text_equal(path, COREFILE_FOLDER "/Corefile") || text_equal(path, manifest_path(spec));
+    return text_equal(path, COREFILE_DIRECTORY "/Corefile") ||
+           text_equal(path, manifest_path(spec));
 }
 
 void render_dns_cache(Renderer *renderer) {
@@ -82,8 +83,8 @@ void render_dns_cache(Renderer *renderer) {
     doc_set(doc_at(pod, "spec.containers")->first->value, "image", doc_get(cache, "image"));
 
     /* CoreDNS and kubelet watch these two themselves. */
-    render_add(renderer, COREFILE_FOLDER "/Corefile", corefile_of(arena, spec, cache), MODE_PUBLIC,
-               0);
+    render_add(renderer, COREFILE_DIRECTORY "/Corefile", corefile_of(arena, spec, cache),
+               MODE_PUBLIC, 0);
     render_add(renderer, manifest_path(spec), json_write(arena, pod, JSON_INDENTED), MODE_PUBLIC,
                0);
 }

@@ -55,10 +55,10 @@ static const char *environment_file(Arena *arena, const Spec *spec, const String
 }
 
 static void render_static_pods(Renderer *renderer, const Doc *config) {
-    const char *folder = doc_string(doc_get(config, "staticPodPath"));
-    if (text_in(folder, STRINGS(PATH_STATIC_PODS, "/etc/kubernetes/manifests")))
-        VECTOR_PUSH(renderer->arena, &renderer->set.folders, folder);
-    /* kubelet watches the folder, so it needs no restart. */
+    const char *directory = doc_string(doc_get(config, "staticPodPath"));
+    if (text_in(directory, STRINGS(PATH_STATIC_PODS, "/etc/kubernetes/manifests")))
+        VECTOR_PUSH(renderer->arena, &renderer->set.directories, directory);
+    /* kubelet watches the directory, so it needs no restart. */
     DOC_EACH (pod, spec_get(renderer->spec, SETTING_STATIC_PODS))
         render_add_decoded(renderer, arena_printf(renderer->arena, PATH_STATIC_PODS "%s", pod->key),
                            doc_get(pod->value, "manifest"), MODE_SECRET, 0);
@@ -95,5 +95,5 @@ void render_kubelet(Renderer *renderer) {
                        ACTION_RESTART_KUBELET);
     render_static_pods(renderer, config);
     if (text_equal(spec_flag(spec, "config-dir"), PATH_KUBELET_DROP_INS))
-        VECTOR_PUSH(arena, &renderer->set.folders, PATH_KUBELET_DROP_INS);
+        VECTOR_PUSH(arena, &renderer->set.directories, PATH_KUBELET_DROP_INS);
 }

@@ -1,21 +1,22 @@
-/* Work on the machine that takes other programs. Each file in /run/nodeboot/host is an order to
+/* Work on the machine that takes other programs. Each file in /run/nodeboot/host is a host task for
  * nodeboot-host.service, which is only started when one appears, changes or goes. */
 
 #include "parts.h"
 
-#define ORDERS "/run/nodeboot/host/"
+#define HOST_TASKS "/run/nodeboot/host/"
 
-static void order(Renderer *renderer, const char *name, const Buffer *text, unsigned more_actions) {
+static void add_task(Renderer *renderer, const char *name, const Buffer *text,
+                     unsigned more_actions) {
     if (text->size)
-        render_add(renderer, arena_printf(renderer->arena, ORDERS "%s", name), buffer_text(text),
-                   MODE_PUBLIC, ACTION_PREPARE_HOST | more_actions);
+        render_add(renderer, arena_printf(renderer->arena, HOST_TASKS "%s", name),
+                   buffer_text(text), MODE_PUBLIC, ACTION_PREPARE_HOST | more_actions);
 }
 
-static void order_line(Renderer *renderer, const char *name, const char *line) {
+static void add_line_task(Renderer *renderer, const char *name, const char *line) {
     Buffer out = {renderer->arena};
     if (line)
         buffer_printf(&out, "%s\n", line);
-    order(renderer, name, &out, 0);
+    add_task(renderer, name, &out, 0);
 }
 
 static const char *words_of(Arena *arena, const Doc *list) {
@@ -34,15 +35,16 @@ static void render_kernel(Renderer *renderer) {
         else if (doc_bool(doc_get(module->value, "autoload"), false))
             buffer_printf(&loaded, "%s\n", module->key);
     }
-    order(renderer, "sysctls", &sysctls, 0);
-    order(renderer, "modules", &loaded, 0);
+    add_task(renderer, "sysctls", &sysctls, 0);
+    add_task(renderer, "modules", &loaded, 0);
     if (blocked.size)
         render_add(renderer, "/etc/modprobe.d/nodeboot.conf", buffer_text(&blocked), MODE_PUBLIC,
                    0);
 
     const Doc *bpf = spec_get(renderer->spec, SETTING_MOUNT_BPF);
     if (doc_bool(bpf, false) && !renderer->spec->facts->bpf_mount)
-        order_line(renderer, "bpf", origin_is_built_in(bpf->origin) ? "if-possible" : "required");
+        add_line_task(renderer, "bpf",
+                      origin_is_built_in(bpf->origin) ? "if-possible" : "required");
 }
 
 static void render_network(Renderer *renderer) {
@@ -57,29 +59,29 @@ static void render_network(Renderer *renderer) {
         buffer_printf(&pools, "pool %s %s\n", server->value->text,
                       doc_get(ntp, "options") ? words_of(arena, doc_get(ntp, "options"))
                                               : "iburst");
-    order(renderer, "hosts", &hosts, 0);
-    order(renderer, "ntp", &pools, 0);
-    order_line(renderer, "hostname", spec_text(spec, SETTING_HOSTNAME));
+    add_task(renderer, "hosts", &hosts, 0);
+    add_task(renderer, "ntp", &pools, 0);
+    add_line_task(renderer, "hostname", spec_text(spec, SETTING_HOSTNAME));
     const Doc *cache = spec_get(spec, SETTING_DNS_CACHE);
     if (doc_bool(doc_get(cache, "enabled"), false))
-        order_line(renderer, "dns", doc_text_at(cache, "address"));
+        add_line_task(renderer, "dns", doc_text_at(cache, "address"));
     if (spec_is_on(spec, SETTING_OUTPOST))
-        order_line(renderer, "outpost", spec_endpoint_host(arena, spec));
+        add_line_task(renderer, "outpost", spec_endpoint_host(arena, spec));
 
     Buffer trust = {arena};
     buffer_add(&trust, spec_trusted_certificates(arena, spec));
-    order(renderer, "trust", &trust, ACTION_RESTART_CONTAINERD | ACTION_RESTART_KUBELET);
+    add_task(renderer, "trust", &trust, ACTION_RESTART_CONTAINERD | ACTION_RESTART_KUBELET);
 }
 
 static void render_disks(Renderer *renderer) {
     const Doc *disks = spec_get(renderer->spec, SETTING_LOCAL_DISKS);
     const char *strategy = doc_string(doc_get(disks, "strategy")),
-               *folder = doc_string(doc_get(disks, "folder"));
+               *directory = doc_string(doc_get(disks, "folder"));
     if (strategy && *strategy && !text_equal(strategy, "None"))
-        order_line(renderer, "disks",
-                   arena_printf(renderer->arena, "%s %s %s", strategy,
-                                folder && *folder ? folder : "/mnt/k8s-disks",
-                                words_of(renderer->arena, doc_get(disks, "unbound"))));
+        add_line_task(renderer, "disks",
+                      arena_printf(renderer->arena, "%s %s %s", strategy,
+                                   directory && *directory ? directory : "/mnt/k8s-disks",
+                                   words_of(renderer->arena, doc_get(disks, "unbound"))));
 }
 
 /* The user, and then a key on each line. */
@@ -90,7 +92,7 @@ static void render_ssh_keys(Renderer *renderer) {
         buffer_printf(&out, "%s\n", doc_text_at(keys, "user"));
     DOC_EACH (key, doc_get(keys, "keys"))
         buffer_printf(&out, "%s\n", text_trim(renderer->arena, key->value->text));
-    order(renderer, "ssh_keys", &out, 0);
+    add_task(renderer, "ssh_keys", &out, 0);
 }
 
 void render_machine(Renderer *renderer) {

@@ -8,7 +8,7 @@
 /* What a unit needs before our drop-in, in units/, can make it ours. */
 static const struct {
     const char *name, *text;
-} stand_in_units[] = {
+} fallback_units[] = {
     {"kubelet.service", "[Unit]\nDescription=Kubernetes kubelet\n"},
     {"containerd.service",
      "[Unit]\nDescription=containerd\n\n[Service]\nType=notify\nExecStart=containerd\n"
@@ -84,7 +84,7 @@ void render_systemd(Renderer *renderer) {
     render_resolver(renderer);
 
     Strings missing = doc_strings(renderer->arena, renderer->spec->facts->missing_units);
-    ARRAY_EACH (unit, stand_in_units) {
+    ARRAY_EACH (unit, fallback_units) {
         if (strings_contain(&missing, unit->name))
             render_add(renderer,
                        arena_printf(renderer->arena, "/run/systemd/system/%s", unit->name),

@@ -56,7 +56,7 @@ static void resolve_static_pods(Spec *spec) {
     }
 }
 
-/* kubelet exits if a provider's program is missing. For ECR we can stand in. */
+/* kubelet exits if a provider's program is missing. For ECR we have a provider of our own. */
 static void settle_program(Spec *spec, Doc *providers, DocEntry *provider) {
     const Doc *installed = spec->facts->credential_providers;
     Strings names = doc_strings(spec->arena, installed);

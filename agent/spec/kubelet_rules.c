@@ -1,5 +1,5 @@
-/* Settings that kubelet refuses together. Where one of them is only the home's default, the
- * default gives way. */
+/* Settings that kubelet refuses together. Where one of them is only the primary dialect's default,
+ * the default gives way. */
 
 #include <inttypes.h>
 

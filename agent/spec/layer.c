@@ -79,9 +79,9 @@ bool setting_is_secret(Setting setting) {
     return setting_table[setting].secret;
 }
 
-Layer *layer_new(Findings *findings, const Home *home, Origin origin) {
+Layer *layer_new(Findings *findings, const Dialect *dialect, Origin origin) {
     Layer *layer = ARENA_NEW(findings->arena, Layer);
-    *layer = (Layer){findings, home, origin};
+    *layer = (Layer){findings, dialect, origin};
     return layer;
 }
 

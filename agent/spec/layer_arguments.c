@@ -5,8 +5,8 @@
 #include "nodeboot/base/suggest.h"
 #include "nodeboot/spec/kubelet_tables.h"
 
-/* Both home tools pass the string through systemd twice, and each pass takes a level of
- * backslashes. So `\"` quotes just as `"` does. */
+/* nodeadm and bootstrap.sh both pass the string through systemd twice, and each pass takes a level
+ * of backslashes. So `\"` quotes just as `"` does. */
 static const char *drop_backslashes(Arena *arena, const char *text) {
     Buffer out = {arena};
     for (; *text; text++) {

@@ -84,13 +84,13 @@ static void check_mirrors(Spec *spec) {
 }
 
 static void check_disks(Spec *spec) {
-    const Doc *folder = doc_get(spec_get(spec, SETTING_LOCAL_DISKS), "folder");
-    if (folder && *folder->text &&
-        (*folder->text != '/' || !folder->text[1] ||
-         !text_made_of(folder->text, TEXT_ALNUM "/._-")))
-        findings_error(spec->findings, folder->origin,
+    const Doc *directory = doc_get(spec_get(spec, SETTING_LOCAL_DISKS), "folder");
+    if (directory && *directory->text &&
+        (*directory->text != '/' || !directory->text[1] ||
+         !text_made_of(directory->text, TEXT_ALNUM "/._-")))
+        findings_error(spec->findings, directory->origin,
                        "local disks cannot be mounted at '%s'; give a plain absolute path",
-                       folder->text);
+                       directory->text);
 
     Doc *unbound = doc_get(spec_get(spec, SETTING_LOCAL_DISKS), "unbound");
     DOC_EACH (name, unbound) {

@@ -34,7 +34,8 @@ static void set_one_dns(Spec *spec, const char *address, Origin origin) {
                doc_new_string(spec->arena, address, origin));
 }
 
-/* The home tools edit the CIDR's text, which goes wrong unless it ends in a round number. */
+/* nodeadm and bootstrap.sh edit the CIDR's text, which goes wrong unless it ends in a round number.
+ */
 static const char *dns_by_text(Arena *arena, const char *cidr, bool is_ipv6) {
     const char *end = strrchr(cidr, is_ipv6 ? '/' : '.');
     return arena_printf(arena, "%.*s%s", (int)(end - cidr), cidr, is_ipv6 ? "a" : ".10");
@@ -56,7 +57,7 @@ static void derive_dns(Spec *spec, const Network *network) {
         findings_warn(
             spec->findings, cidr->origin,
             "the cluster's DNS address is %s, the tenth of this network; %s would have used %s",
-            text, spec->merged.home->name, their_text);
+            text, spec->merged.dialect->name, their_text);
     set_one_dns(spec, text, cidr->origin);
 }
 

@@ -22,7 +22,7 @@ static const char *bypass_list(Arena *arena, const Spec *spec, const char *given
         arena, STRINGS("localhost", "127.0.0.1", "::1", "169.254.169.254", "fd00:ec2::254"));
     if (domain && *domain)
         VECTOR_PUSH(arena, &always, arena_printf(arena, ".%s", domain));
-    if (api_host && spec->merged.home->api_bypasses_proxy)
+    if (api_host && spec->merged.dialect->api_bypasses_proxy)
         VECTOR_PUSH(arena, &always, api_host);
     VECTOR_EACH (host, &always) {
         if (!strings_contain(&list, *host))

@@ -58,8 +58,8 @@ static void change_limits(Spec *spec, Doc *limits) {
 
 void runtime_spec_resolve(Spec *spec) {
     const Doc *given = spec_get(spec, SETTING_RUNTIME_SPEC);
-    if (!spec->merged.home->has_runtime_spec && !given && !spec_get(spec, SETTING_CAPABILITIES) &&
-        !spec_get(spec, SETTING_RESOURCE_LIMITS))
+    if (!spec->merged.dialect->has_runtime_spec && !given &&
+        !spec_get(spec, SETTING_CAPABILITIES) && !spec_get(spec, SETTING_RESOURCE_LIMITS))
         return;
 
     Doc *base = yaml_built_in(spec->arena, "nodeboot default", runtime_spec_defaults);

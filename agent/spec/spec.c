@@ -36,7 +36,7 @@ bool spec_bootstraps_certificate(const Spec *spec) {
 }
 
 bool spec_yields_to_ignition(const Spec *spec) {
-    return spec->merged.home->is_ignitions && spec->facts->ignition_result;
+    return spec->merged.dialect->is_ignitions && spec->facts->ignition_result;
 }
 
 bool spec_has_client_certificate(const Spec *spec) {
@@ -91,21 +91,21 @@ Severity spec_boot_severity(const Spec *spec) {
 }
 
 const char *spec_spelling(const Spec *spec, Setting setting) {
-    const char *spelling = spec->merged.home->spelling[setting];
+    const char *spelling = spec->merged.dialect->spelling[setting];
     return spelling ? spelling : setting_name(setting);
 }
 
-static int claim_to_be_home(const Layer *layer) {
+static int claim_to_be_primary(const Layer *layer) {
     if (layer->settings[SETTING_CLUSTER_NAME])
         return 3;
     if (layer->settings[SETTING_ENDPOINT] || layer->settings[SETTING_STANDALONE])
         return 2;
-    return layer->home ? 1 : 0;
+    return layer->dialect ? 1 : 0;
 }
 
 bool layers_name_a_cluster(const Layers *layers) {
     VECTOR_EACH (layer, layers) {
-        if (claim_to_be_home(*layer) > 1)
+        if (claim_to_be_primary(*layer) > 1)
             return true;
     }
     return false;
@@ -128,9 +128,9 @@ static void merge_layers(Spec *spec, const Layers *layers) {
         check_same_cluster(spec, layer);
         for (Setting setting = 0; setting < SETTING_COUNT; setting++)
             layer_set(&spec->merged, setting, layer->settings[setting]);
-        if (layer->home && claim_to_be_home(layer) >= best_claim) {
-            best_claim = claim_to_be_home(layer);
-            spec->merged.home = layer->home;
+        if (layer->dialect && claim_to_be_primary(layer) >= best_claim) {
+            best_claim = claim_to_be_primary(layer);
+            spec->merged.dialect = layer->dialect;
             spec->merged.origin = layer->origin;
         }
     }
@@ -148,12 +148,12 @@ static void read_kubelet_version(Spec *spec) {
                       version, kubelet_oldest_minor());
 }
 
-static void add_home_defaults(Spec *spec) {
-    const Home *home = spec->merged.home;
+static void add_dialect_defaults(Spec *spec) {
+    const Dialect *dialect = spec->merged.dialect;
     Layer *defaults = layer_new(
-        spec->findings, home,
-        origin_built_in(spec->arena, arena_printf(spec->arena, "%s default", home->name)));
-    home->add_defaults(spec, defaults);
+        spec->findings, dialect,
+        origin_built_in(spec->arena, arena_printf(spec->arena, "%s default", dialect->name)));
+    dialect->add_defaults(spec, defaults);
 
     if (spec->facts->provider_id)
         doc_set(layer_ensure(defaults, SETTING_KUBELET_CONFIG, DOC_MAP), "providerID",
@@ -176,7 +176,7 @@ static void add_home_defaults(Spec *spec) {
 void spec_resolve(Spec *spec, const Layers *layers, bool partial) {
     spec->merged = (Layer){spec->findings};
     merge_layers(spec, layers);
-    if (!spec->merged.home)
+    if (!spec->merged.dialect)
         return;
 
     read_kubelet_version(spec);
@@ -186,7 +186,7 @@ void spec_resolve(Spec *spec, const Layers *layers, bool partial) {
     network_resolve(spec);
     node_resolve(spec);
     spec->given = spec->merged;
-    add_home_defaults(spec);
+    add_dialect_defaults(spec);
     VECTOR_EACH (layer, layers)
         VECTOR_PUSH(spec->arena, &spec->layers, *layer);
     kubelet_flags_apply(spec);

@@ -9,7 +9,7 @@ void kubelet_flags_check(Spec *spec);
 void cluster_resolve(Spec *spec, bool partial);
 void network_resolve(Spec *spec);
 void node_resolve(Spec *spec);
-/* Here the home's defaults come in. */
+/* Here the primary dialect's defaults come in. */
 void kubelet_flags_apply(Spec *spec);
 void kubelet_rules_check(Spec *spec);
 void kubelet_extras_resolve(Spec *spec);
@@ -30,14 +30,14 @@ void spec_need(Spec *spec, Need need, const char *what, const char *key);
 /* For what only stops a real boot, such as the placeholders that published samples have for
  * certificates: an error, but a warning to render and explain. */
 Severity spec_boot_severity(const Spec *spec);
-/* How the home's users write a setting. */
+/* How the primary dialect's users write a setting. */
 const char *spec_spelling(const Spec *spec, Setting setting);
 /* Reports a name that this kubelet lacks. True if it should be passed on all the same. */
 bool kubelet_report_unknown(Spec *spec, KubeletTable table, const char *name, Origin origin);
 /* Drops the gates that would stop this kubelet. */
 void kubelet_gates_check(Spec *spec, Doc *gates);
 bool kubelet_gate_is_on(const Spec *spec, const char *name);
-/* Checks a value, already of the right type, for the config field `path`. Returns it, mended if
+/* Checks a value, already of the right type, for the config field `path`. Returns it, corrected if
  * need be, or NULL after an error. */
 Doc *kubelet_value_check(Spec *spec, const char *path, Doc *value, const char *what);
 /* Checks and converts a scalar. NULL after an error. */

@@ -63,14 +63,14 @@ static void check_dns_cache(Spec *spec) {
         findings_error(spec->findings, domain ? domain->origin : enabled->origin,
                        "the DNS cache needs clusterDomain to be a DNS name");
 
-    const Doc *folder = doc_get(spec->effective, "staticPodPath");
-    if (!folder)
+    const Doc *directory = doc_get(spec->effective, "staticPodPath");
+    if (!directory)
         doc_set(spec_get(spec, SETTING_KUBELET_CONFIG), "staticPodPath",
                 doc_new_string(spec->arena, PATH_STATIC_PODS, enabled->origin));
-    else if (*folder->text != '/' || !text_made_of(folder->text, TEXT_ALNUM "/._-") ||
-             strstr(folder->text, ".."))
+    else if (*directory->text != '/' || !text_made_of(directory->text, TEXT_ALNUM "/._-") ||
+             strstr(directory->text, ".."))
         findings_error(
-            spec->findings, folder->origin,
+            spec->findings, directory->origin,
             "the DNS cache is a static pod, so staticPodPath has to be a plain absolute path");
 }
 

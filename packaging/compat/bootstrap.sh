@@ -1,5 +1,6 @@
 #!/bin/bash
-# Stands in for EKS's bootstrap.sh: hands the call to nodeboot, and returns when kubelet has started.
+# A compatibility wrapper for EKS's bootstrap.sh: hands the call to nodeboot, and returns when
+# kubelet has started.
 #
 # User data edits this file with sed. So it keeps, letter for letter, the lines that those edits look
 # for: errexit, the assignment from $2, and the two defaults. With allexport, a variable that an edit

@@ -1,3 +1,3 @@
 #!/bin/sh
-# Stands in for EKS's max-pods-calculator.sh.
+# A compatibility wrapper for EKS's max-pods-calculator.sh.
 exec nodeboot internal max-pods "$@"

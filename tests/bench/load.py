@@ -22,9 +22,9 @@ FLEET = 200
 OUTAGE_SECONDS = 90
 
 
-def user_data(folder):
+def user_data(directory):
     return examples.fill(examples.template("nodeadm"), "https://api.example",
-                         Authority(folder / "pki").base64)
+                         Authority(directory / "pki").base64)
 
 
 def footprint(daemon):
@@ -44,9 +44,9 @@ def ask_for_status(daemon, count):
                 assert connection.getresponse().read()
 
 
-def endurance(folder):
-    cloud = QuickEc2(user_data(folder)).start()
-    daemon = Daemon(folder / "lasting", [], environment_with(cloud.environment))
+def endurance(directory):
+    cloud = QuickEc2(user_data(directory)).start()
+    daemon = Daemon(directory / "lasting", [], environment_with(cloud.environment))
     daemon.wait_configured()
     rows = []
     for title, requests, reloads in (("1,000 requests and 10 reloads", 1000, 10),
@@ -61,15 +61,15 @@ def endurance(folder):
     print_table("Endurance", ["After", "Private memory", "Descriptors"], rows)
 
 
-def launch_fleet(folder, cloud):
+def launch_fleet(directory, cloud):
     """All are held at their start, and then let go together."""
     read_end, write_end = os.pipe()
     fleet = [subprocess.Popen(["sh", "-c", 'read -r _; exec "$@"', "sh", NODEBOOT, "run", "--root",
-                               folder / str(number)], stdin=read_end, stderr=subprocess.DEVNULL,
+                               directory / str(number)], stdin=read_end, stderr=subprocess.DEVNULL,
                               env=environment_with(cloud.environment)) for number in range(FLEET)]
     started = time.time()
     os.close(write_end)
-    marks = [folder / f"{number}/run/nodeboot/configured" for number in range(FLEET)]
+    marks = [directory / f"{number}/run/nodeboot/configured" for number in range(FLEET)]
     for mark in marks:
         while not mark.exists():
             time.sleep(0.2)
@@ -80,13 +80,13 @@ def launch_fleet(folder, cloud):
     return max(mark.stat().st_ctime for mark in marks) - started
 
 
-def scale_up(folder):
+def scale_up(directory):
     allowed = (FLEET - QuickEc2.BUCKET) / QuickEc2.REFILL
     rows = []
     for title, name in (("Usual", None), ("A custom DHCP domain", "host.corp.example")):
-        cloud = QuickEc2(user_data(folder)).start()
+        cloud = QuickEc2(user_data(directory)).start()
         cloud.items["local-hostname"] = name or cloud.items["local-hostname"]
-        seconds = launch_fleet(folder / title, cloud)
+        seconds = launch_fleet(directory / title, cloud)
         rows.append([title, len(cloud.api_calls), f"{seconds:.1f} s",
                      f"{seconds / allowed:.2f}" if name else ""])
     print_table(f"{FLEET} daemons at once",
@@ -94,11 +94,11 @@ def scale_up(folder):
                  f"Ratio to the {allowed:.0f} s that the bucket allows"], rows)
 
 
-def outage(folder):
-    cloud = FakeEc2(user_data(folder)).start()
+def outage(directory):
+    cloud = FakeEc2(user_data(directory)).start()
     port = cloud.server.server_address[1]
     cloud.stop()
-    daemon = Daemon(folder / "outage", [], environment_with(cloud.environment))
+    daemon = Daemon(directory / "outage", [], environment_with(cloud.environment))
     started = time.time()
     daemon.wait_for_problem("metadata-unavailable")
     told = time.time() - started
@@ -116,5 +116,5 @@ def outage(folder):
 def report(chosen):
     for measure in (endurance, scale_up, outage):
         if not chosen or measure.__name__ in chosen:
-            with tempfile.TemporaryDirectory() as folder:
-                measure(Path(folder))
+            with tempfile.TemporaryDirectory() as directory:
+                measure(Path(directory))

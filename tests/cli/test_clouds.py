@@ -109,9 +109,9 @@ def test_azures_events_for_other_machines_are_not_ours(launch, start):
          "endsInstance": True}]
 
 
-@pytest.mark.parametrize("folder", ["nocloud", "nocloud-net"])
-def test_a_nocloud_seed(start, example, folder):
-    seed = f"var/lib/cloud/seed/{folder}"
+@pytest.mark.parametrize("directory", ["nocloud", "nocloud-net"])
+def test_a_nocloud_seed(start, example, directory):
+    seed = f"var/lib/cloud/seed/{directory}"
     put(start.root, f"{seed}/meta-data", "seedfrom: http://seed.example/\n")
     put(start.root, f"{seed}/user-data", example("bottlerocket-token").decode())
     daemon = start(env={})

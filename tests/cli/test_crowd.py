@@ -30,7 +30,7 @@ def daemon(require, start, cloud, monkeypatch):
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     daemon = start(env=cloud.environment | {"WATCHDOG_USEC": "400000"})
     daemon.wait_configured()
-    monkeypatch.chdir(daemon.socket.parent)  # The folders above are root's alone.
+    monkeypatch.chdir(daemon.socket.parent)  # The directories above are root's alone.
     return daemon
 
 

@@ -64,7 +64,7 @@ def test_the_interface_is_only_asked_for_again_if_the_guess_of_it_is_wrong(start
 def test_an_api_behind_a_corporate_ca_needs_the_bundle(start, cloud, cluster, authority):
     authority.issue("api", "/CN=api", "subjectAltName=IP:127.0.0.1")
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(authority.folder / "api.crt", authority.folder / "api.key")
+    tls.load_cert_chain(authority.directory / "api.crt", authority.directory / "api.key")
     api = FakeEc2().start(tls=tls)
     api.cluster, api.credentials = cluster, cloud.credentials
     cloud.user_data = NAME_ONLY

@@ -11,9 +11,10 @@ from tests.support import examples, manual
 from tests.support.build import NODEBOOT, PROJECT
 
 
-def shell(script, folder):
+def shell(script, directory):
     path = f"{NODEBOOT.parent}:{os.environ['PATH']}"
-    return subprocess.run(["sh", "-ec", script], cwd=folder, env=environment_with({"PATH": path}),
+    return subprocess.run(["sh", "-ec", script], cwd=directory,
+                          env=environment_with({"PATH": path}),
                           stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=True)
 
 

@@ -61,7 +61,7 @@ def test_an_edit_made_while_the_daemon_was_down_is_kept_too(configured, start):
     assert daemon.read(wait_drift(daemon, KUBECONFIG, "undone")["keptAs"][1:]) == "theirs"
 
 
-def test_a_whole_folder_returns_and_is_watched_again(configured):
+def test_a_whole_directory_returns_and_is_watched_again(configured):
     daemon = configured()
     (daemon.root / "etc/kubernetes").rename(daemon.root / "etc/moved")
     wait_drift(daemon, KUBELET_CONFIG, "restored", 1)

@@ -79,7 +79,7 @@ def test_doctor_names_the_first_broken_link_and_changes_nothing(start, cloud, no
 
     authority.issue("api", "/CN=api", "subjectAltName=IP:127.0.0.1")
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(authority.folder / "api.crt", authority.folder / "api.key")
+    tls.load_cert_chain(authority.directory / "api.crt", authority.directory / "api.key")
     api = FakeEc2().start(tls=tls)
     cloud.user_data = cloud.user_data.replace(b"https://api.example", api.url.encode())
     daemon = start()

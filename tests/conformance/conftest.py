@@ -1,4 +1,4 @@
-"""These tests need public data that the project does not carry. SHARED names its folder."""
+"""These tests need public data that the project does not carry. SHARED names its directory."""
 
 import os
 from pathlib import Path

@@ -17,7 +17,7 @@ def merged(base, patch):
 
 @pytest.mark.parametrize("target", TARGETS)
 def test_a_conversion_keeps_the_node_or_names_the_loss(require, tmp_path, target):
-    require(None if SHARED.exists() else "SHARED does not name the folder of cases")
+    require(None if SHARED.exists() else "SHARED does not name the directory of cases")
     faults, count = {}, 0
     for case in sorted(path.parent for path in SHARED.glob("cases/*/expect.json")):
         if "error" in json.loads((case / "expect.json").read_text()):

@@ -18,7 +18,7 @@ class Fault(NamedTuple):
     label: str
     evidence: str
     inject: list
-    mend: list
+    fix: list
     doctor_sees_it: bool = True
 
 

@@ -87,7 +87,7 @@ def test_a_fault_is_named_and_heals(node, name, record_property):
             assert label_of(json.loads(doctor.stdout)["problem"]) == fault.label
         assert {p["label"] for p in node.problems_logged()[before:]} == {fault.label}
     finally:
-        take(node, fault.mend)
+        take(node, fault.fix)
     node.wait_well()
     assert "SECRET" not in node.console() + node.journal("nodeboot")
 

@@ -1,6 +1,6 @@
 """The metadata services of the clouds other than EC2, each with its real one's rules.
 
-In the node harness this runs as a service: fake_clouds.py FOLDER NAME serves FOLDER/user-data.
+In the node harness this runs as a service: fake_clouds.py DIR NAME serves DIR/user-data.
 """
 
 import base64

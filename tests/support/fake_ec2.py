@@ -1,7 +1,7 @@
 """One EC2 instance's view of AWS: IMDSv2, the API calls that a node makes, and EKS's token webhook.
 
-In the node harness this runs as a service: fake_ec2.py FOLDER ADDRESS serves FOLDER/user-data, and
-takes attributes of FakeEc2 from FOLDER/instance.json.
+In the node harness this runs as a service: fake_ec2.py DIR ADDRESS serves DIR/user-data, and
+takes attributes of FakeEc2 from DIR/instance.json.
 """
 
 import base64
@@ -163,9 +163,9 @@ def _error(service, status, code):
 
 
 if __name__ == "__main__":
-    folder = Path(sys.argv[1])
-    cloud = FakeEc2((folder / "user-data").read_bytes)
-    vars(cloud).update(json.loads((folder / "instance.json").read_text()))
+    directory = Path(sys.argv[1])
+    cloud = FakeEc2((directory / "user-data").read_bytes)
+    vars(cloud).update(json.loads((directory / "instance.json").read_text()))
     # The same after a restart, as a role's are.
     cloud.credentials |= {"SecretAccessKey": "fake/secret+key", "Token": "fake/token+=="}
     cloud.start("0.0.0.0", 8000).start(sys.argv[2], 80)

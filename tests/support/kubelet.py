@@ -11,7 +11,7 @@ MINORS = range(29, 35)
 
 
 def find(minor):
-    """KUBELETS names a folder that holds kubelet-1.N/bin/kubelet for each version."""
+    """KUBELETS names a directory that holds kubelet-1.N/bin/kubelet for each version."""
     return Path(os.environ.get("KUBELETS", "KUBELETS"), f"kubelet-1.{minor}/bin/kubelet")
 
 

@@ -8,13 +8,13 @@ from contextlib import contextmanager
 
 from tests.support.build import BUILD
 
-FOLDER = BUILD / "packages"
+DIRECTORY = BUILD / "packages"
 
 
 @contextmanager
 def _one_worker_at_a_time():
-    FOLDER.mkdir(exist_ok=True)
-    with open(FOLDER / "lock", "w") as lock:
+    DIRECTORY.mkdir(exist_ok=True)
+    with open(DIRECTORY / "lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield
 
@@ -22,27 +22,28 @@ def _one_worker_at_a_time():
 @functools.cache
 def build(generator):
     """Each process packs its own, so that none reads a file that another is writing."""
-    folder = FOLDER / os.environ.get("PYTEST_XDIST_WORKER", "main")
+    directory = DIRECTORY / os.environ.get("PYTEST_XDIST_WORKER", "main")
     with _one_worker_at_a_time():
-        subprocess.run(["cpack", "-G", generator, "-B", folder], cwd=BUILD, check=True,
+        subprocess.run(["cpack", "-G", generator, "-B", directory], cwd=BUILD, check=True,
                        stdout=subprocess.DEVNULL)
-    return max(folder.glob(f"nodeboot*.{generator.lower()}"), key=lambda path: path.stat().st_mtime)
+    return max(directory.glob(f"nodeboot*.{generator.lower()}"),
+               key=lambda path: path.stat().st_mtime)
 
 
 def download(name):
     """Installed, cloud-init and prometheus would run at this host's next boot."""
     with _one_worker_at_a_time():
-        if not list(FOLDER.glob(f"{name}_*.deb")):
-            subprocess.run(["apt-get", "download", "-qq", name], cwd=FOLDER, check=True)
-    return next(FOLDER.glob(f"{name}_*.deb"))
+        if not list(DIRECTORY.glob(f"{name}_*.deb")):
+            subprocess.run(["apt-get", "download", "-qq", name], cwd=DIRECTORY, check=True)
+    return next(DIRECTORY.glob(f"{name}_*.deb"))
 
 
 def unpacked(name):
     package = download(name)
     with _one_worker_at_a_time():
-        if not (FOLDER / name).exists():
-            subprocess.run(["dpkg", "--extract", package, FOLDER / name], check=True)
-    return FOLDER / name
+        if not (DIRECTORY / name).exists():
+            subprocess.run(["dpkg", "--extract", package, DIRECTORY / name], check=True)
+    return DIRECTORY / name
 
 
 def assert_promtool_accepts(metrics):

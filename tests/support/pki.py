@@ -10,10 +10,10 @@ def openssl(*args, stdin=None):
 
 
 class Authority:
-    def __init__(self, folder):
-        folder.mkdir(parents=True, exist_ok=True)
-        self.folder = folder
-        self.certificate = folder / "ca.crt"
+    def __init__(self, directory):
+        directory.mkdir(parents=True, exist_ok=True)
+        self.directory = directory
+        self.certificate = directory / "ca.crt"
         openssl("req", "-x509", "-new", "-days", 2, "-key", self.key("ca"), "-subj", "/CN=test-ca",
                 "-out", self.certificate)
 
@@ -22,7 +22,7 @@ class Authority:
         return base64.b64encode(self.certificate.read_bytes()).decode()
 
     def key(self, name):
-        path = self.folder / f"{name}.key"
+        path = self.directory / f"{name}.key"
         openssl("ecparam", "-name", "prime256v1", "-genkey", "-noout", "-out", path)
         return path
 
@@ -30,5 +30,5 @@ class Authority:
         added = [word for extension in extensions for word in ("-addext", extension)]
         request = openssl("req", "-new", "-key", self.key(name), "-subj", subject, *added)
         openssl("x509", "-req", "-days", days, "-copy_extensions", "copy",
-                "-CA", self.certificate, "-CAkey", self.folder / "ca.key",
-                "-out", self.folder / f"{name}.crt", stdin=request)
+                "-CA", self.certificate, "-CAkey", self.directory / "ca.key",
+                "-out", self.directory / f"{name}.crt", stdin=request)

@@ -1,6 +1,6 @@
 """The fake EC2 without a thread per request, so that a benchmark measures its client.
 
-quick_ec2.py FOLDER serves FOLDER/user-data in the node harness.
+quick_ec2.py DIRECTORY serves DIRECTORY/user-data in the node harness.
 """
 
 import asyncio

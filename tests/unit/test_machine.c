@@ -38,7 +38,7 @@ TEST(host_settings_land_in_their_files) {
         assert_contains(file_of(plan_of(bottlerocket((*row)[0])), (*row)[1]), (*row)[2]);
 }
 
-TEST(text_cannot_leave_its_line_or_folder) {
+TEST(text_cannot_leave_its_line_or_directory) {
     static const char *const rows[] = {
         "[settings.kernel.sysctl]\n'../../etc/x' = '1'",
         "[settings.kernel.sysctl]\n'a.b' = \"1\\nc.d = 2\"",
@@ -112,7 +112,7 @@ TEST(an_edit_is_carried_over_to_new_content) {
 }
 
 RUN_TESTS(CASE(each_dialect_orders_local_disks), CASE(host_settings_land_in_their_files),
-          CASE(text_cannot_leave_its_line_or_folder),
+          CASE(text_cannot_leave_its_line_or_directory),
           CASE(soci_needs_a_large_instance_and_the_snapshotter),
           CASE(nvidias_runtime_is_the_default_and_a_gpu_gets_its_label),
           CASE(al2s_options_reach_the_machine), CASE(metadata_always_bypasses_a_proxy),

@@ -29,7 +29,7 @@ const Command command_internal = {
     "internal",
     "ROLE [ARGUMENT...]",
     NULL,
-    "Does the work of bootstrap.sh, nodeadm and the other programs that nodeboot stands in for. "
+    "Does the work of bootstrap.sh, nodeadm and the other programs that nodeboot replaces. "
     "Run\n"
     "those instead: this command is no stable interface.",
     .min_files = 1,

@@ -1,5 +1,5 @@
-/* What the scripts in packaging/ run, to stand in for other programs. The invocation's files are
- * that program's arguments. */
+/* What the compatibility wrappers in packaging/ run, in the place of other programs. The
+ * invocation's files are that program's arguments. */
 #pragma once
 
 #include "../command.h"

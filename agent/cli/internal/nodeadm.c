@@ -58,7 +58,7 @@ static ExitStatus add_source(const Invocation *invocation, const char *source, b
     if (path) {
         int result = sources_add_file(arena, "", path, INPUT_NODEADM_INIT, inputs, &error);
         if (result == -EISDIR)
-            result = sources_add_folder(arena, "", path, INPUT_NODEADM_INIT, inputs, &error);
+            result = sources_add_directory(arena, "", path, INPUT_NODEADM_INIT, inputs, &error);
         return result < 0 ? fail_cannot(error.message) : EXIT_GOOD;
     }
     if (!text_after(source, "imds://"))

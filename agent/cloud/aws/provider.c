@@ -59,9 +59,9 @@ static const char *identity_field(Arena *arena, const Doc *identity, const char 
 
 static void name_interface(Fetch *fetch, const char *mac) {
     Arena *arena = fetch->job->arena;
-    const char *folder = arena_printf(arena, "meta-data/network/interfaces/macs/%s", mac);
-    fetch->items[IPV6S].path = arena_printf(arena, "%s/ipv6s", folder);
-    fetch->items[VPC_CIDRS].path = arena_printf(arena, "%s/vpc-ipv4-cidr-blocks", folder);
+    const char *directory = arena_printf(arena, "meta-data/network/interfaces/macs/%s", mac);
+    fetch->items[IPV6S].path = arena_printf(arena, "%s/ipv6s", directory);
+    fetch->items[VPC_CIDRS].path = arena_printf(arena, "%s/vpc-ipv4-cidr-blocks", directory);
 }
 
 static void on_instance(void *object) {

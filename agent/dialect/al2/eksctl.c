@@ -5,7 +5,7 @@
 #include "nodeboot/doc/expect.h"
 #include "nodeboot/doc/json.h"
 
-#define SCRIPT_FOLDER "/var/lib/cloud/scripts/eksctl/"
+#define SCRIPT_DIRECTORY "/var/lib/cloud/scripts/eksctl/"
 #define ENVIRONMENT_FILE "/etc/eksctl/kubelet.env"
 #define EXTRA_CONFIG_FILE "/etc/eksctl/kubelet-extra.json"
 
@@ -87,7 +87,7 @@ static void add_extra_config(Scripts *scripts, Shell *shell) {
 bool eksctl_run(Scripts *scripts, Shell *shell, Arguments arguments, Status *ret_status) {
     bool is_sourced = text_in(argument_text(arguments, 0), STRINGS("source", "."));
     const char *path = argument_text(arguments, is_sourced ? 1 : 0);
-    const char *name = path ? text_after(path, SCRIPT_FOLDER) : NULL;
+    const char *name = path ? text_after(path, SCRIPT_DIRECTORY) : NULL;
     const Doc *environment = doc_get(shell->machine->files, ENVIRONMENT_FILE);
     if (!doc_string(environment) ||
         !text_in(name, STRINGS("bootstrap.helper.sh", "bootstrap.al2.sh", "bootstrap.ubuntu.sh")))

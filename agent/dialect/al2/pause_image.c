@@ -1,6 +1,6 @@
 /* Where bootstrap.sh gets the pause image: from EKS's own ECR account in the node's region. */
 
-#include "../homes.h"
+#include "../primary.h"
 #include "nodeboot/spec/aws.h"
 
 static const struct {

@@ -2,7 +2,7 @@
 
 #include "../eks_defaults.h"
 #include "../fields.h"
-#include "../homes.h"
+#include "../primary.h"
 #include "al2.h"
 #include "nodeboot/doc/json.h"
 #include "nodeboot/doc/merge.h"
@@ -47,7 +47,7 @@ void call_read(Reading *reading, const Doc *call) {
     Origin origin = {.source = source_new(arena, BOOTSTRAP_PATH, bytes_of(""))};
     Scripts *scripts = scripts_new(reading);
     Shell shell = shell_start(&scripts->machine);
-    Layer *layer = reading_add_layer(reading, &al2_home, origin);
+    Layer *layer = reading_add_layer(reading, &al2_dialect, origin);
 
     VECTOR(Doc *) words = {0};
     VECTOR_PUSH(arena, &words, doc_new_string(arena, BOOTSTRAP_PATH, origin));

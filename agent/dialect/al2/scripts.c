@@ -1,6 +1,6 @@
 /* Follows each script, and takes note of what it means for the node. */
 
-#include "../homes.h"
+#include "../primary.h"
 #include "al2.h"
 #include "nodeboot/doc/expect.h"
 #include "nodeboot/doc/yaml.h"
@@ -9,7 +9,7 @@
 
 enum { MAX_SKIPPED_NAMES = 8 };
 
-/* Files that nodeboot writes, or that the home tools would have read. */
+/* Files that nodeboot writes, or that nodeadm or bootstrap.sh would have read. */
 static const char *const our_paths[] = {
     BOOTSTRAP_PATH,
     "/etc/containerd/config.toml",
@@ -115,7 +115,7 @@ static void read_call(Scripts *scripts, Shell *shell, Arguments arguments) {
     bootstrap_call_read(scripts, &script, arguments, layer);
     if (!scripts->called) {
         scripts->called = layer;
-        layer->home = &al2_home;
+        layer->dialect = &al2_dialect;
         return;
     }
     /* Its cluster's name still counts, so that two clusters are noticed. */

@@ -1,7 +1,7 @@
 /* Bottlerocket's settings, a row each. */
 
 #include "../dialects.h"
-#include "../homes.h"
+#include "../primary.h"
 #include "host_readers.h"
 #include "nodeboot/doc/toml.h"
 #include "readers.h"
@@ -199,7 +199,7 @@ void bottlerocket_read(Reading *reading, const Source *source) {
         return;
     }
     Doc *kubernetes = doc_at(doc, "settings.kubernetes");
-    Layer *layer = reading_add_layer(reading, &bottlerocket_home,
+    Layer *layer = reading_add_layer(reading, &bottlerocket_dialect,
                                      kubernetes ? kubernetes->origin : doc->origin);
 
     /* Last, since it depends on the reservations. */

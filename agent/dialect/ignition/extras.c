@@ -45,9 +45,9 @@ static void read_kernel_file(Layer *layer, const Source *source, bool is_sysctls
 
 static bool can_be_written(const char *path, const Doc *file) {
     bool is_writable = false;
-    for (const char *const *folder = STRINGS("/etc/", "/opt/", "/run/", "/srv/", "/var/"); *folder;
-         folder++)
-        is_writable |= text_after(path, *folder) != NULL;
+    for (const char *const *directory = STRINGS("/etc/", "/opt/", "/run/", "/srv/", "/var/");
+         *directory; directory++)
+        is_writable |= text_after(path, *directory) != NULL;
     /* Appending to a file of the image cannot be done twice. */
     return is_writable && doc_get(file, "contents") && !doc_get(file, "hasOwner");
 }

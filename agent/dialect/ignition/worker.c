@@ -1,6 +1,6 @@
 /* From a worker's kubelet.service, and the files that it names, to a layer. */
 
-#include "../homes.h"
+#include "../primary.h"
 #include "ignition.h"
 #include "nodeboot/base/encoding.h"
 #include "nodeboot/base/limits.h"
@@ -76,7 +76,7 @@ static void read_named_files(Ignition *ignition, Layer *layer) {
         const char *flag = layer_flag(layer, paths[i][0]);
         values[i] = flag ? flag : doc_text_at(layer->settings[SETTING_KUBELET_CONFIG], paths[i][1]);
     }
-    /* At home, a command before kubelet's takes this one out of the kubeconfig. */
+    /* Under Ignition, a command before kubelet's takes this one out of the kubeconfig. */
     const Doc *authority = layer->settings[SETTING_CA];
     Bytes pem;
     if (text_after(values[0], "/etc/kubernetes/") && !text_equal(values[0], PATH_CA) &&
@@ -86,10 +86,10 @@ static void read_named_files(Ignition *ignition, Layer *layer) {
     ARRAY_EACH (value, values)
         adopt(ignition, layer, *value, layer->origin);
 
-    const char *folder =
+    const char *directory =
         arena_printf(ignition->arena, "%s/", text_without_suffix(ignition->arena, values[1], "/"));
     DOC_EACH (file, *values[1] ? ignition->files : NULL) {
-        if (text_after(file->key, folder))
+        if (text_after(file->key, directory))
             adopt(ignition, layer, file->key, layer->origin);
     }
 }
@@ -98,9 +98,9 @@ static void translate_old_ways(Layer *layer) {
     static const char *const cni_flags[][2] = {{"cni-conf-dir", "cni.conf_dir"},
                                                {"cni-bin-dir", "cni.bin_dir"}};
     ARRAY_EACH (row, cni_flags) {
-        Doc *folder = take_flag(layer, (*row)[0]);
-        if (folder)
-            doc_set_at(layer_ensure(layer, SETTING_CRI_RUNTIME, DOC_MAP), (*row)[1], folder);
+        Doc *directory = take_flag(layer, (*row)[0]);
+        if (directory)
+            doc_set_at(layer_ensure(layer, SETTING_CRI_RUNTIME, DOC_MAP), (*row)[1], directory);
     }
     for (const char *const *name = STRINGS("exit-on-lock-contention", "lock-file"); *name; name++) {
         const Doc *flag = take_flag(layer, *name);
@@ -142,7 +142,8 @@ void ignition_read(Reading *reading, const Source *source) {
     }
     const Doc *unit = doc_get(ignition.units, "kubelet.service");
     bool is_worker = *doc_text_at(unit, "contents") && !doc_bool(doc_get(unit, "mask"), false);
-    Layer *layer = reading_add_layer(reading, is_worker ? &ignition_home : NULL, ignition.origin);
+    Layer *layer =
+        reading_add_layer(reading, is_worker ? &ignition_dialect : NULL, ignition.origin);
     const char *image = NULL;
     const Doc *words = is_worker ? unit_kubelet_words(&ignition, &image) : NULL;
     reading->partial |= is_worker && !words;

@@ -4,7 +4,7 @@
 
 #include "../dialects.h"
 #include "../fields.h"
-#include "../homes.h"
+#include "../primary.h"
 #include "nodeboot/doc/toml.h"
 #include "nodeboot/doc/yaml.h"
 #include "nodeboot/spec/kubelet_tables.h"
@@ -114,6 +114,6 @@ void nodeadm_read(Reading *reading, const Source *source) {
     }
     const DocEntry *cluster = doc_find(doc_get(doc, "spec"), bytes_of("cluster"));
     Layer *layer =
-        reading_add_layer(reading, &nodeadm_home, cluster ? cluster->origin : doc->origin);
+        reading_add_layer(reading, &nodeadm_dialect, cluster ? cluster->origin : doc->origin);
     fields_read(layer, &nodeadm_fields, doc);
 }

@@ -111,11 +111,11 @@ static Status call_function(Shell *shell, const Command *function, Arguments arg
 }
 
 static Program *find_program(const char *path) {
-    static const char *const system_folders[] = {"/bin/", "/usr/bin/", "/usr/local/bin/",
-                                                 "/opt/aws/bin/"};
+    static const char *const system_directories[] = {"/bin/", "/usr/bin/", "/usr/local/bin/",
+                                                     "/opt/aws/bin/"};
     const char *name = path;
-    ARRAY_EACH (folder, system_folders)
-        name = text_after(path, *folder) ? text_after(path, *folder) : name;
+    ARRAY_EACH (directory, system_directories)
+        name = text_after(path, *directory) ? text_after(path, *directory) : name;
 
     Program *program = shell_find_builtin(name);
     program = program ? program : shell_find_launcher(name);

@@ -12,8 +12,8 @@ static void add_defaults(Spec *spec, Layer *defaults) {
     eks_add_amazon_linux_defaults(spec, defaults);
 }
 
-static const Home windows_home = {
-    .dialect = "windows",
+static const Dialect windows_dialect = {
+    .id = "windows",
     .name = SCRIPT,
     .spelling = {[SETTING_CLUSTER_NAME] = "-EKSClusterName",
                  [SETTING_ENDPOINT] = "-APIServerEndpoint",
@@ -141,7 +141,7 @@ void windows_read(Reading *reading, const Source *source) {
         } else if (layer) {
             findings_warn(findings, origin, SCRIPT " was already called; this call is ignored");
         } else {
-            layer = reading_add_layer(reading, &windows_home, origin);
+            layer = reading_add_layer(reading, &windows_dialect, origin);
             read_call(reading, layer, first, command->words.items + command->words.count);
         }
     }

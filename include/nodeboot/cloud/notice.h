@@ -8,7 +8,7 @@ typedef enum { NOTICE_SPOT, NOTICE_REBALANCE, NOTICE_SCHEDULED, NOTICE_KIND_COUN
 
 typedef struct {
     NoticeKind kind;
-    const char *id;     /* the same for as long as the notice stands */
+    const char *id;     /* the same for as long as the notice is active */
     const char *reason; /* in the cloud's words */
     enum {
         EFFECT_PAUSE,   /* of seconds, which is not worth acting on */

@@ -4,7 +4,7 @@
 #include "nodeboot/base/error.h"
 #include "nodeboot/plan/plan.h"
 
-/* Adds nodeboot's own settings: `config_path`, or else the usual file, and its .d folder. */
+/* Adds nodeboot's own settings: `config_path`, or else the usual file, and its .d directory. */
 int sources_add_settings(Arena *arena, const char *root, const char *config_path, Inputs *inputs,
                          Error *error);
 /* Adds the layers that go under and over the user data. */
@@ -15,8 +15,8 @@ int sources_add_awaited(Arena *arena, const char *root, const Plan *plan, Inputs
 
 int sources_add_file(Arena *arena, const char *root, const char *path, InputKind kind,
                      Inputs *inputs, Error *error);
-int sources_add_folder(Arena *arena, const char *root, const char *folder, InputKind kind,
-                       Inputs *inputs, Error *error);
+int sources_add_directory(Arena *arena, const char *root, const char *directory, InputKind kind,
+                          Inputs *inputs, Error *error);
 
 /* Inputs as the state record and the socket carry them: a list of {kind, name, base64}. The second
  * adds copies to `inputs`, and is false if the list is malformed. */

@@ -13,13 +13,14 @@ int disk_read(Arena *arena, const char *root, const char *path, size_t max_bytes
               Bytes *ret_content, Error *error);
 /* The trimmed text of a small file, or NULL. */
 const char *disk_read_text(Arena *arena, const char *root, const char *path);
-/* The names of a folder's files, sorted. A missing folder has none. */
-int disk_list(Arena *arena, const char *root, const char *folder, Strings *ret_names, Error *error);
+/* The names of a directory's files, sorted. A missing directory has none. */
+int disk_list(Arena *arena, const char *root, const char *directory, Strings *ret_names,
+              Error *error);
 
 /* Makes the root itself, with its parents. */
 int disk_make_root(const char *root, Error *error);
-/* Makes a folder and its parents. It refuses to follow a link out of the root. */
-int disk_make_folders(const char *root, const char *folder, Error *error);
+/* Makes a directory and its parents. It refuses to follow a link out of the root. */
+int disk_make_directories(const char *root, const char *directory, Error *error);
 /* A regular file with that mode; and for the second, with that content too. */
 bool disk_has_mode(const char *root, const File *file);
 bool disk_has(const char *root, const File *file);

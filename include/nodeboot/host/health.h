@@ -4,7 +4,7 @@
 #include "nodeboot/base/text.h"
 
 typedef struct {
-    const char *full_disk; /* a folder of kubelet's or containerd's */
+    const char *full_disk; /* a directory of kubelet's or containerd's */
     const char *swap_device;
     const char *wrong_sysctl; /* as a sentence */
     const char *missing_controller;

@@ -6,7 +6,7 @@
 
 struct sd_event;
 
-/* It watches folders, so it also sees a file renamed into place. The paths are borrowed, and the
- * watches end with the arena, which `changed` must not free. */
+/* It watches directories, so it also sees a file renamed into place. The paths are borrowed, and
+ * the watches end with the arena, which `changed` must not free. */
 int watch_files(struct sd_event *event, Arena *arena, const char *root, const Strings *paths,
                 void (*changed)(void *owner), void *owner, Error *error);

@@ -23,7 +23,7 @@ void kube_ask(KubeClient *client, HttpRequest request, HttpDone *done, void *own
 const char *kube_node_path(const KubeClient *client);
 const char *kube_lease_path(const KubeClient *client);
 /* Where kubelet keeps its certificates. */
-const char *kube_certificate_folder(const Spec *spec);
+const char *kube_certificate_directory(const Spec *spec);
 
 /* A Node's Ready condition, or NULL. */
 const Doc *kube_ready_condition(const Doc *node);

@@ -29,8 +29,8 @@ typedef struct {
 } File;
 
 typedef struct {
-    VECTOR(File) files; /* in the order in which they are to appear */
-    Strings folders;    /* that have to exist, even if empty */
+    VECTOR(File) files;  /* in the order in which they are to appear */
+    Strings directories; /* that have to exist, even if empty */
 } FileSet;
 
 /* `spec` is complete and has no errors. Without `may_start`, the set does not let kubelet start. */

@@ -70,7 +70,7 @@ typedef enum {
     SETTING_MOTD,
     SETTING_FILES,        /* path -> {content (base64), mode} */
     SETTING_SSH_KEYS,     /* {user, keys} */
-    SETTING_LOCAL_DISKS,  /* {strategy ("RAID0", "RAID10", "Mount" or "None"), folder, unbound} */
+    SETTING_LOCAL_DISKS,  /* {strategy ("RAID0", "RAID10", "Mount" or "None"), "folder", unbound} */
     SETTING_WAIT_IN_POOL, /* bool */
     SETTING_STACK_SIGNAL, /* {enabled, stack, resource} */
 
@@ -87,11 +87,11 @@ typedef enum {
 const char *setting_name(Setting setting);
 bool setting_is_secret(Setting setting);
 
-typedef struct Home Home;
+typedef struct Dialect Dialect;
 
 typedef struct {
     Findings *findings;
-    const Home *home; /* NULL if the document cannot be a node's home */
+    const Dialect *dialect; /* NULL if the document cannot name a cluster */
     Origin origin;
     /* NULL if not set. A value that was refused is null, so that it is not also called missing. */
     Doc *settings[SETTING_COUNT];
@@ -99,7 +99,7 @@ typedef struct {
 
 typedef VECTOR(Layer *) Layers;
 
-Layer *layer_new(Findings *findings, const Home *home, Origin origin);
+Layer *layer_new(Findings *findings, const Dialect *dialect, Origin origin);
 /* Lays `value` over what the layer has: maps merge, flags add up, anything else replaces. */
 void layer_set(Layer *layer, Setting setting, const Doc *value);
 /* The setting's map or list, made if there is none. */

@@ -1,5 +1,5 @@
-/* The one description of the node: the layers merged, completed from the home's defaults and the
- * facts, and checked. */
+/* The one description of the node: the layers merged, completed from the primary dialect's defaults
+ * and the facts, and checked. */
 #pragma once
 
 #include "nodeboot/spec/facts.h"
@@ -16,7 +16,7 @@
 #define PATH_CREDENTIAL_PROVIDERS "/etc/eks/image-credential-provider"
 #define PATH_RUNTIME_SPEC "/etc/containerd/base-runtime-spec.json"
 
-/* The credential provider that stands in where the image has none for ECR. */
+/* The credential provider that is used where the image has none for ECR. */
 #define OWN_ECR_PROVIDER "nodeboot-ecr-credential-provider"
 
 /* The kernel settings that kubelet insists on, with protectKernelDefaults, or else sets itself. */
@@ -42,16 +42,17 @@ typedef struct {
     Purpose purpose;
 
     unsigned kubelet_minor;
-    Layers layers;  /* as they were before merging, from the home's defaults up */
+    Layers layers;  /* as they were before merging, from the primary dialect's defaults up */
     Layer given;    /* merged and checked, before the defaults came in */
-    Layer merged;   /* its home and origin are those of the layer that names the cluster */
+    Layer merged;   /* its dialect and origin are those of the layer that names the cluster */
     Doc *effective; /* kubelet's config as kubelet will have it, with the flags laid over */
 } Spec;
 
-/* The dialect that names the cluster decides whatever no layer sets. */
-struct Home {
-    const char *dialect; /* as commands and the socket call it */
-    const char *name;    /* of the tool, for findings */
+/* A dialect's defaults and habits. The dialect that names the cluster is the node's primary
+ * dialect, and decides whatever no layer sets. */
+struct Dialect {
+    const char *id;   /* as commands and the socket call it */
+    const char *name; /* of the tool, for findings */
     /* How its users write a setting, for telling them what to add. */
     const char *spelling[SETTING_COUNT];
     /* `spec` holds what the user set. */

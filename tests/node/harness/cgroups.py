@@ -29,9 +29,9 @@ def _parents():
 
 
 def _removed(group):
-    for folder, _, _ in os.walk(group, topdown=False):
+    for directory, _, _ in os.walk(group, topdown=False):
         try:
-            os.rmdir(folder)
+            os.rmdir(directory)
         except OSError:  # The kernel is still reaping its processes.
             return False
     return True

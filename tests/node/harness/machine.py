@@ -15,11 +15,11 @@ from tests.support.waiting import until
 PROGRAMS = ("systemd-nspawn", "busybox", "containerd", "ctr", "curl", "dbus-daemon", "etcd", "ip",
             "iptables", "openssl", "runc", "/usr/lib/cni/bridge", "/usr/lib/systemd/systemd")
 
-# For tools/coverage: the program writes its counters to the build folder when it ends.
+# For tools/coverage: the program writes its counters to the build directory when it ends.
 COUNTING = ["GCOV_PREFIX=/harness/counters",
             f"GCOV_PREFIX_STRIP={len(BUILD.parts) - 1}"] if IS_COUNTED else []
 
-# With any of these systemd mounts a new /proc for the unit, without the stand-ins of init.sh:
+# With any of these systemd mounts a new /proc for the unit, without the fakes of init.sh:
 # what the unit writes under /proc/sys would then change the host.
 NEW_PROC = re.compile(
     "^(MountAPIVFS|PrivatePIDs|ProcSubset|ProtectControlGroups|ProtectProc)=", re.MULTILINE)
@@ -49,8 +49,8 @@ class Machine:
         self.memory = Path(tempfile.mkdtemp(prefix="nodeboot-node-", dir="/dev/shm"))
         self.usr = self.memory / "usr"  # what is laid over the host's /usr
         self.var_lib = self.memory / "var-lib"
-        for folder in (self.usr, self.var_lib):
-            folder.mkdir()
+        for directory in (self.usr, self.var_lib):
+            directory.mkdir()
         self.programs = []
         self.devices = []
         self.cgroups = Cgroups(self.scratch.name)
@@ -100,7 +100,7 @@ class Machine:
             # The machine dies with this process. A private /run keeps nspawn's files off the host.
             "setpriv", "--pdeathsig", "TERM", "unshare", "--mount", "--net",
             "sh", "-ec", 'mount -n -t tmpfs tmpfs /run; exec "$@"', "sh",
-            "systemd-nspawn", "--quiet", f"--directory={self.disk.folder}", "--machine=node",
+            "systemd-nspawn", "--quiet", f"--directory={self.disk.directory}", "--machine=node",
             "--register=no", "--keep-unit", "--settings=no", "--private-network",
             "--resolv-conf=off", "--timezone=off", "--link-journal=no", "--console=read-only",
             f"--overlay=/usr:{self.usr}:/usr", f"--bind={self.var_lib}:/var/lib",

@@ -150,14 +150,14 @@ class Node(machine.Machine):
         self.run("sh", "-ec", manual.example("leave"))
 
     def start_pod(self, node_name, command, image):
-        """Returns its name. Its /host is the folder of that name in /var/lib."""
+        """Returns its name. Its /host is the directory of that name in /var/lib."""
         name = f"pod-{os.urandom(4).hex()}"
-        folder = {"path": f"/var/lib/{name}", "type": "DirectoryOrCreate"}
+        directory = {"path": f"/var/lib/{name}", "type": "DirectoryOrCreate"}
         self.run("kubectl", "create", "--validate=false", "--filename=-", stdin=json.dumps({
             "apiVersion": "v1", "kind": "Pod", "metadata": {"name": name},
             "spec": {"nodeName": node_name, "restartPolicy": "Never",
                      "tolerations": [{"operator": "Exists"}],
-                     "volumes": [{"name": "host", "hostPath": folder}],
+                     "volumes": [{"name": "host", "hostPath": directory}],
                      "containers": [{"name": "main", "image": image, "command": command,
                                      "volumeMounts": [{"name": "host", "mountPath": "/host"}]}]}}))
         return name

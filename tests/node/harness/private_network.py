@@ -19,8 +19,8 @@ def add_proxy(node):
     node.disk.add_service("proxy", "exec", ["stdbuf -oL tinyproxy -d -c /harness/tinyproxy.conf"])
 
 
-def corporate_authority(folder):
-    authority = Authority(folder)
+def corporate_authority(directory):
+    authority = Authority(directory)
     authority.issue("registry", "/CN=registry", f"subjectAltName=DNS:{REGISTRY}")
     return authority
 
@@ -28,7 +28,7 @@ def corporate_authority(folder):
 def add_registry(node, authority):
     """It demands the fake ECR's password, and only the corporate authority vouches for it."""
     for name in ("registry.crt", "registry.key", "ca.crt"):
-        node.disk.put(f"/harness/registry/{name}", (authority.folder / name).read_bytes())
+        node.disk.put(f"/harness/registry/{name}", (authority.directory / name).read_bytes())
     node.disk.put("/harness/registry/users",
                   subprocess.check_output(["htpasswd", "-Bbn", "AWS", ECR_PASSWORD]))
     node.disk.put("/harness/registry/config.yml", f"""\

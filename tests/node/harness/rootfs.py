@@ -10,16 +10,16 @@ KEPT_AT_BOOT = ("dbus.", "systemd-journald.", "systemd-journald-dev-log.")
 
 
 class Rootfs:
-    def __init__(self, folder):
-        self.folder = folder
+    def __init__(self, directory):
+        self.directory = directory
         for name in ("usr", "root", "var/lib", "var/log", "var/tmp", "etc/systemd/system",
                      "etc/systemd/system-generators"):
-            (folder / name).mkdir(parents=True)
+            (directory / name).mkdir(parents=True)
         for name in ("bin", "sbin", "lib", "lib64"):
-            (folder / name).symlink_to(f"usr/{name}")
-        (folder / "var/run").symlink_to("../run")
-        shutil.copytree("/etc/alternatives", folder / "etc/alternatives", symlinks=True)
-        shutil.copy("/etc/os-release", folder / "etc")
+            (directory / name).symlink_to(f"usr/{name}")
+        (directory / "var/run").symlink_to("../run")
+        shutil.copytree("/etc/alternatives", directory / "etc/alternatives", symlinks=True)
+        shutil.copy("/etc/os-release", directory / "etc")
         self.put("/etc/passwd", "root:x:0:0::/root:/bin/bash\nmessagebus:x:100:100::/:/bin/false\n"
                                 "nobody:x:65534:65534::/:/bin/false\n")
         self.put("/etc/group", "root:x:0:\nmessagebus:x:100:\nnogroup:x:65534:\n")
@@ -43,7 +43,7 @@ class Rootfs:
             self.path(f"/etc/systemd/system-generators/{generator.name}").symlink_to("/dev/null")
 
     def path(self, name):
-        return self.folder / name.lstrip("/")
+        return self.directory / name.lstrip("/")
 
     def put(self, name, content, mode=0o644):
         """Also works on a running node, except under /var/lib, /run and /tmp."""
@@ -52,10 +52,10 @@ class Rootfs:
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         path.chmod(mode)
 
-    def enable(self, unit, target, folder="/usr/lib/systemd/system"):
+    def enable(self, unit, target, directory="/usr/lib/systemd/system"):
         wants = self.path(f"/etc/systemd/system/{target}.wants")
         wants.mkdir(exist_ok=True)
-        (wants / unit).symlink_to(f"{folder}/{unit}")
+        (wants / unit).symlink_to(f"{directory}/{unit}")
 
     def add_service(self, name, kind, command, after="", is_early=False):
         """Writes a service that starts at boot."""

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "../eks_defaults.h"
-#include "../homes.h"
+#include "../primary.h"
 #include "nodeboot/spec/capacity.h"
 
 static const struct {
@@ -57,14 +57,14 @@ static void add_defaults(Spec *spec, Layer *defaults) {
     doc_set(config, "maxPods", max_pods);
     capacity_reserve(config, spec->facts->cpus, max_pods->integer);
 
-    /* nodeadm only turns kubelet's drop-in folder on in this case, and scripts rely on it. */
+    /* nodeadm only turns kubelet's drop-in directory on in this case, and scripts rely on it. */
     if (doc_count(spec_get(spec, SETTING_KUBELET_CONFIG)) ||
         doc_count(spec_get(spec, SETTING_TAINTS)))
         layer_add_flag(defaults, "config-dir", PATH_KUBELET_DROP_INS, defaults->origin);
 }
 
-const Home nodeadm_home = {
-    .dialect = "nodeadm",
+const Dialect nodeadm_dialect = {
+    .id = "nodeadm",
     .name = "nodeadm",
     .spelling =
         {

@@ -1,7 +1,7 @@
 /* What a node gets from Bottlerocket when its settings are silent, less what needs that OS. */
 
 #include "../eks_defaults.h"
-#include "../homes.h"
+#include "../primary.h"
 #include "nodeboot/spec/capacity.h"
 
 static const char kubelet_defaults[] = "cpuCFSQuota: true\n"
@@ -42,8 +42,8 @@ static void add_defaults(Spec *spec, Layer *defaults) {
     capacity_reserve(config, spec->facts->cpus, max_pods);
 }
 
-const Home bottlerocket_home = {
-    .dialect = "bottlerocket",
+const Dialect bottlerocket_dialect = {
+    .id = "bottlerocket",
     .name = "Bottlerocket",
     .spelling =
         {

@@ -1,7 +1,7 @@
 /* What a Typhoon worker has when its config is silent: little more than kubelet's own defaults. */
 
 #include "../eks_defaults.h"
-#include "../homes.h"
+#include "../primary.h"
 
 #define RESOLVED_UPSTREAMS "/run/systemd/resolve/resolv.conf"
 
@@ -32,8 +32,8 @@ static void add_defaults(Spec *spec, Layer *defaults) {
     }
 }
 
-const Home ignition_home = {
-    .dialect = "ignition",
+const Dialect ignition_dialect = {
+    .id = "ignition",
     .name = "Typhoon",
     .spelling =
         {

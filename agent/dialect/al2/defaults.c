@@ -1,7 +1,7 @@
 /* What a node gets from bootstrap.sh when its call is silent. */
 
 #include "../eks_defaults.h"
-#include "../homes.h"
+#include "../primary.h"
 #include "nodeboot/spec/capacity.h"
 
 static void add_defaults(Spec *spec, Layer *defaults) {
@@ -26,8 +26,8 @@ static void add_defaults(Spec *spec, Layer *defaults) {
     capacity_reserve(config, spec->facts->cpus, max_pods);
 }
 
-const Home al2_home = {
-    .dialect = "al2",
+const Dialect al2_dialect = {
+    .id = "al2",
     .name = "bootstrap.sh",
     .spelling =
         {

@@ -2,9 +2,9 @@
 
 #include "nodeboot/spec/spec.h"
 
-extern const Home nodeadm_home, bottlerocket_home, al2_home, ignition_home;
+extern const Dialect nodeadm_dialect, bottlerocket_dialect, al2_dialect, ignition_dialect;
 
-/* kubelet's own default, which the homes fall back on. */
+/* kubelet's own default, which the dialects fall back on. */
 enum { DEFAULT_MAX_PODS = 110 };
 
 /* `given` is the setting SETTING_PAUSE_PARTS, and may be NULL. */
