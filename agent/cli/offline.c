@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "nodeboot/base/limits.h"
+#include "nodeboot/disk/disk.h"
 #include "nodeboot/doc/yaml.h"
-#include "nodeboot/host/disk.h"
 #include "nodeboot/host/image.h"
 #include "terminal.h"
 
@@ -13,7 +13,7 @@ ExitStatus offline_read(Arena *arena, const char *path, Input *ret_input) {
     Input input = {INPUT_USER_DATA, is_stdin ? "<stdin>" : path};
     Error error;
     int result = is_stdin ? disk_read_fd(arena, STDIN_FILENO, LIMIT_INPUT_BYTES, &input.data)
-                          : disk_read(arena, "", path, LIMIT_INPUT_BYTES, &input.data, &error);
+                          : disk_read_stream(arena, path, LIMIT_INPUT_BYTES, &input.data, &error);
     if (result < 0 && is_stdin)
         error_set(&error, result, "cannot read standard input");
     if (result < 0)

@@ -1,6 +1,6 @@
 #include "nodeboot/daemon/sources.h"
+#include "nodeboot/disk/disk.h"
 #include "nodeboot/doc/json.h"
-#include "nodeboot/host/disk.h"
 #include "offline.h"
 #include "terminal.h"
 

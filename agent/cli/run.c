@@ -1,5 +1,5 @@
 #include "nodeboot/daemon/daemon.h"
-#include "nodeboot/host/disk.h"
+#include "nodeboot/disk/disk.h"
 #include "offline.h"
 
 static ExitStatus run(const Invocation *invocation) {

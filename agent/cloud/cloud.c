@@ -4,7 +4,7 @@
 
 #include <fnmatch.h>
 
-#include "nodeboot/host/disk.h"
+#include "nodeboot/disk/disk.h"
 
 extern const Cloud cloud_nocloud, cloud_gce, cloud_azure, cloud_hetzner, cloud_digitalocean,
     cloud_openstack;

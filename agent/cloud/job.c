@@ -5,7 +5,7 @@
 #include "nodeboot/base/address.h"
 #include "nodeboot/base/limits.h"
 #include "nodeboot/cloud/cloud.h"
-#include "nodeboot/host/disk.h"
+#include "nodeboot/disk/disk.h"
 
 const char *cloud_getenv(const Doc *environment, const char *name) {
     const char *value = doc_string(doc_get(environment, name));

@@ -2,8 +2,8 @@
 
 #include "nodeboot/base/limits.h"
 #include "nodeboot/cloud/cloud.h"
+#include "nodeboot/disk/disk.h"
 #include "nodeboot/doc/yaml.h"
-#include "nodeboot/host/disk.h"
 
 #define SEED "/var/lib/cloud/seed/nocloud"
 

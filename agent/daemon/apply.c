@@ -1,12 +1,14 @@
 #include "apply.h"
 
 #include "nodeboot/base/log.h"
-#include "nodeboot/host/disk.h"
+#include "nodeboot/disk/disk.h"
 
 /* kubelet would go on presenting a certificate that was made for another node or cluster. */
 static int set_credentials_aside(const char *root, const char *suffix, Error *error) {
-    int result = disk_set_aside(root, PATH_KUBELET_PKI, suffix, error);
-    return result < 0 ? result : disk_set_aside(root, PATH_KUBECONFIG, suffix, error);
+    SCOPED_ARENA Arena *arena = arena_new();
+    return disk_change(
+        root, &(DiskChange){strings_of(arena, STRINGS(PATH_KUBELET_PKI, PATH_KUBECONFIG)), suffix},
+        error);
 }
 
 static int leave_old_identity(Arena *arena, const char *root, const Plan *plan, const Record *old,
@@ -23,7 +25,7 @@ static int leave_old_identity(Arena *arena, const char *root, const Plan *plan, 
         int result = set_credentials_aside(root, suffix, error);
         return result < 0 ? result : disk_write(root, &(FileSet){{&copy, 1, 1}}, error);
     }
-    if (spec_bootstraps_certificate(&plan->spec) && !text_equal(old->endpoint, record->endpoint)) {
+    if (plan->spec.auth.bootstraps_certificate && !text_equal(old->endpoint, record->endpoint)) {
         log_info(
             "the API server has changed; kubelet's credentials are set aside as *.other-cluster");
         return set_credentials_aside(root, "other-cluster", error);
@@ -128,6 +130,9 @@ int apply_plan(Arena *arena, const char *root, const Plan *plan, Record *record,
         ret_undone};
     VECTOR_EACH (file, &plan->files.files)
         add_file(&change, *file);
+    for (size_t i = 0; old && i < old->files.count; i++)
+        disk_sweep(root, disk_directory_of(arena, old->files.items[i].path), false);
+    disk_sweep(root, "/var/lib/nodeboot", true);
     const FileSet changed = change.changed;
     size_t kept = record->files.count;
     for (size_t i = 0; old && i < old->files.count; i++) {
@@ -139,7 +144,8 @@ int apply_plan(Arena *arena, const char *root, const Plan *plan, Record *record,
 
     result = write_changes(arena, root, &changed, record, error);
     for (size_t i = kept; result >= 0 && i < record->files.count; i++)
-        result = disk_remove(root, record->files.items[i].path, error);
+        result =
+            disk_change(root, &(DiskChange){.remove = {&record->files.items[i].path, 1}}, error);
     if (result < 0)
         return result;
     if (changed.files.count || record->files.count > kept)

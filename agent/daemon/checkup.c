@@ -4,7 +4,7 @@
 
 #include "gather.h"
 #include "history.h"
-#include "nodeboot/host/disk.h"
+#include "nodeboot/disk/disk.h"
 
 #define LOOK_AGAIN_USEC (100 * USEC_PER_MSEC)
 #define PATIENCE_USEC (8 * USEC_PER_SEC)

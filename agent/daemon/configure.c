@@ -7,7 +7,7 @@
 #include "gather.h"
 #include "nodeboot/base/log.h"
 #include "nodeboot/daemon/sources.h"
-#include "nodeboot/host/disk.h"
+#include "nodeboot/disk/disk.h"
 #include "nodeboot/host/image.h"
 #include "nodeboot/host/watch.h"
 

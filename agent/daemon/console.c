@@ -6,7 +6,7 @@
 
 #include "nodeboot/base/clock.h"
 #include "nodeboot/daemon/daemon.h"
-#include "nodeboot/host/disk.h"
+#include "nodeboot/disk/disk.h"
 #include "nodeboot/net/loop.h"
 #include "problems.h"
 

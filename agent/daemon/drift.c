@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 
 #include "nodeboot/base/limits.h"
-#include "nodeboot/host/disk.h"
+#include "nodeboot/disk/disk.h"
 
 enum { MAX_COPIES = 20 };
 

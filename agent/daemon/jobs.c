@@ -14,7 +14,7 @@ CloudJob daemon_job(const Daemon *daemon, const Config *config, Arena *arena, co
                       arena_strdup(arena, config->metadata_endpoint),
                       json_parse(arena, bytes_of(variables)),
                       spec_trusted_certificates(arena, spec),
-                      .cluster = arena_strdup(arena, spec_token_cluster(spec)),
+                      .cluster = arena_strdup(arena, spec->auth.token_cluster),
                       .region = arena_strdup(arena, spec_text(spec, SETTING_REGION)),
                       .is_elsewhere = config->cloud != &cloud_aws};
 }

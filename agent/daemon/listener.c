@@ -8,7 +8,7 @@
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
-#include "nodeboot/host/disk.h"
+#include "nodeboot/disk/disk.h"
 
 typedef struct {
     int fd;

@@ -3,7 +3,7 @@
 #include "nodeboot/base/clock.h"
 #include "nodeboot/base/log.h"
 #include "nodeboot/base/redact.h"
-#include "nodeboot/host/disk.h"
+#include "nodeboot/disk/disk.h"
 #include "state.h"
 
 /* A line for each notice of this boot that the owner's unit has been started for. */

@@ -6,7 +6,7 @@
 
 #include "nodeboot/base/clock.h"
 #include "nodeboot/base/log.h"
-#include "nodeboot/host/disk.h"
+#include "nodeboot/disk/disk.h"
 #include "nodeboot/host/watch.h"
 #include "state.h"
 

@@ -3,8 +3,8 @@
 #include "nodeboot/base/encoding.h"
 #include "nodeboot/base/log.h"
 #include "nodeboot/daemon/sources.h"
+#include "nodeboot/disk/disk.h"
 #include "nodeboot/doc/json.h"
-#include "nodeboot/host/disk.h"
 
 enum { FORMAT_VERSION = 1 };
 
@@ -104,7 +104,8 @@ Record *record_load(Arena *arena, const char *root) {
     Error error;
     if (record || !disk_exists(root, RECORD_PATH))
         return record;
-    if (disk_set_aside(root, RECORD_PATH, "unreadable", &error) < 0)
+    if (disk_change(root, &(DiskChange){strings_of(arena, STRINGS(RECORD_PATH)), "unreadable"},
+                    &error) < 0)
         log_warning("%s", error.message);
     else
         log_warning(
@@ -141,5 +142,5 @@ File record_file(Arena *arena, const Record *record) {
 int record_save(const char *root, const Record *record, Error *error) {
     SCOPED_ARENA Arena *arena = arena_new();
     File file = record_file(arena, record);
-    return disk_has(root, &file) ? 0 : disk_write(root, &(FileSet){{&file, 1, 1}}, error);
+    return disk_has(root, &file) ? 0 : disk_write_file(root, file, error);
 }

@@ -6,8 +6,8 @@
 #include "nodeboot/base/limits.h"
 #include "nodeboot/base/log.h"
 #include "nodeboot/dialect/call.h"
+#include "nodeboot/disk/disk.h"
 #include "nodeboot/doc/json.h"
-#include "nodeboot/host/disk.h"
 #include "state.h"
 
 #define PATH_SEEDED "/run/nodeboot/seeded"

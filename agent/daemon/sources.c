@@ -5,7 +5,7 @@
 #include "nodeboot/base/encoding.h"
 #include "nodeboot/base/limits.h"
 #include "nodeboot/base/redact.h"
-#include "nodeboot/host/disk.h"
+#include "nodeboot/disk/disk.h"
 
 #define DEFAULT_CONFIG_PATH "/etc/nodeboot/nodeboot.yaml"
 

@@ -3,7 +3,7 @@
 
 #include "nodeboot/base/log.h"
 #include "nodeboot/cloud/aws.h"
-#include "nodeboot/host/disk.h"
+#include "nodeboot/disk/disk.h"
 #include "state.h"
 
 #define PATH_SIGNALLED "/var/lib/nodeboot/signalled"

@@ -2,7 +2,7 @@
 
 #include "apply.h"
 #include "nodeboot/base/log.h"
-#include "nodeboot/host/disk.h"
+#include "nodeboot/disk/disk.h"
 #include "state.h"
 
 /* nodeboot-host.service says with this that the node can do without what failed. */

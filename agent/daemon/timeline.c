@@ -3,8 +3,8 @@
 #include <time.h>
 
 #include "nodeboot/base/log.h"
+#include "nodeboot/disk/disk.h"
 #include "nodeboot/doc/json.h"
-#include "nodeboot/host/disk.h"
 #include "state.h"
 
 /* So that a daemon which is started again does not take its own start for the boot's. */

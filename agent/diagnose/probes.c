@@ -3,8 +3,8 @@
 #include "probes.h"
 
 #include "nodeboot/base/limits.h"
+#include "nodeboot/disk/disk.h"
 #include "nodeboot/doc/toml.h"
-#include "nodeboot/host/disk.h"
 #include "nodeboot/kube/kubelet.h"
 
 #define PATH_VPC_CNI_LOG "/var/log/aws-routed-eni/ipamd.log"

@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <sys/vfs.h>
 
-#include "nodeboot/host/disk.h"
+#include "nodeboot/disk/disk.h"
+#include "nodeboot/spec/spec.h"
 
 #define LEAST_FREE_BYTES (4 * MIB)
 enum { STALLED_PERCENT = 10 };

@@ -6,7 +6,8 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "nodeboot/host/disk.h"
+#include "nodeboot/disk/disk.h"
+#include "nodeboot/spec/spec.h"
 
 #define NVIDIA_PCI_VENDOR "0x10de"
 #define RESOLVED_UPSTREAMS "/run/systemd/resolve/resolv.conf"

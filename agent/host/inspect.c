@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "nodeboot/host/disk.h"
+#include "nodeboot/disk/disk.h"
 #include "nodeboot/host/image.h"
 
 /* A link counts even if it leads nowhere: below a root, an absolute one seems to. */

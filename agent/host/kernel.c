@@ -2,8 +2,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "nodeboot/host/disk.h"
+#include "nodeboot/disk/disk.h"
 #include "nodeboot/host/image.h"
+#include "nodeboot/spec/spec.h"
 
 static int ensure(const Sysctl *sysctl, Error *error) {
     SCOPED_ARENA Arena *arena = arena_new();

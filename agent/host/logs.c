@@ -6,7 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "nodeboot/host/disk.h"
+#include "nodeboot/disk/disk.h"
 #include "nodeboot/host/health.h"
 
 enum { MAX_LINES = 300, TAIL_BYTES = 65536, RECENT_SECONDS = 360 };

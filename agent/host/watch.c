@@ -3,7 +3,8 @@
 #include <errno.h>
 #include <systemd/sd-event.h>
 
-#include "nodeboot/host/disk.h"
+#include "nodeboot/disk/disk.h"
+#include "nodeboot/doc/doc.h"
 
 #define ENTRY_EVENTS (IN_MOVED_FROM | IN_MOVED_TO | IN_DELETE | IN_CREATE)
 #define CONTENT_EVENTS (IN_CLOSE_WRITE | IN_ATTRIB)

@@ -1,7 +1,7 @@
 #include "nodeboot/kube/api.h"
 
 #include "nodeboot/base/clock.h"
-#include "nodeboot/host/disk.h"
+#include "nodeboot/disk/disk.h"
 
 const char *kube_certificate_directory(const Spec *spec) {
     const char *directory = spec_flag(spec, "cert-dir");
@@ -15,9 +15,9 @@ KubeClient *kube_client_new(const CloudJob *job, const char *root, const Spec *s
         *job,
         arena_strdup(arena, text_without_suffix(arena, spec_text(spec, SETTING_ENDPOINT), "/")),
         arena_strdup(arena, spec_text(spec, SETTING_NODE_NAME)), disk_path(arena, root, PATH_CA)};
-    if (spec_has_client_certificate(spec))
+    if (spec->auth.kind == AUTH_CLIENT_CERTIFICATE)
         client->certificate = disk_path(arena, root, PATH_CLIENT_CERTIFICATE);
-    if (!spec_bootstraps_certificate(spec))
+    if (!spec->auth.bootstraps_certificate)
         return client;
 
     const char *path = arena_printf(arena, "%s%s/kubelet-client-current.pem", root,

@@ -78,14 +78,11 @@ static bool was_called(const Inputs *inputs) {
 }
 
 static void decide_hold(Plan *plan, const Inputs *inputs, ScriptState scripts) {
-    const char *lifecycle = plan->spec.facts->lifecycle;
-
     if (scripts == SCRIPTS_WILL_RUN && plan->has_scripts && !was_called(inputs))
         plan->hold = HOLD_FOR_SCRIPTS;
     else if (plan->awaited_file)
         plan->hold = HOLD_FOR_FILE;
-    else if (lifecycle && text_after(lifecycle, "Warmed:") &&
-             doc_bool(spec_get(&plan->spec, SETTING_WAIT_IN_POOL), true))
+    else if (spec_waits_in_warm_pool(&plan->spec))
         plan->hold = HOLD_IN_WARM_POOL;
 }
 

@@ -36,8 +36,8 @@ static void add_own_variables(const Spec *spec, Doc *command) {
 static void add_token_command(const Renderer *renderer, Doc *user) {
     const Spec *spec = renderer->spec;
     Strings arguments =
-        strings_of(spec->arena, STRINGS("token", "--cluster", spec_token_cluster(spec), "--region",
-                                        spec_text(spec, SETTING_REGION)));
+        strings_of(spec->arena, STRINGS("token", "--cluster", spec->auth.token_cluster, "--region",
+                                        spec->auth.region));
     Doc *exec = doc_ensure(user, "exec", DOC_MAP);
     doc_set_string(exec, "apiVersion", "client.authentication.k8s.io/v1beta1");
     doc_set_string(exec, "command", render_own_path(renderer));
@@ -49,7 +49,7 @@ void render_identity(Renderer *renderer, unsigned actions) {
     const Spec *spec = renderer->spec;
     Bytes certificate, key;
     render_add_decoded(renderer, PATH_CA, spec_get(spec, SETTING_CA), MODE_PUBLIC, actions);
-    if (spec_has_client_certificate(spec) &&
+    if (spec->auth.kind == AUTH_CLIENT_CERTIFICATE &&
         base64_decode(spec->arena, bytes_of(spec_text(spec, SETTING_CLIENT_CERTIFICATE)),
                       &certificate) &&
         base64_decode(spec->arena, bytes_of(spec_text(spec, SETTING_CLIENT_KEY)), &key))
@@ -61,28 +61,33 @@ void render_identity(Renderer *renderer, unsigned actions) {
 void render_kubeconfig(Renderer *renderer, Strings *flags) {
     Arena *arena = renderer->arena;
     const Spec *spec = renderer->spec;
-    if (spec_is_on(spec, SETTING_STANDALONE))
-        return;
 
     Doc *kubeconfig = yaml_built_in(arena, "kubeconfig", kubeconfig_frame);
     Doc *user = doc_get(doc_get(kubeconfig, "users")->first->value, "user");
+    unsigned mode = MODE_PUBLIC;
+    switch (spec->auth.kind) {
+    case AUTH_NONE:
+        return;
+    case AUTH_EKS_TOKEN:
+        add_token_command(renderer, user);
+        break;
+    case AUTH_BOOTSTRAP_TOKEN:
+        doc_set(user, "token", spec_get(spec, SETTING_BOOTSTRAP_TOKEN));
+        mode = MODE_SECRET;
+        break;
+    case AUTH_CLIENT_CERTIFICATE:
+        doc_set_string(user, "client-certificate", PATH_CLIENT_CERTIFICATE);
+        doc_set_string(user, "client-key", PATH_CLIENT_CERTIFICATE);
+        break;
+    }
     doc_set_at(doc_get(kubeconfig, "clusters")->first->value, "cluster.server",
                spec_get(spec, SETTING_ENDPOINT));
-    bool has_token = text_equal(spec_text(spec, SETTING_AUTHENTICATION), "tls");
-    if (has_token)
-        doc_set(user, "token", spec_get(spec, SETTING_BOOTSTRAP_TOKEN));
-    else if (text_equal(spec_text(spec, SETTING_AUTHENTICATION), "aws"))
-        add_token_command(renderer, user);
-    for (const char *const *key = STRINGS("client-certificate", "client-key");
-         *key && spec_has_client_certificate(spec); key++)
-        doc_set_string(user, *key, PATH_CLIENT_CERTIFICATE);
 
     /* With a bootstrap kubeconfig, kubelet writes the other one itself. */
-    bool bootstraps = spec_bootstraps_certificate(spec);
+    bool bootstraps = spec->auth.bootstraps_certificate;
     render_identity(renderer, ACTION_RESTART_KUBELET);
     render_add(renderer, bootstraps ? PATH_BOOTSTRAP_KUBECONFIG : PATH_KUBECONFIG,
-               yaml_write(arena, kubeconfig), has_token ? MODE_SECRET : MODE_PUBLIC,
-               ACTION_RESTART_KUBELET);
+               yaml_write(arena, kubeconfig), mode, ACTION_RESTART_KUBELET);
     VECTOR_PUSH(arena, flags, "--kubeconfig=" PATH_KUBECONFIG);
     if (bootstraps)
         VECTOR_PUSH(arena, flags, "--bootstrap-kubeconfig=" PATH_BOOTSTRAP_KUBECONFIG);

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "steps.h"
+
 /* Names are stored in place: pointers would cost a relocation each at every start. */
 typedef struct {
     char name[24];
@@ -21,7 +23,7 @@ static int compare_name(const void *name, const void *type) {
 bool capacity_find(Spec *spec, Capacity *ret_capacity) {
     const Facts *facts = spec->facts;
     Capacity capacity = {facts->max_enis, facts->ipv4_per_eni};
-    if (!facts_on_aws(facts))
+    if (!eks_limits_pods(spec))
         return false;
 
     if (!capacity.interfaces || !capacity.addresses_each) {

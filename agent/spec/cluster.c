@@ -3,13 +3,6 @@
 #include "nodeboot/base/encoding.h"
 #include "steps.h"
 
-static void require(Spec *spec, Setting setting, const char *what) {
-    if (spec_get(spec, setting))
-        return;
-    findings_error(spec->findings, spec->merged.origin, "the %s is missing", what);
-    findings_help(spec->findings, "set %s", spec_spelling(spec, setting));
-}
-
 static void check_name(Spec *spec, Setting setting, const char *what) {
     const Doc *name = spec_get(spec, setting);
     if (!doc_string(name) || (text_made_of(name->text, TEXT_ALNUM "._-") && *name->text != '-'))
@@ -85,65 +78,62 @@ static void check_bootstrap_token(Spec *spec, bool is_used) {
     }
 }
 
-/* What the user data leaves out, EKS can tell. */
-static void complete_from_eks(Spec *spec) {
-    const Facts *facts = spec->facts;
-    spec_derive(spec, SETTING_ENDPOINT, facts->cluster_endpoint, "EKS DescribeCluster");
-    spec_derive(spec, SETTING_CA, facts->cluster_ca, "EKS DescribeCluster");
-    spec_derive(spec, SETTING_SERVICE_CIDR, facts->cluster_service_cidr, "EKS DescribeCluster");
-    spec_derive(spec, SETTING_CLUSTER_ID, facts->cluster_id, "EKS DescribeCluster");
-    if (facts->cluster_id && !spec_get(spec, SETTING_OUTPOST))
-        layer_set(
-            &spec->merged, SETTING_OUTPOST,
-            doc_new_bool(spec->arena, true, origin_built_in(spec->arena, "EKS DescribeCluster")));
-
-    if (!spec_get(spec, SETTING_ENDPOINT) || !spec_get(spec, SETTING_CA))
-        spec_need(spec, NEED_CLUSTER,
-                  "the cluster's endpoint and certificate authority (eks:DescribeCluster)",
-                  "cluster");
+static AuthKind choose_authentication(Spec *spec) {
+    static const struct {
+        const char *name;
+        AuthKind kind;
+    } modes[] = {{"aws", AUTH_EKS_TOKEN},
+                 {"tls", AUTH_BOOTSTRAP_TOKEN},
+                 {"certificate", AUTH_CLIENT_CERTIFICATE}};
+    bool prefers_token = spec_get(spec, SETTING_BOOTSTRAP_TOKEN) && !eks_is_possible(spec);
+    spec_derive(spec, SETTING_AUTHENTICATION, prefers_token ? "tls" : "aws", "default");
+    ARRAY_EACH (mode, modes) {
+        if (text_equal(mode->name, spec_text(spec, SETTING_AUTHENTICATION)))
+            return mode->kind;
+    }
+    return AUTH_NONE; /* The dialect has refused the value. */
 }
 
-static void require_for_aws(Spec *spec) {
-    require(spec, SETTING_CLUSTER_NAME, "cluster's name");
-    if (!facts_on_aws(spec->facts)) {
-        findings_error(
-            spec->findings, spec->merged.origin,
-            "the node would authenticate with an EC2 role, but this machine is not on EC2");
-        findings_help(
-            spec->findings,
-            "use a bootstrap token; or, if this is EC2, set 'cloud: aws' in nodeboot.yaml");
-    } else if (spec_text(spec, SETTING_CLUSTER_NAME)) {
-        complete_from_eks(spec);
-        require(spec, SETTING_REGION, "region");
+static void require_endpoint_and_ca(Spec *spec) {
+    spec_require(spec, SETTING_ENDPOINT, "cluster's API server endpoint");
+    spec_require(spec, SETTING_CA, "cluster's certificate authority");
+}
+
+static void require_credentials(Spec *spec) {
+    switch (spec->auth.kind) {
+    case AUTH_NONE:
+        break;
+    case AUTH_EKS_TOKEN:
+        eks_resolve_cluster(spec);
+        break;
+    case AUTH_BOOTSTRAP_TOKEN:
+        require_endpoint_and_ca(spec);
+        spec_require(spec, SETTING_BOOTSTRAP_TOKEN, "bootstrap token");
+        break;
+    case AUTH_CLIENT_CERTIFICATE:
+        require_endpoint_and_ca(spec);
+        spec_require(spec, SETTING_CLIENT_CERTIFICATE, "client certificate");
+        spec_require(spec, SETTING_CLIENT_KEY, "client certificate's key");
+        break;
     }
-    if (spec_is_on(spec, SETTING_OUTPOST) && !(spec->needs->facts & NEED_CLUSTER))
-        require(spec, SETTING_CLUSTER_ID, "ID of the cluster on the outpost");
 }
 
 void cluster_resolve(Spec *spec, bool partial) {
     if (spec_is_on(spec, SETTING_STANDALONE))
         return;
 
-    bool has_name = spec_get(spec, SETTING_CLUSTER_NAME),
-         has_token = spec_get(spec, SETTING_BOOTSTRAP_TOKEN);
-    bool token_is_the_way = has_token && (!has_name || !facts_on_aws(spec->facts));
-    spec_derive(spec, SETTING_AUTHENTICATION, token_is_the_way ? "tls" : "aws", "default");
+    spec->auth.kind = choose_authentication(spec);
+    spec->auth.bootstraps_certificate = spec->auth.kind == AUTH_BOOTSTRAP_TOKEN;
     spec_derive(spec, SETTING_REGION, spec->facts->region, "instance metadata");
-    bool uses_token = text_equal(spec_text(spec, SETTING_AUTHENTICATION), "tls");
-
-    bool has_certificate = text_equal(spec_text(spec, SETTING_AUTHENTICATION), "certificate");
-    if (!partial && (uses_token || has_certificate)) {
-        require(spec, SETTING_ENDPOINT, "cluster's API server endpoint");
-        require(spec, SETTING_CA, "cluster's certificate authority");
-        require(spec, uses_token ? SETTING_BOOTSTRAP_TOKEN : SETTING_CLIENT_KEY,
-                uses_token ? "bootstrap token" : "client certificate's key");
-    } else if (!partial) {
-        require_for_aws(spec);
-    }
+    if (!partial)
+        require_credentials(spec);
+    if (spec->auth.kind == AUTH_EKS_TOKEN)
+        eks_describe_token(spec);
     check_name(spec, SETTING_CLUSTER_NAME, "cluster name");
     check_name(spec, SETTING_CLUSTER_ID, "cluster ID");
     check_name(spec, SETTING_REGION, "region");
     check_endpoint(spec);
     check_ca(spec);
-    check_bootstrap_token(spec, uses_token);
+    if (spec->auth.kind != AUTH_NONE)
+        check_bootstrap_token(spec, spec->auth.kind == AUTH_BOOTSTRAP_TOKEN);
 }

@@ -103,15 +103,6 @@ static void check_disks(Spec *spec) {
     }
 }
 
-static void check_signal(Spec *spec) {
-    const Doc *signal = spec_get(spec, SETTING_STACK_SIGNAL), *enabled = doc_get(signal, "enabled");
-    if (doc_bool(enabled, false) &&
-        (!doc_get(signal, "stack") || !doc_get(signal, "resource") || !facts_on_aws(spec->facts)))
-        findings_error(spec->findings, enabled->origin,
-                       "a signal to CloudFormation needs the stack's name, the resource's ID, and "
-                       "an EC2 instance");
-}
-
 static void check_files_and_keys(Spec *spec) {
     DOC_EACH (file, spec_get(spec, SETTING_FILES)) {
         if (!text_is_plain(file->key) || strlen(file->key) != file->key_size ||
@@ -137,6 +128,6 @@ void machine_settings_check(Spec *spec) {
     check_trust(spec);
     check_mirrors(spec);
     check_disks(spec);
-    check_signal(spec);
+    eks_check_stack_signal(spec);
     check_files_and_keys(spec);
 }

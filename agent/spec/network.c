@@ -68,28 +68,15 @@ static void guess_dns(Spec *spec) {
         spec_get(spec, SETTING_SERVICE_CIDR))
         return;
 
-    if (!facts_on_aws(spec->facts) || !spec_text(spec, SETTING_CLUSTER_NAME)) {
+    if (!eks_is_possible(spec)) {
         findings_warn(findings, spec->merged.origin,
                       "no cluster DNS address is given, so pods cannot look up Services");
-    } else if (text_equal(spec_text(spec, SETTING_IP_FAMILY), "ipv6")) {
-        spec_need(spec, NEED_CLUSTER, "the service CIDR of this IPv6 cluster (eks:DescribeCluster)",
-                  "cluster.serviceCidr");
+        findings_help(findings, "set %s", spec_spelling(spec, SETTING_DNS));
         return;
-    } else {
-        /* EKS picks the range that cannot clash with the VPC. */
-        const char *guess = "10.100.0.10";
-        DOC_EACH (cidr, spec->facts->vpc_cidrs)
-            guess = text_after(cidr->value->text, "10.") ? "172.20.0.10" : guess;
-        spec->needs->facts |= NEED_SERVICE_CIDR;
-        set_one_dns(spec, guess, origin_built_in(spec->arena, "guessed from the VPC's range"));
-        findings_warn(findings, spec->merged.origin,
-                      "no cluster DNS address or service CIDR is given; %s %s is a guess from the "
-                      "VPC's range",
-                      spec->purpose == PURPOSE_BOOT ? "EKS did not tell, so"
-                                                    : "unless EKS tells the node,",
-                      guess);
     }
-    findings_help(findings, "set %s", spec_spelling(spec, SETTING_DNS));
+    const char *guess = eks_guess_dns(spec);
+    if (guess)
+        set_one_dns(spec, guess, origin_built_in(spec->arena, "guessed from the VPC's range"));
 }
 
 static void add_addresses(Spec *spec, const Doc *from, Doc *list, Doc *seen) {
@@ -143,14 +130,10 @@ static void resolve_node_ip(Spec *spec) {
                 "instance metadata");
 
     const Doc *given = spec_get(spec, SETTING_NODE_IP);
-    if (!given && facts_on_aws(spec->facts) && !(spec->needs->facts & NEED_CLUSTER)) {
-        findings_error(spec->findings, spec->merged.origin,
-                       "the cluster is %s, but this instance has no such address",
-                       is_ipv6 ? "IPv6" : "IPv4");
-        findings_help(spec->findings, "launch it in a subnet that assigns one");
-    }
-    if (!given)
+    if (!given) {
+        eks_require_node_ip(spec, is_ipv6);
         return;
+    }
     Strings addresses = text_split(spec->arena, given->text, ",");
     VECTOR_EACH (address, &addresses) {
         if (!address_is_valid(*address))

@@ -120,18 +120,17 @@ static void resolve_name(Spec *spec) {
         layer_set(&spec->merged, SETTING_NODE_NAME, flags->last->value);
     if (spec_is_on(spec, SETTING_NAME_BY_INSTANCE_ID))
         spec_derive(spec, SETTING_NODE_NAME, spec->facts->instance_id, "the instance's ID");
-    if (!facts_on_aws(spec->facts))
+    if (!eks_resolve_node_name(spec)) {
         spec_derive(spec, SETTING_NODE_NAME, spec_text(spec, SETTING_HOSTNAME),
                     "the host name that is set");
-    spec_derive(spec, SETTING_NODE_NAME, spec->facts->hostname, "the instance's name");
+        spec_derive(spec, SETTING_NODE_NAME, spec->facts->hostname, "the instance's name");
+        if (!spec_get(spec, SETTING_NODE_NAME))
+            findings_error(spec->findings, spec->merged.origin,
+                           "the node has no name: the machine's host name is not known");
+    }
 
     Doc *name = spec_get(spec, SETTING_NODE_NAME);
-    if (!name && facts_on_aws(spec->facts)) {
-        spec_need(spec, NEED_NODE_NAME, "its own name (ec2:DescribeInstances)", "hostname");
-    } else if (!name) {
-        findings_error(spec->findings, spec->merged.origin,
-                       "the node has no name: the machine's host name is not known");
-    } else if (doc_string(name)) {
+    if (doc_string(name)) {
         name->text = text_lower(spec->arena, name->text); /* as kubelet does */
         if (!is_dns_name(name->text))
             findings_error(spec->findings, name->origin,

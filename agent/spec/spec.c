@@ -25,23 +25,8 @@ bool spec_is_on(const Spec *spec, Setting setting) {
     return doc_bool(spec_get(spec, setting), false);
 }
 
-const char *spec_token_cluster(const Spec *spec) {
-    return spec_text(spec,
-                     spec_is_on(spec, SETTING_OUTPOST) ? SETTING_CLUSTER_ID : SETTING_CLUSTER_NAME);
-}
-
-bool spec_bootstraps_certificate(const Spec *spec) {
-    return spec_is_on(spec, SETTING_OUTPOST) ||
-           text_equal(spec_text(spec, SETTING_AUTHENTICATION), "tls");
-}
-
 bool spec_yields_to_ignition(const Spec *spec) {
     return spec->merged.dialect->is_ignitions && spec->facts->ignition_result;
-}
-
-bool spec_has_client_certificate(const Spec *spec) {
-    return text_equal(spec_text(spec, SETTING_AUTHENTICATION), "certificate") &&
-           spec_text(spec, SETTING_CLIENT_CERTIFICATE) && spec_text(spec, SETTING_CLIENT_KEY);
 }
 
 bool spec_deletes_node(const Spec *spec) {
@@ -93,6 +78,13 @@ Severity spec_boot_severity(const Spec *spec) {
 const char *spec_spelling(const Spec *spec, Setting setting) {
     const char *spelling = spec->merged.dialect->spelling[setting];
     return spelling ? spelling : setting_name(setting);
+}
+
+void spec_require(Spec *spec, Setting setting, const char *what) {
+    if (spec_get(spec, setting))
+        return;
+    findings_error(spec->findings, spec->merged.origin, "the %s is missing", what);
+    findings_help(spec->findings, "set %s", spec_spelling(spec, setting));
 }
 
 static int claim_to_be_primary(const Layer *layer) {

@@ -19,12 +19,30 @@ void host_settings_check(Spec *spec);
 void machine_settings_check(Spec *spec);
 void upkeep_check(Spec *spec);
 
+/* eks.c */
+/* Whether this is an EC2 instance that is given a cluster's name. */
+bool eks_is_possible(const Spec *spec);
+/* For a node that uses an EKS token: these complete the cluster's details, and then `auth`. */
+void eks_resolve_cluster(Spec *spec);
+void eks_describe_token(Spec *spec);
+/* For a cluster with no known service CIDR. NULL if there is no guess, and EKS has to tell. */
+const char *eks_guess_dns(Spec *spec);
+/* For a node that has no address of the cluster's family. Off EC2, kubelet picks one itself. */
+void eks_require_node_ip(Spec *spec, bool is_ipv6);
+/* EKS admits a node under EC2's private DNS name only. False off EC2, where it does nothing. */
+bool eks_resolve_node_name(Spec *spec);
+/* Whether the instance's network interfaces decide how many pods it holds. */
+bool eks_limits_pods(const Spec *spec);
+void eks_check_stack_signal(Spec *spec);
+
 /* A list of the DNS cache's address, or NULL if it is off. It takes the DNS addresses so far for
  * its upstreams. */
 const Doc *dns_cache_address(Spec *spec);
 
 /* Sets a string that no layer gave. `reason` is its origin. NULL text sets nothing. */
 void spec_derive(Spec *spec, Setting setting, const char *text, const char *reason);
+/* Reports an error if no layer has the setting. */
+void spec_require(Spec *spec, Setting setting, const char *what);
 /* Asks for an essential fact. `what` says what is missing, and `key` is its name in --facts. */
 void spec_need(Spec *spec, Need need, const char *what, const char *key);
 /* For what only stops a real boot, such as the placeholders that published samples have for

@@ -15,7 +15,7 @@ from tools import instance_table
 @pytest.mark.parametrize("source, header, compiles", [
     ("render/render.c", "nodeboot/spec/spec.h", True),
     ("render/render.c", "nodeboot/dialect/dialect.h", False),
-    ("dialect/dialect.c", "nodeboot/host/disk.h", False),
+    ("dialect/dialect.c", "nodeboot/disk/disk.h", False),
     ("plan/plan.c", "nodeboot/net/http.h", False),
 ])
 def test_an_include_that_points_the_wrong_way_fails(source, header, compiles):

@@ -6,14 +6,14 @@
 #include "internal.h"
 #include "nodeboot/base/limits.h"
 #include "nodeboot/dialect/call.h"
+#include "nodeboot/disk/disk.h"
 #include "nodeboot/doc/json.h"
-#include "nodeboot/host/disk.h"
 
 /* A file that cannot be read is left out. The daemon reports it if it matters. */
 static void add_file(Doc *map, const char *key, const char *path) {
     Bytes content;
     Error ignored;
-    if (path && disk_read(map->arena, "", path, LIMIT_INPUT_BYTES / 4, &content, &ignored) >= 0)
+    if (path && disk_read_stream(map->arena, path, LIMIT_INPUT_BYTES / 4, &content, &ignored) >= 0)
         doc_set_string(map, key, content.data);
 }
 

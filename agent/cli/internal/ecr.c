@@ -10,8 +10,8 @@
 #include "nodeboot/base/encoding.h"
 #include "nodeboot/base/limits.h"
 #include "nodeboot/cloud/aws.h"
+#include "nodeboot/disk/disk.h"
 #include "nodeboot/doc/json.h"
-#include "nodeboot/host/disk.h"
 
 static ExitStatus log_in(const Invocation *invocation, const char *image, CloudQuestion *question,
                          const char **ret_host) {

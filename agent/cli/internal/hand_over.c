@@ -3,8 +3,8 @@
 #include "nodeboot/base/log.h"
 #include "nodeboot/base/problem.h"
 #include "nodeboot/daemon/sources.h"
+#include "nodeboot/disk/disk.h"
 #include "nodeboot/doc/json.h"
-#include "nodeboot/host/disk.h"
 #include "nodeboot/net/loop.h"
 
 #define PATIENCE_USEC (600 * USEC_PER_SEC)

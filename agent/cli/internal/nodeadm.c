@@ -8,8 +8,8 @@
 #include "nodeboot/base/log.h"
 #include "nodeboot/daemon/sources.h"
 #include "nodeboot/dialect/node_config.h"
+#include "nodeboot/disk/disk.h"
 #include "nodeboot/doc/json.h"
-#include "nodeboot/host/disk.h"
 
 typedef struct {
     const char *command, *output;
@@ -101,8 +101,7 @@ static ExitStatus dump(Arena *arena, const Inputs *inputs, const char *output) {
     File file = {*output == '/' ? output : arena_printf(arena, "/proc/self/cwd/%s", output),
                  bytes_of(text), MODE_SECRET};
     Error error;
-    return disk_write("", &(FileSet){{&file, 1}}, &error) < 0 ? fail_cannot(error.message)
-                                                              : EXIT_GOOD;
+    return disk_write_file("", file, &error) < 0 ? fail_cannot(error.message) : EXIT_GOOD;
 }
 
 ExitStatus internal_nodeadm(const Invocation *invocation) {

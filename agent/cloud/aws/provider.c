@@ -5,8 +5,8 @@
 
 #include "aws.h"
 #include "nodeboot/base/address.h"
+#include "nodeboot/disk/disk.h"
 #include "nodeboot/doc/json.h"
-#include "nodeboot/host/disk.h"
 
 /* EKS takes a token for 15 minutes. */
 #define TOKEN_LIFE_USEC (14 * (60 * USEC_PER_SEC))

@@ -30,7 +30,7 @@ static void add_defaults(Spec *spec, Layer *defaults) {
         doc_take(config, "systemReservedCgroup");
     if (spec_is_on(spec, SETTING_STANDALONE))
         eks_add_yaml(defaults, SETTING_KUBELET_CONFIG, standalone_defaults);
-    else if (spec_bootstraps_certificate(spec))
+    else if (spec->auth.bootstraps_certificate)
         doc_set_bool(config, "rotateCertificates", true); /* Bottlerocket lets it expire. */
 
     /* Here the memory follows the user's max-pods, and none is reserved if there is no figure. */

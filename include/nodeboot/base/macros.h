@@ -8,6 +8,7 @@
 #define PRINTF_LIKE(format_index)                                                                  \
     __attribute__((format(printf, (format_index), (format_index) + 1)))
 #define VPRINTF_LIKE(format_index) __attribute__((format(printf, (format_index), 0)))
+#define MUST_CHECK __attribute__((warn_unused_result))
 #define UNUSED __attribute__((unused))
 
 /* A NULL-terminated array of strings, for use within the enclosing block. */

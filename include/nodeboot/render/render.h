@@ -1,13 +1,12 @@
 /* From a spec to the files of a node, in memory. */
 #pragma once
 
+#include "nodeboot/base/file.h"
 #include "nodeboot/spec/spec.h"
 
 #define PATH_KUBECONFIG "/var/lib/kubelet/kubeconfig"
 /* kubelet's drop-in has this as a condition. It is the last file, so it stands for a whole set. */
 #define PATH_CONFIGURED "/run/nodeboot/configured"
-#define PATH_CONTAINERD_CONFIG "/etc/containerd/config.toml"
-#define PATH_KUBELET_PKI "/var/lib/kubelet/pki"
 
 /* What has to follow when a file changes or goes. */
 typedef enum {
@@ -17,21 +16,6 @@ typedef enum {
     ACTION_RESTART_KUBELET = 1 << 3,
     ACTION_PREPARE_HOST = 1 << 4,
 } Action;
-
-enum { MODE_PUBLIC = 0644, MODE_SECRET = 0600, MODE_PROGRAM = 0755 };
-
-typedef struct {
-    const char *path;
-    Bytes content;
-    unsigned mode;
-    unsigned actions;
-    bool keeps_edits; /* its reconcile mode is EnsureExists */
-} File;
-
-typedef struct {
-    VECTOR(File) files;  /* in the order in which they are to appear */
-    Strings directories; /* that have to exist, even if empty */
-} FileSet;
 
 /* `spec` is complete and has no errors. Without `may_start`, the set does not let kubelet start. */
 FileSet render_node(const Spec *spec, bool may_start);

@@ -14,6 +14,8 @@
 #define PATH_AL2_KUBELET_CONFIG "/etc/kubernetes/kubelet/kubelet-config.json"
 #define PATH_STATIC_PODS "/etc/kubernetes/static-pods/"
 #define PATH_CREDENTIAL_PROVIDERS "/etc/eks/image-credential-provider"
+#define PATH_KUBELET_PKI "/var/lib/kubelet/pki"
+#define PATH_CONTAINERD_CONFIG "/etc/containerd/config.toml"
 #define PATH_RUNTIME_SPEC "/etc/containerd/base-runtime-spec.json"
 
 /* The credential provider that is used where the image has none for ECR. */
@@ -34,6 +36,16 @@ typedef enum {
     PURPOSE_EXPLAIN,
 } Purpose;
 
+/* How kubelet proves itself to the API server. Switch on it with no default case, so that the
+ * compiler lists every place that a new method has to fill in. */
+typedef enum { AUTH_NONE, AUTH_EKS_TOKEN, AUTH_BOOTSTRAP_TOKEN, AUTH_CLIENT_CERTIFICATE } AuthKind;
+
+typedef struct {
+    AuthKind kind;                      /* none for a standalone kubelet */
+    bool bootstraps_certificate;        /* kubelet trades its token for a client certificate */
+    const char *token_cluster, *region; /* what an EKS token is signed for */
+} Auth;
+
 typedef struct {
     Arena *arena;
     Findings *findings;
@@ -42,6 +54,7 @@ typedef struct {
     Purpose purpose;
 
     unsigned kubelet_minor;
+    Auth auth;
     Layers layers;  /* as they were before merging, from the primary dialect's defaults up */
     Layer given;    /* merged and checked, before the defaults came in */
     Layer merged;   /* its dialect and origin are those of the layer that names the cluster */
@@ -73,16 +86,12 @@ const char *spec_text(const Spec *spec, Setting setting);
 bool spec_is_on(const Spec *spec, Setting setting);
 /* The last value of one of kubelet's flags, or NULL. */
 const char *spec_flag(const Spec *spec, const char *name);
-/* The name that a token for the cluster is signed for. */
-const char *spec_token_cluster(const Spec *spec);
-/* Whether kubelet trades its first credentials for a client certificate. */
-bool spec_bootstraps_certificate(const Spec *spec);
-/* Whether it is given one instead. */
-bool spec_has_client_certificate(const Spec *spec);
 
 /* Ignition itself has set this machine up from the same config, so kubelet's unit is its own. */
 bool spec_yields_to_ignition(const Spec *spec);
 
+/* Whether the instance is in an Auto Scaling warm pool, and kubelet is to wait until it leaves. */
+bool spec_waits_in_warm_pool(const Spec *spec);
 bool spec_deletes_node(const Spec *spec);
 /* How long kubelet holds up a shutdown to stop its pods. */
 uint64_t spec_shutdown_grace_usec(const Spec *spec);

@@ -1,7 +1,7 @@
 /* Runs a target on the files that are named, without libFuzzer. */
 
 #include "nodeboot/base/limits.h"
-#include "nodeboot/host/disk.h"
+#include "nodeboot/disk/disk.h"
 #include "support.h"
 
 int main(int argc, char **argv) {

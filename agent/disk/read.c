@@ -1,16 +1,23 @@
+/* Reading files. Nothing but disk_read_stream waits for another process. */
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
-#include "nodeboot/host/disk.h"
+#include "nodeboot/disk/disk.h"
 
 enum { SMALL_FILE_BYTES = 65536 };
 
 const char *disk_path(Arena *arena, const char *root, const char *path) {
     return arena_printf(arena, "%s%s", root, path);
+}
+
+const char *disk_directory_of(Arena *arena, const char *path) {
+    return arena_copy(arena, path, (size_t)(text_base_name(path) - path));
 }
 
 bool disk_exists(const char *root, const char *path) {
@@ -35,15 +42,38 @@ int disk_read_fd(Arena *arena, int fd, size_t max_bytes, Bytes *ret_content) {
     return 0;
 }
 
-int disk_read(Arena *arena, const char *root, const char *path, size_t max_bytes,
-              Bytes *ret_content, Error *error) {
-    path = disk_path(arena, root, path);
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+static int read_path(Arena *arena, const char *path, int flags, size_t max_bytes,
+                     Bytes *ret_content, Error *error) {
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | flags);
     if (fd < 0)
         return error_set(error, errno, "cannot read %s", path);
     int result = disk_read_fd(arena, fd, max_bytes, ret_content);
     close(fd);
     return result < 0 ? error_set(error, result, "cannot read %s", path) : 0;
+}
+
+/* A link to /dev/null is the usual way to mask a file. A directory fails with its own errno. */
+static bool can_block(const struct stat *info) {
+    return !S_ISREG(info->st_mode) && !S_ISDIR(info->st_mode) &&
+           !(S_ISCHR(info->st_mode) && info->st_rdev == makedev(1, 3));
+}
+
+int disk_read(Arena *arena, const char *root, const char *path, size_t max_bytes,
+              Bytes *ret_content, Error *error) {
+    struct stat info;
+    path = disk_path(arena, root, path);
+    if (stat(path, &info) == 0 && can_block(&info)) {
+        snprintf(error->message, sizeof(error->message), "cannot read %s: it is not a regular file",
+                 path);
+        return -EBADFD;
+    }
+    /* The flag covers a FIFO that has taken the file's place since that check. */
+    return read_path(arena, path, O_NONBLOCK, max_bytes, ret_content, error);
+}
+
+int disk_read_stream(Arena *arena, const char *path, size_t max_bytes, Bytes *ret_content,
+                     Error *error) {
+    return read_path(arena, path, 0, max_bytes, ret_content, error);
 }
 
 const char *disk_read_text(Arena *arena, const char *root, const char *path) {
@@ -65,7 +95,7 @@ int disk_list(Arena *arena, const char *root, const char *directory, Strings *re
     for (const struct dirent *entry; stream && (entry = readdir(stream));) {
         struct stat info;
         /* A broken link is listed, so that reading it reports it. */
-        if (fstatat(dirfd(stream), entry->d_name, &info, 0) < 0 || S_ISREG(info.st_mode))
+        if (fstatat(dirfd(stream), entry->d_name, &info, 0) < 0 || !S_ISDIR(info.st_mode))
             VECTOR_PUSH(arena, &names, arena_strdup(arena, entry->d_name));
     }
     if (stream)
