@@ -7,6 +7,16 @@
 
 #include "nodeboot/base/redact.h"
 
+static bool shows_debug;
+
+void log_enable_debug(void) {
+    shows_debug = true;
+}
+
+bool log_shows_debug(void) {
+    return shows_debug;
+}
+
 /* The variable alone is not enough: a shell started by a service inherits it. */
 bool log_is_journal(void) {
     SCOPED_ARENA Arena *arena = arena_new();
@@ -18,6 +28,8 @@ bool log_is_journal(void) {
 }
 
 void log_line(int priority, const char *format, ...) {
+    if (priority == LOG_DEBUG && !shows_debug)
+        return;
     SCOPED_ARENA Arena *arena = arena_new();
     va_list args;
     va_start(args, format);

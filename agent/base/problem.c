@@ -217,6 +217,15 @@ static const ProblemKind kinds[PROBLEM_COUNT] = {
                                      "approver; or set serverTLSBootstrap to false"},
 };
 
+Problem *problem_new(Arena *arena, ProblemCode code, const char *format, ...) {
+    Problem *problem = ARENA_NEW(arena, Problem);
+    va_list args;
+    va_start(args, format);
+    *problem = (Problem){code, arena_vprintf(arena, format, args)};
+    va_end(args);
+    return problem;
+}
+
 const ProblemKind *problem_kind(ProblemCode code) {
     return &kinds[code];
 }

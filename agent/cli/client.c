@@ -57,11 +57,11 @@ Doc *client_next_status(const Invocation *invocation, Arena *arena, int64_t revi
                                 timeout_usec, error);
 }
 
-Doc *client_post(const Invocation *invocation, const char *path, const char *body, Error *error) {
-    return exchange_with_daemon(invocation, invocation->arena, path, body, CLIENT_TIMEOUT_USEC,
-                                error);
+Doc *client_post(const Invocation *invocation, const char *path, const char *body,
+                 uint64_t timeout_usec, Error *error) {
+    return exchange_with_daemon(invocation, invocation->arena, path, body, timeout_usec, error);
 }
 
 Doc *client_get(const Invocation *invocation, const char *path, Error *error) {
-    return client_post(invocation, path, NULL, error);
+    return client_post(invocation, path, NULL, CLIENT_TIMEOUT_USEC, error);
 }

@@ -9,7 +9,8 @@
 
 /* Each returns the daemon's answer, or NULL and an error. */
 Doc *client_get(const Invocation *invocation, const char *path, Error *error);
-Doc *client_post(const Invocation *invocation, const char *path, const char *body, Error *error);
+Doc *client_post(const Invocation *invocation, const char *path, const char *body,
+                 uint64_t timeout_usec, Error *error);
 /* Waits for a status other than that of `revision`, but may also return the same. No
  * status has the revision -1. */
 Doc *client_next_status(const Invocation *invocation, Arena *arena, int64_t revision,

@@ -1,7 +1,7 @@
 #include "cloud_question.h"
 
 #include "nodeboot/base/log.h"
-#include "nodeboot/daemon/sources.h"
+#include "nodeboot/load/machine.h"
 
 static void on_done(void *object, const Problem *problem) {
     CloudQuestion *question = object;
@@ -13,34 +13,47 @@ static void on_done(void *object, const Problem *problem) {
 
 ExitStatus question_prepare(const Invocation *invocation, CloudQuestion *question) {
     Arena *arena = invocation->arena;
-    Inputs inputs = {0};
+    Sources sources = {arena, "", .may_block = true};
+    Machine machine;
     Loop *loop;
     Error error;
-    if (sources_add_settings(arena, "", invocation->options[OPTION_CONFIG], &inputs, &error) < 0 ||
-        loop_new(arena, &loop, &error) < 0)
+    /* kubelet needs its token even while our settings are broken, and the node runs on its record.
+     */
+    const Problem *problem =
+        machine_identify(&sources, invocation->options[OPTION_CONFIG], &machine);
+    if (problem && problem->code == PROBLEM_INPUT_UNREADABLE && !machine.is_identified)
+        return fail_cannot(problem->evidence);
+    if (problem)
+        log_warning("%s", problem->evidence);
+    if (loop_new(arena, &loop, &error) < 0)
         return fail_cannot(error.message);
 
-    AgentSettings settings = plan_agent_settings(arena, &inputs);
-    const Cloud *cloud;
-    cloud_identify(settings.cloud, "", &cloud);
-    *question = (CloudQuestion){
-        {loop, arena, arena, cloud_endpoint(cloud, settings.metadata_endpoint), .done = on_done,
-         .owner = question, .is_elsewhere = cloud != &cloud_aws, .facts = &question->facts}};
+    *question =
+        (CloudQuestion){{.job = {.loop = loop, .arena = arena, .done = on_done, .owner = question},
+                         .is_on_ec2 = machine.cloud == &cloud_aws,
+                         .endpoint = machine.metadata_endpoint}};
     return EXIT_GOOD;
 }
 
 ExitStatus question_await(CloudQuestion *question) {
     Error error;
-    if (loop_run_until(question->job.loop, &question->is_done, &error) < 0)
+    if (loop_run_until(question->client.job.loop, &question->is_done, &error) < 0)
         return fail_cannot(error.message);
     question->is_done = false;
     return question->has_failed ? EXIT_CANNOT : EXIT_GOOD;
 }
 
 ExitStatus question_fetch(CloudQuestion *question) {
-    if (question->job.is_elsewhere)
+    if (!question->client.is_on_ec2)
         return fail_cannot(
             "this machine is not known to be on EC2, so it has no metadata service to ask");
-    cloud_aws.fetch(&question->job);
-    return question_await(question);
+    CloudFetch fetch = {.job = question->client.job,
+                        .endpoint = question->client.endpoint,
+                        .root = "",
+                        .results = question->client.job.arena,
+                        .facts = &question->facts};
+    cloud_aws.fetch(&fetch);
+    ExitStatus status = question_await(question);
+    question->user_data = fetch.user_data;
+    return status;
 }

@@ -1,17 +1,17 @@
-/* For commands that ask the cloud something themselves, and wait for the answer. */
+/* For commands that ask EC2 something themselves, and wait for the answer. */
 #pragma once
 
 #include "command.h"
-#include "nodeboot/cloud/cloud.h"
+#include "nodeboot/cloud/aws.h"
 
 typedef struct {
-    CloudJob job;
+    AwsClient client;
     Facts facts;
+    Bytes user_data;
     bool is_done, has_failed;
 } CloudQuestion;
 
-/* Readies the job for EC2, from nodeboot's settings. It can be used for one request after another.
- */
+/* Sets the client up from nodeboot's settings. It can be used for one request after another. */
 ExitStatus question_prepare(const Invocation *invocation, CloudQuestion *question);
 /* Waits for the request that has just been started, and prints a failure. */
 ExitStatus question_await(CloudQuestion *question);

@@ -20,6 +20,7 @@ typedef enum {
     OPTION_IMAGE,
     OPTION_STRICT,
     OPTION_WATCH,
+    OPTION_DEBUG,
     OPTION_JSON,
     OPTION_COUNT,
 } Option;

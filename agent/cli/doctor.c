@@ -1,16 +1,18 @@
 #include <unistd.h>
 
 #include "client.h"
-#include "nodeboot/daemon/daemon.h"
+#include "doctor_node.h"
 #include "nodeboot/doc/json.h"
 #include "nodeboot/host/inspect.h"
 #include "offline.h"
 #include "terminal.h"
 
-static void add_check(Doc *report, const char *name, const char *result, const char *remedy) {
+static void add_check(Doc *report, const char *name, const char *result, const char *finding,
+                      const char *remedy) {
     Doc *item = doc_new_map(report->arena);
     doc_set_string(item, "name", name);
     doc_set_string(item, "result", result);
+    doc_set_string(item, "finding", finding);
     doc_set_string(item, "remedy", remedy);
     doc_append(doc_ensure(report, "checks", DOC_LIST), item);
 }
@@ -22,7 +24,7 @@ static void check_image(Doc *report, const char *root) {
                   check->is_there       ? "ok"
                   : check->is_essential ? "error"
                                         : "warning",
-                  check->is_there ? NULL : check->advice);
+                  check->is_there ? NULL : check->finding, check->is_there ? NULL : check->advice);
         if (!check->is_there && check->is_essential)
             doc_set_bool(report, "ok", false);
     }
@@ -32,27 +34,28 @@ static ExitStatus check_node(const Invocation *invocation, Doc *report, const ch
     if (!*root && geteuid() != 0)
         return fail_cannot("doctor uses the node's credentials, so run it as root; anyone can run "
                            "'nodeboot status'");
-    Checkup checkup;
+    LoadOptions options = load_options_new(invocation->arena, root);
+    DoctorReport found;
     Error error;
-    if (daemon_check_up(invocation->arena,
-                        &(DaemonOptions){root, .config_path = invocation->options[OPTION_CONFIG]},
-                        &checkup, &error) < 0)
+    options.config_path = invocation->options[OPTION_CONFIG];
+    options.may_block = true;
+    if (doctor_check_node(invocation->arena, &options, &found, &error) < 0)
         return fail_cannot(error.message);
 
     for (Link link = 0; link < LINK_COUNT; link++) {
         bool needs_units = link >= LINK_SCRIPTS && link <= LINK_KUBELET;
-        if (link == checkup.end && checkup.problem)
-            add_check(report, link_name(link), checkup.is_early ? "warning" : "error",
-                      doc_text_at(checkup.problem, "remedy"));
+        if (link == found.end && found.problem)
+            add_check(report, link_name(link), found.is_early ? "warning" : "error", NULL,
+                      doc_text_at(found.problem, "remedy"));
         else
             add_check(report, link_name(link),
-                      link >= checkup.end || (needs_units && !checkup.has_units) ? "skipped" : "ok",
-                      NULL);
+                      link >= found.end || (needs_units && !options.manages_units) ? "skipped"
+                                                                                   : "ok",
+                      NULL, NULL);
     }
-    doc_set_bool(report, "ok", !checkup.problem);
+    doc_set_bool(report, "ok", !found.problem);
     doc_set(report, "problem",
-            checkup.problem ? checkup.problem
-                            : doc_new(invocation->arena, DOC_NULL, report->origin));
+            found.problem ? found.problem : doc_new(invocation->arena, DOC_NULL, report->origin));
     return EXIT_GOOD;
 }
 
@@ -60,12 +63,13 @@ static void print_report(Arena *arena, const Doc *report) {
     const Doc *problem = doc_get(report, "problem");
     DOC_EACH (check, doc_get(report, "checks")) {
         const char *result = doc_text_at(check->value, "result"),
+                   *finding = doc_text_at(check->value, "finding"),
                    *remedy = problem ? "" : doc_text_at(check->value, "remedy");
         printf("%s %s%s%s\n",
                styled(arena, stdout,
                       text_equal(result, "ok") ? STYLE_GREEN : severity_style(result),
                       arena_printf(arena, "%7s", result)),
-               doc_text_at(check->value, "name"), *remedy ? ": " : "", remedy);
+               *finding ? finding : doc_text_at(check->value, "name"), *remedy ? ": " : "", remedy);
     }
     if (doc_is_set(problem))
         status_print_problem(arena, stdout, problem);

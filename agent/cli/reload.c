@@ -5,8 +5,11 @@
 static ExitStatus run(const Invocation *invocation) {
     Arena *arena = invocation->arena;
     Error error;
-    const Doc *status = client_post(invocation, "/v1/reload", "", &error);
-    while (doc_bool(doc_get(status, "reloading"), false))
+    const Doc *status = client_post(invocation, "/v1/reload", "", CLIENT_TIMEOUT_USEC, &error);
+    /* Later reloads by others may keep `reloading` true for ever. */
+    int64_t own = doc_int(doc_at(status, "reloads.requested"), 1);
+    while (doc_bool(doc_get(status, "reloading"), false) &&
+           doc_int(doc_at(status, "reloads.finished"), 0) < own)
         status = client_next_status(invocation, arena, doc_int(doc_get(status, "revision"), -1),
                                     CLIENT_TIMEOUT_USEC, &error);
     if (!status)

@@ -1,12 +1,13 @@
-#include "nodeboot/daemon/sources.h"
 #include "nodeboot/disk/disk.h"
 #include "nodeboot/doc/json.h"
+#include "nodeboot/load/sources.h"
 #include "offline.h"
 #include "terminal.h"
 
 static int write_changed(Arena *arena, const char *root, const FileSet *wanted, Error *error) {
     FileSet changed = {.directories = wanted->directories};
     VECTOR_EACH (file, &wanted->files) {
+        disk_sweep(root, disk_directory_of(arena, file->path), false);
         if (!disk_has(root, file))
             VECTOR_PUSH(arena, &changed.files, *file);
     }
@@ -49,18 +50,18 @@ static ExitStatus run(const Invocation *invocation) {
     if (status != EXIT_GOOD ||
         (status = offline_read(arena, invocation->files.items[0], &input)) != EXIT_GOOD)
         return status;
-    Inputs inputs = {&input, 1, 1};
-    if (sources_add_settings(arena, root, invocation->options[OPTION_CONFIG], &inputs, &error) <
-            0 ||
-        sources_add_layers(arena, root, &inputs, &error) < 0)
+    Sources sources = {arena, root, .may_block = true, .inputs = {&input, 1, 1}};
+    if (sources_add_settings(&sources, invocation->options[OPTION_CONFIG], &error) < 0 ||
+        sources_add_layers(&sources, &error) < 0)
         return fail_cannot(error.message);
 
-    const Plan *plan = plan_make(arena, &inputs, &facts, PURPOSE_RENDER, SCRIPTS_ARE_READ);
-    int delivered = sources_add_awaited(arena, root, plan, &inputs, &error);
+    Plan *plan = plan_make(arena, &sources.inputs, &facts, PURPOSE_RENDER, SCRIPTS_ARE_READ);
+    int delivered = sources_add_awaited(&sources, plan, &error);
     if (delivered < 0)
         return fail_cannot(error.message);
     if (delivered)
-        plan = plan_make(arena, &inputs, &facts, PURPOSE_RENDER, SCRIPTS_ARE_READ);
+        plan = plan_make(arena, &sources.inputs, &facts, PURPOSE_RENDER, SCRIPTS_ARE_READ);
+    sources_note_skipped(&sources, &plan->findings);
     if (!invocation->options[OPTION_JSON])
         print_findings(arena, &plan->findings);
     if (plan->is_complete && write_changed(arena, root, &plan->files, &error) < 0)

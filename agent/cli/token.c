@@ -4,7 +4,7 @@
 #include "nodeboot/base/clock.h"
 #include "nodeboot/doc/json.h"
 
-static void print_credential(Arena *arena, const CloudJob *job) {
+static void print_credential(Arena *arena, const Token *token) {
     /* The caller says which version it expects. */
     const char *request = cloud_getenv(NULL, "KUBERNETES_EXEC_INFO");
     const char *version =
@@ -16,8 +16,8 @@ static void print_credential(Arena *arena, const CloudJob *job) {
                    version ? version : "client.authentication.k8s.io/v1beta1");
     doc_ensure(credential, "spec", DOC_MAP);
     Doc *status = doc_ensure(credential, "status", DOC_MAP);
-    doc_set_string(status, "expirationTimestamp", timestamp_format(arena, job->token_expiry_usec));
-    doc_set_string(status, "token", job->token);
+    doc_set_string(status, "expirationTimestamp", timestamp_format(arena, token->expiry_usec));
+    doc_set_string(status, "token", token->text);
     fputs(json_write(arena, credential, JSON_ONE_LINE), stdout);
 }
 
@@ -35,11 +35,12 @@ static ExitStatus run(const Invocation *invocation) {
     ExitStatus status = question_prepare(invocation, question);
     if (status != EXIT_GOOD)
         return status;
-    question->job.cluster = cluster;
-    question->job.region = region;
-    cloud_aws.sign_token(&question->job);
+    question->client.region = region;
+    Token token = {0};
+    TokenSource source = aws_eks_token_source(arena, &question->client, cluster);
+    source.get(source.object, &question->client.job, &token);
     if ((status = question_await(question)) == EXIT_GOOD)
-        print_credential(arena, &question->job);
+        print_credential(arena, &token);
     return status;
 }
 

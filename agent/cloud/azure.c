@@ -18,45 +18,47 @@ static const char *provider_id(Arena *arena, const char *resource) {
                         text_lower(arena, arena_copy(arena, group, size)), group + size);
 }
 
-static const char *first_address(CloudJob *job, const Doc *instance, const char *list) {
+static const char *first_address(CloudFetch *fetch, const Doc *instance, const char *list) {
     const DocEntry *interface = doc_first(doc_at(instance, "network.interface"));
     const DocEntry *address = interface ? doc_first(doc_at(interface->value, list)) : NULL;
-    return address ? cloud_address(job, doc_text_at(address->value, "privateIpAddress")) : NULL;
+    return address ? cloud_address(fetch->results, doc_text_at(address->value, "privateIpAddress"))
+                   : NULL;
 }
 
-static const char *read_instance(CloudJob *job, const MetadataItem *items) {
-    const Doc *instance = json_parse(job->arena, items[0].value),
+static const char *read_instance(CloudFetch *fetch, const MetadataItem *items) {
+    const Doc *instance = json_parse(fetch->job.arena, items[0].value),
               *compute = doc_get(instance, "compute");
-    Facts *facts = job->facts;
-    facts->instance_id = cloud_fact(job, compute, "vmId");
-    facts->instance_name = cloud_fact(job, compute, "name");
-    facts->hostname = cloud_fact(job, compute, "osProfile.computerName");
-    facts->instance_type = cloud_fact(job, compute, "vmSize");
-    facts->account_id = cloud_fact(job, compute, "subscriptionId");
-    facts->region = cloud_fact(job, compute, "location");
-    if (facts->region && cloud_fact(job, compute, "zone"))
-        facts->zone =
-            arena_printf(job->results, "%s-%s", facts->region, cloud_fact(job, compute, "zone"));
-    facts->provider_id = provider_id(job->results, cloud_fact(job, compute, "resourceId"));
-    facts->ipv4 = first_address(job, instance, "ipv4.ipAddress");
-    facts->ipv6 = first_address(job, instance, "ipv6.ipAddress");
+    Facts *facts = fetch->facts;
+    facts->instance_id = cloud_fact(fetch->results, compute, "vmId");
+    facts->instance_name = cloud_fact(fetch->results, compute, "name");
+    facts->hostname = cloud_fact(fetch->results, compute, "osProfile.computerName");
+    facts->instance_type = cloud_fact(fetch->results, compute, "vmSize");
+    facts->account_id = cloud_fact(fetch->results, compute, "subscriptionId");
+    facts->region = cloud_fact(fetch->results, compute, "location");
+    if (facts->region && cloud_fact(fetch->results, compute, "zone"))
+        facts->zone = arena_printf(fetch->results, "%s-%s", facts->region,
+                                   cloud_fact(fetch->results, compute, "zone"));
+    facts->provider_id =
+        provider_id(fetch->results, cloud_fact(fetch->results, compute, "resourceId"));
+    facts->ipv4 = first_address(fetch, instance, "ipv4.ipAddress");
+    facts->ipv6 = first_address(fetch, instance, "ipv6.ipAddress");
 
     const char *encoded = doc_text_at(compute, "userData");
     if (!*encoded && doc_bool(doc_at(instance, "extended.compute.hasCustomData"), false))
         log_warning("this VM has custom data, which Azure does not serve to nodeboot; give it as "
                     "user data");
-    return !*encoded || base64_decode(job->arena, bytes_of(encoded), &job->user_data)
+    return !*encoded || base64_decode(fetch->job.arena, bytes_of(encoded), &fetch->user_data)
                ? NULL
                : "its user data is not base64";
 }
 
-static void fetch(CloudJob *job) {
-    metadata_fetch(job, &service, STRINGS("instance?api-version=2021-08-01&extended=true"),
+static void fetch_instance(CloudFetch *fetch) {
+    metadata_fetch(fetch, &service, STRINGS("instance?api-version=2021-08-01&extended=true"),
                    read_instance);
 }
 
-static void read_notices(CloudJob *job, const MetadataItem *items) {
-    DOC_EACH (entry, doc_get(json_parse(job->arena, items[0].value), "Events")) {
+static void read_notices(NoticePoll *poll, const MetadataItem *items) {
+    DOC_EACH (entry, doc_get(json_parse(poll->job.arena, items[0].value), "Events")) {
         const char *type = doc_text_at(entry->value, "EventType");
         Notice notice = {text_equal(type, "Preempt") ? NOTICE_SPOT : NOTICE_SCHEDULED,
                          doc_text_at(entry->value, "EventId"), type,
@@ -65,24 +67,24 @@ static void read_notices(CloudJob *job, const MetadataItem *items) {
                                                                         : EFFECT_RETURNS,
                          http_date_usec(doc_text_at(entry->value, "NotBefore"))};
         /* Its neighbours' events come too. */
-        Strings machines = doc_strings(job->arena, doc_get(entry->value, "Resources"));
-        if (strings_contain(&machines, job->facts->instance_name))
-            VECTOR_PUSH(job->arena, &job->notices, notice);
+        Strings machines = doc_strings(poll->job.arena, doc_get(entry->value, "Resources"));
+        if (strings_contain(&machines, poll->instance_name))
+            VECTOR_PUSH(poll->job.arena, &poll->notices, notice);
     }
-    job->ask_again_usec = 2 * USEC_PER_SEC;
+    poll->ask_again_usec = 2 * USEC_PER_SEC;
 }
 
-static void ask_for_notices(CloudJob *job) {
+static void ask_for_notices(NoticePoll *poll) {
     /* The first request turns the service on, which may take two minutes. */
     MetadataService patient = service;
-    patient.timeout_usec = job->session->rounds++ ? 0 : 130 * USEC_PER_SEC;
-    metadata_poll(job, &patient, STRINGS("scheduledevents?api-version=2020-07-01"), read_notices);
+    patient.timeout_usec = poll->session->rounds++ ? 0 : 130 * USEC_PER_SEC;
+    metadata_poll(poll, &patient, STRINGS("scheduledevents?api-version=2020-07-01"), read_notices);
 }
 
 const Cloud cloud_azure = {
     .name = "azure",
     .signs = SIGNS({DMI "chassis_asset_tag", "7783-7084-3265-9085-8269-3286-77"}),
     .instance_id_path = DMI "product_uuid",
-    .fetch = fetch,
+    .fetch = fetch_instance,
     .ask_for_notices = ask_for_notices,
 };

@@ -17,16 +17,16 @@ static const char *last_segment(Arena *arena, const MetadataItem *item) {
     return path ? text_base_name(path) : NULL;
 }
 
-static const char *read_instance(CloudJob *job, const MetadataItem *items) {
-    Arena *arena = job->results;
-    Facts *facts = job->facts;
+static const char *read_instance(CloudFetch *fetch, const MetadataItem *items) {
+    Arena *arena = fetch->results;
+    Facts *facts = fetch->facts;
     facts->instance_id = metadata_line(arena, &items[ID]);
     facts->hostname = facts->instance_name = metadata_line(arena, &items[NAME]);
     facts->zone = last_segment(arena, &items[ZONE]);
     facts->instance_type = last_segment(arena, &items[TYPE]);
     facts->account_id = metadata_line(arena, &items[PROJECT]);
-    facts->ipv4 = cloud_address(job, metadata_line(arena, &items[IPV4]));
-    facts->ipv6 = cloud_address(job, metadata_line(arena, &items[IPV6]));
+    facts->ipv4 = cloud_address(fetch->results, metadata_line(arena, &items[IPV4]));
+    facts->ipv6 = cloud_address(fetch->results, metadata_line(arena, &items[IPV6]));
     if (facts->zone && strrchr(facts->zone, '-'))
         facts->region =
             arena_copy(arena, facts->zone, (size_t)(strrchr(facts->zone, '-') - facts->zone));
@@ -34,15 +34,15 @@ static const char *read_instance(CloudJob *job, const MetadataItem *items) {
         facts->provider_id = arena_printf(arena, "gce://%s/%s/%s", facts->account_id, facts->zone,
                                           facts->instance_name);
 
-    job->user_data = items[USER_DATA].value;
+    fetch->user_data = items[USER_DATA].value;
     if (text_equal(metadata_line(arena, &items[ENCODING]), "base64") &&
-        !base64_decode(job->arena, job->user_data, &job->user_data))
+        !base64_decode(fetch->job.arena, fetch->user_data, &fetch->user_data))
         return "user-data-encoding says base64, but the user data is not";
     return NULL;
 }
 
-static void fetch(CloudJob *job) {
-    metadata_fetch(job, &service,
+static void fetch_instance(CloudFetch *fetch) {
+    metadata_fetch(fetch, &service,
                    STRINGS("instance/attributes/user-data",
                            "instance/attributes/user-data-encoding", "instance/id", "instance/name",
                            "instance/zone", "instance/machine-type", "project/project-id",
@@ -52,31 +52,31 @@ static void fetch(CloudJob *job) {
 }
 
 /* Neither notice tells its time. A preemption leaves 30 s at most. */
-static void read_notices(CloudJob *job, const MetadataItem *items) {
-    const char *event = metadata_line(job->arena, &items[1]);
-    if (text_equal(metadata_line(job->arena, &items[0]), "TRUE"))
-        VECTOR_PUSH(job->arena, &job->notices,
+static void read_notices(NoticePoll *poll, const MetadataItem *items) {
+    const char *event = metadata_line(poll->job.arena, &items[1]);
+    if (text_equal(metadata_line(poll->job.arena, &items[0]), "TRUE"))
+        VECTOR_PUSH(poll->job.arena, &poll->notices,
                     {NOTICE_SPOT, "preempted", "preempted", EFFECT_ENDS});
     if (event && !text_equal(event, "NONE"))
-        VECTOR_PUSH(job->arena, &job->notices,
+        VECTOR_PUSH(poll->job.arena, &poll->notices,
                     {NOTICE_SCHEDULED, event, event,
                      text_after(event, "MIGRATE") ? EFFECT_PAUSE : EFFECT_RETURNS});
-    snprintf(job->session->token, sizeof(job->session->token), "%s",
+    snprintf(poll->session->token, sizeof(poll->session->token), "%s",
              items[0].etag ? items[0].etag : "");
-    job->ask_again_usec = USEC_PER_SEC;
+    poll->ask_again_usec = USEC_PER_SEC;
 }
 
 /* With the tag of its last answer, the service holds the request until that changes. */
-static void ask_for_notices(CloudJob *job) {
+static void ask_for_notices(NoticePoll *poll) {
     MetadataService patient = service;
     patient.timeout_usec = (WAIT_SECONDS + 10) * USEC_PER_SEC;
     const char *wait =
-        *job->session->token
-            ? arena_printf(job->arena, "?wait_for_change=true&timeout_sec=%d&last_etag=%s",
-                           WAIT_SECONDS, percent_encode(job->arena, job->session->token))
+        *poll->session->token
+            ? arena_printf(poll->job.arena, "?wait_for_change=true&timeout_sec=%d&last_etag=%s",
+                           WAIT_SECONDS, percent_encode(poll->job.arena, poll->session->token))
             : "";
-    metadata_poll(job, &patient,
-                  STRINGS(arena_printf(job->arena, "instance/preempted%s", wait),
+    metadata_poll(poll, &patient,
+                  STRINGS(arena_printf(poll->job.arena, "instance/preempted%s", wait),
                           "instance/maintenance-event"),
                   read_notices);
 }
@@ -87,6 +87,6 @@ const Cloud cloud_gce = {
     .endpoint_variable = "GCE_METADATA_HOST",
     .signs = SIGNS({DMI "product_name", "Google Compute Engine"}, {DMI "product_name", "Google"},
                    {DMI "product_serial", "GoogleCloud-*"}),
-    .fetch = fetch,
+    .fetch = fetch_instance,
     .ask_for_notices = ask_for_notices,
 };

@@ -23,7 +23,7 @@ typedef struct {
 /* Works in rounds: get a token if one is needed, ask for all that is unsettled, and wait for every
  * reply. What failed is asked for again after a pause. */
 struct Metadata {
-    CloudJob *job;
+    const Job *job;
     MetadataService service;
     VECTOR(Address) addresses;
     CloudSession *session;
@@ -61,7 +61,7 @@ static void note_failure(Metadata *metadata, const char *url, const HttpReply *r
 static void end_failed_round(Metadata *metadata) {
     if (metadata->failure_is_final ||
         (++metadata->failures > 1 && now_monotonic_usec() > metadata->give_up_usec))
-        cloud_fail(metadata->job, PROBLEM_METADATA_UNAVAILABLE, "%s", metadata->failure);
+        job_fail(metadata->job, PROBLEM_METADATA_UNAVAILABLE, "%s", metadata->failure);
     else
         timer_start(metadata->pause,
                     backoff_usec(metadata->failures, 10 * USEC_PER_MSEC, LONGEST_PAUSE_USEC));
@@ -148,7 +148,7 @@ static void start_round(void *object) {
     metadata->failure = NULL;
     metadata->failure_is_final = false;
     if (!metadata->addresses.count) {
-        cloud_fail(metadata->job, PROBLEM_METADATA_UNAVAILABLE, "AWS_EC2_METADATA_DISABLED is set");
+        job_fail(metadata->job, PROBLEM_METADATA_UNAVAILABLE, "AWS_EC2_METADATA_DISABLED is set");
         return;
     }
     if (service->token_path && !*metadata->session->token) {
@@ -168,14 +168,14 @@ static void start_round(void *object) {
     }
 }
 
-Metadata *metadata_new(CloudJob *job, const MetadataService *service,
-                       const char *const *addresses) {
+Metadata *metadata_new(const Job *job, const char *endpoint, CloudSession *session,
+                       const MetadataService *service, const char *const *addresses) {
     Metadata *metadata = ARENA_NEW(job->arena, Metadata);
-    *metadata = (Metadata){
-        job, *service, .session = job->session ? job->session : ARENA_NEW(job->arena, CloudSession),
-        .pause = timer_new(job->loop, job->arena, start_round, metadata)};
-    for (const char *const *url = job->endpoint && *addresses ? STRINGS(job->endpoint) : addresses;
-         *url; url++)
+    *metadata = (Metadata){job, *service,
+                           .session = session ? session : ARENA_NEW(job->arena, CloudSession),
+                           .pause = timer_new(job->loop, job->arena, start_round, metadata)};
+    for (const char *const *url = endpoint && *addresses ? STRINGS(endpoint) : addresses; *url;
+         url++)
         VECTOR_PUSH(
             job->arena, &metadata->addresses,
             {metadata, arena_printf(job->arena, "%s%s", strstr(*url, "://") ? "" : "http://",

@@ -2,50 +2,58 @@
 
 #include "nodeboot/cloud/metadata.h"
 
+#define USUAL_ADDRESS STRINGS("http://169.254.169.254")
+
 typedef struct {
-    CloudJob *job;
     VECTOR(MetadataItem) items;
+    CloudFetch *fetch;
     InstanceReader *read_instance;
+    NoticePoll *poll;
     NoticeReader *read_notices;
 } Batch;
 
-static void start(Batch batch, const MetadataService *service, const char *const *paths,
-                  Callback *done) {
-    Batch *kept = ARENA_NEW(batch.job->arena, Batch);
-    *kept = batch;
+static Batch *batch_new(Arena *arena, const char *const *paths) {
+    Batch *batch = ARENA_NEW(arena, Batch);
     for (; *paths; paths++)
-        VECTOR_PUSH(batch.job->arena, &kept->items, {*paths});
-    metadata_get(metadata_new(batch.job, service, STRINGS("http://169.254.169.254")),
-                 kept->items.items, kept->items.count, done, kept);
+        VECTOR_PUSH(arena, &batch->items, {*paths});
+    return batch;
 }
 
 static void on_instance(void *object) {
     const Batch *batch = object;
-    CloudJob *job = batch->job;
-    job->user_data = bytes_of("");
-    const char *flaw = batch->read_instance(job, batch->items.items);
-    job->user_data.data = bytes_text(job->results, job->user_data);
-    if (flaw || !job->facts->instance_id)
-        cloud_fail(job, PROBLEM_METADATA_UNAVAILABLE,
-                   "the metadata service does not describe this instance: %s",
-                   flaw ? flaw : "it has no ID");
+    CloudFetch *fetch = batch->fetch;
+    fetch->user_data = bytes_of("");
+    const char *flaw = batch->read_instance(fetch, batch->items.items);
+    fetch->user_data.data = bytes_text(fetch->results, fetch->user_data);
+    if (flaw || !fetch->facts->instance_id)
+        job_fail(&fetch->job, PROBLEM_METADATA_UNAVAILABLE,
+                 "the metadata service does not describe this instance: %s",
+                 flaw ? flaw : "it has no ID");
     else
-        cloud_succeed(job);
+        job_succeed(&fetch->job);
 }
 
-void metadata_fetch(CloudJob *job, const MetadataService *service, const char *const *paths,
+void metadata_fetch(CloudFetch *fetch, const MetadataService *service, const char *const *paths,
                     InstanceReader *read) {
-    start((Batch){job, .read_instance = read}, service, paths, on_instance);
+    Batch *batch = batch_new(fetch->job.arena, paths);
+    batch->fetch = fetch;
+    batch->read_instance = read;
+    metadata_get(metadata_new(&fetch->job, fetch->endpoint, fetch->session, service, USUAL_ADDRESS),
+                 batch->items.items, batch->items.count, on_instance, batch);
 }
 
 static void on_notices(void *object) {
     const Batch *batch = object;
-    batch->read_notices(batch->job, batch->items.items);
-    batch->job->notice_kinds = ALL_NOTICE_KINDS;
-    cloud_succeed(batch->job);
+    batch->read_notices(batch->poll, batch->items.items);
+    batch->poll->notice_kinds = ALL_NOTICE_KINDS;
+    job_succeed(&batch->poll->job);
 }
 
-void metadata_poll(CloudJob *job, const MetadataService *service, const char *const *paths,
+void metadata_poll(NoticePoll *poll, const MetadataService *service, const char *const *paths,
                    NoticeReader *read) {
-    start((Batch){job, .read_notices = read}, service, paths, on_notices);
+    Batch *batch = batch_new(poll->job.arena, paths);
+    batch->poll = poll;
+    batch->read_notices = read;
+    metadata_get(metadata_new(&poll->job, poll->endpoint, poll->session, service, USUAL_ADDRESS),
+                 batch->items.items, batch->items.count, on_notices, batch);
 }

@@ -7,54 +7,54 @@
 
 #define SEED "/var/lib/cloud/seed/nocloud"
 
-static const char *find_directory(const CloudJob *job) {
-    if (job->endpoint)
-        return text_after(job->endpoint, "file://") ? text_after(job->endpoint, "file://")
-                                                    : job->endpoint;
-    return disk_exists(job->root, SEED "/user-data") ||
-                   !disk_exists(job->root, SEED "-net/user-data")
+static const char *find_directory(const CloudFetch *fetch) {
+    if (fetch->endpoint)
+        return text_after(fetch->endpoint, "file://") ? text_after(fetch->endpoint, "file://")
+                                                      : fetch->endpoint;
+    return disk_exists(fetch->root, SEED "/user-data") ||
+                   !disk_exists(fetch->root, SEED "-net/user-data")
                ? SEED
                : SEED "-net";
 }
 
 static void read_seed(void *object) {
-    CloudJob *job = object;
-    Arena *arena = job->arena;
-    const char *directory = text_without_suffix(arena, find_directory(job), "/"),
+    CloudFetch *fetch = object;
+    Arena *arena = fetch->job.arena;
+    const char *directory = text_without_suffix(arena, find_directory(fetch), "/"),
                *path = arena_printf(arena, "%s/meta-data", directory);
     Findings findings = {arena};
     Bytes text = {0};
     Error error;
-    if (disk_read(job->results, job->root, arena_printf(arena, "%s/user-data", directory),
-                  LIMIT_INPUT_BYTES, &job->user_data, &error) < 0 ||
-        disk_read(arena, job->root, path, LIMIT_INPUT_BYTES, &text, &error) < 0) {
-        cloud_fail(job, PROBLEM_INPUT_UNREADABLE, "%s", error.message);
+    if (disk_read(fetch->results, fetch->root, arena_printf(arena, "%s/user-data", directory),
+                  LIMIT_INPUT_BYTES, &fetch->user_data, &error) < 0 ||
+        disk_read(arena, fetch->root, path, LIMIT_INPUT_BYTES, &text, &error) < 0) {
+        job_fail(&fetch->job, PROBLEM_INPUT_UNREADABLE, "%s", error.message);
         return;
     }
     const Doc *machine = yaml_read(&findings, source_new(arena, path, text));
     const Finding *flaw = findings_first_error(&findings);
     if (flaw) {
-        cloud_fail(job, PROBLEM_INPUT_UNREADABLE, "%s: %s", origin_describe(arena, flaw->origin),
-                   flaw->message);
+        job_fail(&fetch->job, PROBLEM_INPUT_UNREADABLE, "%s: %s",
+                 origin_describe(arena, flaw->origin), flaw->message);
     } else if (doc_is_set(doc_get(machine, "seedfrom"))) {
-        cloud_fail(job, PROBLEM_INPUT_UNREADABLE,
-                   "%s has seedfrom, which nodeboot does not follow; name that directory as "
-                   "metadataEndpoint",
-                   path);
+        job_fail(&fetch->job, PROBLEM_INPUT_UNREADABLE,
+                 "%s has seedfrom, which nodeboot does not follow; name that directory as "
+                 "metadataEndpoint",
+                 path);
     } else {
-        const char *id = cloud_fact(job, machine, "instance-id");
-        job->facts->instance_id = id ? id : "nocloud";
-        job->facts->hostname = cloud_fact(job, machine, "local-hostname");
-        cloud_succeed(job);
+        const char *id = cloud_fact(fetch->results, machine, "instance-id");
+        fetch->facts->instance_id = id ? id : "nocloud";
+        fetch->facts->hostname = cloud_fact(fetch->results, machine, "local-hostname");
+        job_succeed(&fetch->job);
     }
 }
 
-static void fetch(CloudJob *job) {
-    timer_start(timer_new(job->loop, job->arena, read_seed, job), 0);
+static void fetch_instance(CloudFetch *fetch) {
+    timer_start(timer_new(fetch->job.loop, fetch->job.arena, read_seed, fetch), 0);
 }
 
 const Cloud cloud_nocloud = {
     .name = "nocloud",
     .signs = SIGNS({SEED "/meta-data", "*"}, {SEED "-net/meta-data", "*"}),
-    .fetch = fetch,
+    .fetch = fetch_instance,
 };

@@ -5,22 +5,23 @@
 
 static const MetadataService service = {"/openstack/latest/", .timeout_usec = 10 * USEC_PER_SEC};
 
-static const char *read_instance(CloudJob *job, const MetadataItem *items) {
-    const Doc *server = json_parse(job->arena, items[1].value);
-    Facts *facts = job->facts;
-    facts->instance_id = cloud_fact(job, server, "uuid");
-    facts->instance_name = cloud_fact(job, server, "name");
-    facts->zone = cloud_fact(job, server, "availability_zone");
-    facts->account_id = cloud_fact(job, server, "project_id");
+static const char *read_instance(CloudFetch *fetch, const MetadataItem *items) {
+    const Doc *server = json_parse(fetch->job.arena, items[1].value);
+    Facts *facts = fetch->facts;
+    facts->instance_id = cloud_fact(fetch->results, server, "uuid");
+    facts->instance_name = cloud_fact(fetch->results, server, "name");
+    facts->zone = cloud_fact(fetch->results, server, "availability_zone");
+    facts->account_id = cloud_fact(fetch->results, server, "project_id");
     /* The server's name, made fit for DNS, in a domain that seldom resolves. */
-    if (cloud_fact(job, server, "hostname"))
-        text_cut(job->results, cloud_fact(job, server, "hostname"), '.', &facts->hostname);
-    job->user_data = items[0].value;
+    if (cloud_fact(fetch->results, server, "hostname"))
+        text_cut(fetch->results, cloud_fact(fetch->results, server, "hostname"), '.',
+                 &facts->hostname);
+    fetch->user_data = items[0].value;
     return NULL;
 }
 
-static void fetch(CloudJob *job) {
-    metadata_fetch(job, &service, STRINGS("user_data", "meta_data.json"), read_instance);
+static void fetch_instance(CloudFetch *fetch) {
+    metadata_fetch(fetch, &service, STRINGS("user_data", "meta_data.json"), read_instance);
 }
 
 const Cloud cloud_openstack = {
@@ -32,5 +33,5 @@ const Cloud cloud_openstack = {
         {DMI "chassis_asset_tag", "HUAWEICLOUD"},
         {DMI "chassis_asset_tag", "Samsung Cloud Platform"}),
     .instance_id_path = DMI "product_uuid",
-    .fetch = fetch,
+    .fetch = fetch_instance,
 };

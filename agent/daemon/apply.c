@@ -1,49 +1,58 @@
+/* Writes a config's files, and keeps the state record in step with them.
+ *
+ * The record says what nodeboot last wrote to each file. By comparing that with the disk, a change
+ * by a script or by someone else can be told from our own older version, and merged or undone.
+ *
+ * The record is renamed into place before the files. It then lists old and new files alike, so
+ * after a crash the next run knows which restarts are pending and which files are ours to remove.
+ */
+
 #include "apply.h"
 
 #include "nodeboot/base/log.h"
 #include "nodeboot/disk/disk.h"
 
-/* kubelet would go on presenting a certificate that was made for another node or cluster. */
-static int set_credentials_aside(const char *root, const char *suffix, Error *error) {
-    SCOPED_ARENA Arena *arena = arena_new();
-    return disk_change(
-        root, &(DiskChange){strings_of(arena, STRINGS(PATH_KUBELET_PKI, PATH_KUBECONFIG)), suffix},
-        error);
-}
-
-static int leave_old_identity(Arena *arena, const char *root, const Plan *plan, const Record *old,
-                              const Record *record, Error *error) {
-    if (!record_is_of(old, &record->facts)) {
-        const char *id = old->facts.instance_id;
-        const char *suffix = id && text_made_of(id, TEXT_ALNUM "-") ? id : "other-instance";
-        log_info("this disk was set up on another instance; its state and credentials are set "
-                 "aside as *.%s",
-                 suffix);
-        /* The record is copied, not moved: it lists files that still have to go. */
-        File copy = record_file(arena, old);
-        copy.path = arena_printf(arena, RECORD_PATH ".%s", suffix);
-        int result = set_credentials_aside(root, suffix, error);
-        return result < 0 ? result : disk_write(root, &(FileSet){{&copy, 1, 1}}, error);
-    }
-    if (plan->spec.auth.bootstraps_certificate && !text_equal(old->endpoint, record->endpoint)) {
-        log_info(
-            "the API server has changed; kubelet's credentials are set aside as *.other-cluster");
-        return set_credentials_aside(root, "other-cluster", error);
-    }
-    return 0;
-}
-
 /* One run's way from the old record to the new one. */
 typedef struct {
     Arena *arena;
     const char *root;
-    const Record *own; /* the old one, if it is this instance's */
+    const Record *own; /* the old record, if it is this instance's */
     Record *record;
-    FileSet changed;
-    UndoneEdits *undone;
+    Applied *applied;
+    DiskChange all;
+    /* The part of `all` that is in /run, and whether the node could start with that part alone. */
+    DiskChange in_run;
+    bool needs_more_than_run;
 } Change;
 
-/* What a script makes of one of our files is its owner's intent, and outlasts later writes. */
+static bool is_in_run(const char *path) {
+    return text_after(path, "/run/");
+}
+
+/* kubelet would go on presenting a certificate that was made for another node or cluster. */
+static void set_credentials_aside(Change *change, const char *suffix) {
+    change->all.set_aside = strings_of(change->arena, STRINGS(PATH_KUBELET_PKI, PATH_KUBECONFIG));
+    change->all.suffix = suffix;
+    change->needs_more_than_run = true;
+}
+
+static void leave_old_identity(Change *change, const Record *old, const Spec *spec) {
+    if (!change->own) {
+        const char *id = old->facts.instance_id;
+        set_credentials_aside(change,
+                              id && text_made_of(id, TEXT_ALNUM "-") ? id : "other-instance");
+        /* The record is copied, not moved: it lists files that still have to go. */
+        File copy = record_file(change->arena, old);
+        copy.path = arena_printf(change->arena, RECORD_PATH ".%s", change->all.suffix);
+        VECTOR_PUSH(change->arena, &change->all.write.files, copy);
+    } else if (spec->auth.bootstraps_certificate &&
+               !text_equal(old->endpoint, change->record->endpoint)) {
+        set_credentials_aside(change, "other-cluster");
+    }
+}
+
+/* What a script makes of one of our files is its owner's intent, and outlasts later writes. While
+ * the scripts run, the disk has their version. After that the record has it. */
 static Bytes with_scripts_edits(const Change *change, const Written *before, const File *file,
                                 Bytes on_disk) {
     Bytes edited = change->own->takes_edits && on_disk.data ? on_disk : before->edited,
@@ -60,8 +69,8 @@ static Bytes with_drift(Change *change, const File *file, Bytes base, Bytes on_d
     Bytes content = on_disk;
     if (!file->keeps_edits) {
         File copy = drift_copy(change->arena, change->root, file->path, on_disk);
-        VECTOR_PUSH(change->arena, &change->changed.files, copy);
-        VECTOR_PUSH(change->arena, change->undone, {file->path, copy.path});
+        VECTOR_PUSH(change->arena, &change->all.write.files, copy);
+        VECTOR_PUSH(change->arena, &change->applied->undone, {file->path, copy.path});
         return file->content;
     }
     if (!render_carry_edit(change->arena, file, base, on_disk, &content))
@@ -71,97 +80,162 @@ static Bytes with_drift(Change *change, const File *file, Bytes base, Bytes on_d
     return content;
 }
 
+/* Decides what a file that we have written before is to hold. There are up to five versions of it:
+ *
+ *   rendered   what the new settings give; `file` comes in with this
+ *   wanted     that, with the scripts' edits carried over
+ *   last       what we wanted the last time
+ *   base       what we last knew the disk to hold. It is `last`, unless a crash came between the
+ * record and the file; then it is the version that `last` was about to replace on disk    what the
+ * disk holds now
+ *
+ * If the disk holds `wanted`, `last` or `base`, the version is our own and is simply replaced. So
+ * is anything while scripts run, since their edit is in `wanted` already. Any other version is
+ * drift. Drift is undone, with a copy kept; or in the mode EnsureExists, our change from `base` to
+ * `wanted` is merged into it. True if there is drift, and our own version has not changed. */
+static bool merge_versions(Change *change, const Written *before, Bytes on_disk, File *file,
+                           Written *written) {
+    file->content = with_scripts_edits(change, before, file, on_disk);
+    Bytes wanted = file->content, last = written_content(before),
+          base = before->replaces.data ? before->replaces : last;
+    written->edited = bytes_equal(wanted, written->rendered) ? (Bytes){0} : wanted;
+    if (!on_disk.data || bytes_equal(on_disk, wanted))
+        return false;
+
+    bool is_drift =
+        !change->own->takes_edits && !bytes_equal(on_disk, last) && !bytes_equal(on_disk, base);
+    written->replaces = is_drift ? base : on_disk;
+    if (is_drift)
+        file->content = with_drift(change, file, base, on_disk);
+    return is_drift && bytes_equal(wanted, base);
+}
+
 static void add_file(Change *change, File file) {
     Arena *arena = change->arena;
     const Written *before = change->own ? record_find(change->own, file.path) : NULL;
     Bytes on_disk = drift_read(arena, change->root, file.path);
     Written written = {file.path, file.actions, file.content};
-    bool is_theirs = false;
-    if (before) {
-        file.content = with_scripts_edits(change, before, &file, on_disk);
-        written.edited = bytes_equal(file.content, written.rendered) ? (Bytes){0} : file.content;
-        Bytes last = written_content(before),
-              base = before->replaces.data ? before->replaces : last;
-        is_theirs = on_disk.data && !change->own->takes_edits &&
-                    !bytes_equal(on_disk, file.content) && !bytes_equal(on_disk, last) &&
-                    !bytes_equal(on_disk, base);
-        if (on_disk.data && !bytes_equal(on_disk, file.content))
-            written.replaces = is_theirs ? base : on_disk;
-        if (is_theirs)
-            file.content = with_drift(change, &file, base, on_disk);
-    }
+    bool only_drifts = before && merge_versions(change, before, on_disk, &file, &written);
     VECTOR_PUSH(arena, &change->record->files, written);
 
     bool has_content = on_disk.data && bytes_equal(on_disk, file.content);
     if (!has_content || (!(before && file.keeps_edits) && !disk_has_mode(change->root, &file)))
-        VECTOR_PUSH(arena, &change->changed.files, file);
+        VECTOR_PUSH(arena, &change->all.write.files, file);
+    if (!has_content && !only_drifts && is_in_run(file.path))
+        VECTOR_PUSH(arena, &change->in_run.write.files, file);
+    change->needs_more_than_run |= !has_content && !only_drifts && !is_in_run(file.path);
     if (!on_disk.data || !render_means_the_same(arena, &file, on_disk))
-        change->record->pending |= file.actions;
+        change->applied->actions |= file.actions;
 }
 
-/* The record goes first, and lists old and new files alike, so that after a crash the next run
- * knows which restarts it owes and which files are ours to remove. Until the files are in place it
- * takes no edits, or our own older files would pass for a script's. */
-static int write_changes(Arena *arena, const char *root, const FileSet *changed,
-                         const Record *record, Error *error) {
-    Record during = *record;
+static void add_removal(Change *change, const Written *file) {
+    VECTOR_PUSH(change->arena, &change->record->files, *file);
+    VECTOR_PUSH(change->arena, &change->all.remove, file->path);
+    if (is_in_run(file->path))
+        VECTOR_PUSH(change->arena, &change->in_run.remove, file->path);
+    change->needs_more_than_run |= !is_in_run(file->path);
+    change->applied->actions |= file->actions;
+}
+
+/* Until the files are in place the record takes no edits, or after a crash our own older files
+ * would pass for a script's. It comes after the copy of another instance's record, which it
+ * replaces. */
+static int write_all(const Change *change, size_t files_before_record, Error *error) {
+    DiskChange all = change->all;
+    Record during = *change->record;
     during.takes_edits = false;
-    FileSet set = {.directories = changed->directories};
-    if (changed->files.count)
-        VECTOR_PUSH(arena, &set.files, record_file(arena, &during));
-    VECTOR_EACH (file, &changed->files)
-        VECTOR_PUSH(arena, &set.files, *file);
-    return disk_write(root, &set, error);
+    all.write.files = (FileSet){0}.files;
+    for (size_t i = 0; i <= change->all.write.files.count; i++) {
+        if (i == files_before_record && (change->all.write.files.count || all.remove.count))
+            VECTOR_PUSH(change->arena, &all.write.files, record_file(change->arena, &during));
+        if (i < change->all.write.files.count)
+            VECTOR_PUSH(change->arena, &all.write.files, change->all.write.files.items[i]);
+    }
+    return disk_change(change->root, &all, error);
 }
 
-int apply_plan(Arena *arena, const char *root, const Plan *plan, Record *record,
-               UndoneEdits *ret_undone, Error *error) {
-    const Record *old = record_load(arena, root);
-    bool is_own = old && record_is_of(old, &record->facts);
-    record->endpoint = spec_text(&plan->spec, SETTING_ENDPOINT);
-    record->pending = old ? old->pending : 0;
-    record->files.count = 0;
-    int result = old ? leave_old_identity(arena, root, plan, old, record, error) : 0;
-    if (result < 0)
-        return result;
+static void log_change(const Change *change, size_t file_count) {
+    const DiskChange *all = &change->all;
+    if (all->suffix)
+        log_info(
+            change->own
+                ? "the API server has changed; kubelet's credentials are set aside as *.%s"
+                : "this disk was set up on another instance; its state and credentials are set "
+                  "aside as *.%s",
+            all->suffix);
+    if (all->write.files.count || all->remove.count)
+        log_info("wrote %zu of %zu files, and removed %zu", all->write.files.count, file_count,
+                 all->remove.count);
+}
 
-    Change change = {
-        arena,     root, is_own ? old : NULL, record, {.directories = plan->files.directories},
-        ret_undone};
+static void sweep_directories_of(const char *root, const Record *record) {
+    SCOPED_ARENA Arena *arena = arena_new();
+    Strings swept = {0};
+    for (size_t i = 0; record && i < record->files.count; i++) {
+        const char *directory = disk_directory_of(arena, record->files.items[i].path);
+        if (strings_contain(&swept, directory))
+            continue;
+        VECTOR_PUSH(arena, &swept, directory);
+        disk_sweep(root, directory, false);
+    }
+}
+
+/* The record is staged before the files, so its staged copy knows directories that no other does.
+ */
+void apply_sweep(const char *root) {
+    SCOPED_ARENA Arena *arena = arena_new();
+    sweep_directories_of(root, record_peek_staged(arena, root));
+    sweep_directories_of(root, record_peek(arena, root));
+    disk_sweep(root, "/run/nodeboot", true);
+    disk_sweep(root, STATE_DIRECTORY, true);
+}
+
+int apply_config(Config *config, const Record *unsaved, Applied *ret_applied, Error *error) {
+    const Plan *plan = config->plan;
+    Record *record = &config->record;
+    const Record *old =
+        unsaved ? record_copy(config->arena, unsaved) : record_load(config->arena, config->root);
+    Applied applied = {0};
+    Change change = {.arena = config->arena,
+                     .root = config->root,
+                     .own = old && record_is_of(old, &record->facts) ? old : NULL,
+                     .record = record,
+                     .applied = &applied,
+                     .all.write.directories = plan->files.directories};
+    if (old)
+        leave_old_identity(&change, old, &plan->spec);
+    size_t files_before_record = change.all.write.files.count;
+
+    record->files.count = 0;
     VECTOR_EACH (file, &plan->files.files)
         add_file(&change, *file);
-    for (size_t i = 0; old && i < old->files.count; i++)
-        disk_sweep(root, disk_directory_of(arena, old->files.items[i].path), false);
-    disk_sweep(root, "/var/lib/nodeboot", true);
-    const FileSet changed = change.changed;
-    size_t kept = record->files.count;
     for (size_t i = 0; old && i < old->files.count; i++) {
-        if (!record_find(record, old->files.items[i].path)) {
-            VECTOR_PUSH(arena, &record->files, old->files.items[i]);
-            record->pending |= old->files.items[i].actions;
-        }
+        if (!record_find(record, old->files.items[i].path))
+            add_removal(&change, &old->files.items[i]);
     }
+    record->pending = applied.actions | (old ? old->pending : 0);
+    if (!change.own)
+        sweep_directories_of(config->root, record);
 
-    result = write_changes(arena, root, &changed, record, error);
-    for (size_t i = kept; result >= 0 && i < record->files.count; i++)
-        result =
-            disk_change(root, &(DiskChange){.remove = {&record->files.items[i].path, 1}}, error);
+    /* A reboot empties /run, and kubelet waits for a file there. If /var is full or read-only, that
+     * must not stop kubelet, which is what frees space. */
+    int result = applied.record_result =
+        write_all(&change, files_before_record, &applied.record_error);
+    *error = applied.record_error;
+    if (result < 0 && change.own && !change.needs_more_than_run) {
+        applied.undone.count = 0;
+        result = disk_change(config->root, &change.in_run, error);
+    }
     if (result < 0)
         return result;
-    if (changed.files.count || record->files.count > kept)
-        log_info("wrote %zu of %zu files, and removed %zu", changed.files.count, kept,
-                 record->files.count - kept);
-    record->files.count = kept;
+
+    record->files.count = plan->files.files.count;
     VECTOR_EACH (file, &record->files)
         file->replaces = (Bytes){0};
-    return record_save(root, record, error);
-}
-
-int apply_settle(const char *root, Error *error) {
-    SCOPED_ARENA Arena *arena = arena_new();
-    Record *record = record_load(arena, root);
-    if (!record)
-        return 0;
-    record->pending = 0;
-    return record_save(root, record, error);
+    if (applied.record_result == 0) {
+        log_change(&change, record->files.count);
+        applied.record_result = record_save(config->root, record, &applied.record_error);
+    }
+    *ret_applied = applied;
+    return 0;
 }

@@ -1,4 +1,8 @@
-/* The serial console, which is all that is left of a node that has been thrown away. */
+/* The serial console. A cloud keeps its output after the instance is terminated, so it is the one
+ * place where an operator can still read why a node did not join. Each change is one block of
+ * lines. */
+
+#include "console.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -8,7 +12,6 @@
 #include "nodeboot/daemon/daemon.h"
 #include "nodeboot/disk/disk.h"
 #include "nodeboot/net/loop.h"
-#include "problems.h"
 
 /* EC2 keeps the last 64 KiB, so a problem that comes and goes must not push the boot out of it. */
 enum { FREE_BLOCKS = 30 };
@@ -42,20 +45,20 @@ static bool write_block(const char *path, Bytes block) {
 
 void console_update(Console *console, const Doc *status, bool is_ending) {
     SCOPED_ARENA Arena *arena = arena_new();
-    Buffer news = {arena};
+    Buffer content = {arena};
     DOC_EACH (problem, doc_get(status, "problems"))
-        buffer_printf(&news, "%s ", problem_label_of(arena, problem->value));
-    bool is_well = !news.size && doc_bool(doc_get(status, "ready"), false);
-    buffer_add(&news, is_well ? "ready" : "");
+        buffer_printf(&content, "%s ", problem_label_of(arena, problem->value));
+    bool is_healthy = !content.size && doc_bool(doc_get(status, "ready"), false);
+    buffer_add(&content, is_healthy ? "ready" : "");
 
     uint64_t now = now_monotonic_usec();
-    bool is_due = news.size && !text_equal(news.data, console->shown) &&
+    bool is_due = content.size && !text_equal(content.data, console->shown) &&
                   (console->blocks < FREE_BLOCKS || now > console->last_usec + QUIET_USEC);
-    if (!console->root || (is_ending ? is_well : !is_due) ||
+    if (!console->root || (is_ending ? is_healthy : !is_due) ||
         !write_block(disk_path(arena, console->root, "/dev/console"),
                      block_of(arena, status, is_ending)))
         return;
-    snprintf(console->shown, sizeof(console->shown), "%s", buffer_text(&news));
+    snprintf(console->shown, sizeof(console->shown), "%s", buffer_text(&content));
     console->blocks++;
     console->last_usec = now;
 }

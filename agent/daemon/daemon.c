@@ -1,43 +1,198 @@
+/* The daemon owns the node's state, and is the only caller of its parts.
+ *
+ * A part never calls another. When its report has changed it calls `on_changed`, which only arms
+ * one deferred event. That event does the same four things each time:
+ *
+ *   take the parts' reports -> decide the policy -> tell the parts -> publish the status
+ *
+ * Telling a part can change its report, so the first three repeat until nothing changes. The status
+ * is therefore never published halfway, and nothing is entered twice. */
+
+#include "nodeboot/daemon/daemon.h"
+
 #include <signal.h>
 #include <sys/stat.h>
-#include <systemd/sd-daemon.h>
 #include <systemd/sd-event.h>
 
+#include "listener.h"
 #include "nodeboot/base/log.h"
-#include "state.h"
+#include "server.h"
+#include "stack_signal.h"
+#include "timeline.h"
 
-const char *const unit_programs[UNIT_COUNT] = {
-    [UNIT_CONTAINERD] = "containerd", [UNIT_KUBELET] = "kubelet"};
+typedef struct {
+    Loop *loop;
+    sd_event_source *update;
+    bool has_changed, is_told_to_stop, has_stopped;
+    NodeState state;
+    Timeline timeline;
 
-const char *const unit_names[UNIT_COUNT] = {
-    [UNIT_CONTAINERD] = "containerd.service", [UNIT_KUBELET] = "kubelet.service"};
+    Loader *loader;
+    Supervisor *supervisor;
+    ScriptRunner *script_runner;
+    Joiner *joiner;
+    Monitor *monitor;
+    Reconciler *reconciler;
+    InterruptionWatcher *interruptions;
+    StackSignaller *signaller;
+    Status *status;
+    Server *server;
+} Daemon;
 
-void daemon_changed(Daemon *daemon) {
-    joiner_update(daemon->joiner);
-    examiner_update(daemon->examiner);
-    timeline_update(daemon);
-    lookout_update(daemon->lookout);
-    signaller_update(daemon->signaller);
-    if (status_publish(daemon))
-        server_wake(daemon->server);
+static void on_changed(void *object) {
+    Daemon *daemon = object;
+    daemon->has_changed = true;
+    sd_event_source_set_enabled(daemon->update, SD_EVENT_ONESHOT);
 }
 
-void daemon_reload(Daemon *daemon) {
-    daemon->is_reloading = true;
-    status_begin_reload(daemon);
-    configurer_start(daemon->configurer);
-    daemon_changed(daemon);
+static NodeState take_reports(Daemon *daemon) {
+    NodeState state = {.manages_units = daemon->state.manages_units,
+                       .daemon_is_stopping = daemon->is_told_to_stop,
+                       .load = loader_take_report(daemon->loader),
+                       .scripts = script_runner_report(daemon->script_runner),
+                       .supervisor = supervisor_report(daemon->supervisor),
+                       .join = joiner_take_report(daemon->joiner),
+                       .monitor = monitor_take_report(daemon->monitor),
+                       .files = reconciler_take_report(daemon->reconciler),
+                       .interruptions = interruption_watcher_report(daemon->interruptions),
+                       .signal_problem = stack_signaller_report(daemon->signaller)};
+    /* On the way down units stop and systemd refuses jobs by design. That is no problem of the
+     * node's, and must not hide the one that it had. */
+    if (state.supervisor.machine_is_stopping) {
+        const NodeState *before = &daemon->state;
+        state.scripts = before->scripts;
+        state.supervisor.host_problem = before->supervisor.host_problem;
+        state.supervisor.resolver_problem = before->supervisor.resolver_problem;
+        state.supervisor.systemd_problem = before->supervisor.systemd_problem;
+        state.monitor.verdict = before->monitor.verdict;
+        state.signal_problem = before->signal_problem;
+    }
+    return state;
+}
+
+/* The one place where the state changes. */
+static void set_state(Daemon *daemon, const NodeState *state) {
+    node_state_log_changes(&daemon->state, state);
+    config_replace(&daemon->state.load.config, state->load.config);
+    daemon->state = *state;
+}
+
+static void reach_steps(Daemon *daemon, const Policy *policy) {
+    const NodeState *state = &daemon->state;
+    const UnitState *units = state->supervisor.units;
+    bool units_count = policy->monitor == MONITOR_UNITS;
+    const struct {
+        const char *name;
+        bool is_reached;
+    } steps[] = {
+        {"started", true},
+        {"fetched", state->load.has_fetched},
+        {"configured", state->load.config && plan_has_files(state->load.config->plan)},
+        {"scripts", state->scripts.progress == SCRIPTS_ENDED},
+        {"containerd", units_count && unit_is_running(&units[UNIT_CONTAINERD])},
+        {"kubelet", units_count && unit_is_running(&units[UNIT_KUBELET])},
+        {"registered", state->join.state == JOIN_REGISTERED},
+        {"ready", policy->phase == PHASE_READY},
+    };
+    ARRAY_EACH (step, steps) {
+        if (step->is_reached)
+            timeline_reach(&daemon->timeline, step->name);
+    }
+}
+
+static void tell_supervisor(Daemon *daemon, const Policy *policy, bool is_new_config) {
+    const NodeState *state = &daemon->state;
+    supervisor_update(daemon->supervisor, policy_for_supervisor(state, policy, is_new_config));
+
+    /* Saving the record syncs the disk, which must not come between two quick calls to systemd. */
+    SupervisorStep step = state->supervisor.state.step;
+    if (!daemon->has_changed && (step == SUPERVISOR_IDLE || step == SUPERVISOR_PREPARE_BACKOFF ||
+                                 step == SUPERVISOR_CONNECTING))
+        loader_keep_pending(daemon->loader, supervisor_pending(&state->supervisor.state));
+}
+
+static void tell_loader(Daemon *daemon) {
+    const NodeState *state = &daemon->state;
+    const ProblemSlot *failure = &state->scripts.failure;
+    loader_set_scripts(daemon->loader, state->scripts.progress == SCRIPTS_ENDED,
+                       failure->is_active ? failure->evidence : NULL);
+    if (state->join.state == JOIN_READY)
+        loader_trust_name(daemon->loader);
+    else if (state->join.name_is_refused || state->monitor.name_is_refused)
+        loader_doubt_name(daemon->loader);
+}
+
+static void tell_parts(Daemon *daemon, const Policy *policy, bool is_new_config) {
+    const NodeState *state = &daemon->state;
+    const Config *config = state->load.config;
+    const UnitState *units = state->supervisor.units;
+
+    /* If the joiner finds that its answer is out of date, the phase is too, and the others must not
+     * hear it. */
+    joiner_update(daemon->joiner, policy->confirm_join ? config : NULL, units);
+    bool phase_holds = !daemon->has_changed;
+    if (phase_holds) {
+        reach_steps(daemon, policy);
+        monitor_update(daemon->monitor, (MonitorInput){.mode = policy->monitor,
+                                                       .config = config,
+                                                       .units = units,
+                                                       .is_ready = policy->phase == PHASE_READY});
+    }
+    if (state->manages_units)
+        tell_supervisor(daemon, policy, is_new_config);
+    tell_loader(daemon);
+    script_runner_update(daemon->script_runner, policy->watch_scripts ? config : NULL, units,
+                         policy->start_scripts);
+    reconciler_update(daemon->reconciler, (ReconcilerInput){.config = config,
+                                                            .undone = state->load.undone,
+                                                            .watches = policy->watch_files,
+                                                            .units = units});
+    interruption_watcher_update(daemon->interruptions, policy->poll_notices ? config : NULL,
+                                state->manages_units && policy->phase != PHASE_STOPPING);
+    stack_signaller_update(daemon->signaller, policy->signal_stack ? config : NULL,
+                           doc_get(daemon->timeline.steps, "containerd") &&
+                               doc_get(daemon->timeline.steps, "kubelet"));
+}
+
+static int update(UNUSED sd_event_source *source, void *object) {
+    Daemon *daemon = object;
+    const NodeState *state = &daemon->state;
+    Policy policy;
+    do {
+        daemon->has_changed = false;
+        NodeState next = take_reports(daemon);
+        bool is_new_config = next.load.config != state->load.config;
+        /* The host tasks may have mounted a disk over our files. */
+        if (state->supervisor.state.step == SUPERVISOR_PREPARING_HOST &&
+            next.supervisor.state.step != SUPERVISOR_PREPARING_HOST)
+            reconciler_look(daemon->reconciler);
+        set_state(daemon, &next);
+        policy = policy_decide(state);
+        tell_parts(daemon, &policy, is_new_config);
+    } while (daemon->has_changed);
+    sd_event_source_set_enabled(daemon->update, SD_EVENT_OFF);
+
+    if (status_publish(daemon->status, state, policy.phase, daemon->timeline.steps))
+        server_wake(daemon->server);
+    if (state->manages_units && state->load.config)
+        timeline_save(&daemon->timeline);
+    daemon->has_stopped = state->daemon_is_stopping;
+    return 0;
+}
+
+static int64_t reload(void *object, const Doc *call) {
+    const Daemon *daemon = object;
+    return call && !loader_take_call(daemon->loader, call) ? 0 : loader_reload(daemon->loader);
 }
 
 static int on_signal(UNUSED sd_event_source *source, const struct signalfd_siginfo *info,
                      void *object) {
     Daemon *daemon = object;
-    if (info->ssi_signo == SIGHUP) {
-        daemon_reload(daemon);
-    } else {
-        daemon->is_stopping = true;
-        daemon_changed(daemon);
-    }
+    if (info->ssi_signo == SIGHUP)
+        reload(daemon, NULL);
+    else
+        daemon->is_told_to_stop = true;
+    on_changed(daemon);
     return 0;
 }
 
@@ -57,36 +212,62 @@ static int handle_signals(Daemon *daemon, Error *error) {
     return 0;
 }
 
-int daemon_run(const DaemonOptions *options, Error *error) {
-    SCOPED_ARENA Arena *arena = arena_new();
-    Daemon *daemon = ARENA_NEW(arena, Daemon);
-    *daemon =
-        (Daemon){arena, .options = *options, .manages_units = !*options->root && sd_booted() > 0};
-    umask(022);
+static void release(void *object) {
+    Daemon *daemon = object;
+    sd_event_source_disable_unref(daemon->update);
+    config_replace(&daemon->state.load.config, NULL);
+}
 
+/* The update comes before every other event. So no part acts on an old config after the loader has
+ * written a new one, and the socket never answers before there is a status. */
+static int set_up_loop(Daemon *daemon, Arena *arena, Error *error) {
     int result = loop_new(arena, &daemon->loop, error);
     if (result < 0 || (result = handle_signals(daemon, error)) < 0)
         return result;
-    if ((result = sd_event_set_watchdog(loop_event(daemon->loop), true)) < 0)
+    sd_event *event = loop_event(daemon->loop);
+    if ((result = sd_event_set_watchdog(event, true)) < 0)
         return error_set(error, result, "cannot feed the watchdog");
+    arena_defer(arena, release, daemon);
+    if ((result = sd_event_add_defer(event, &daemon->update, update, daemon)) < 0 ||
+        (result = sd_event_source_set_priority(daemon->update, SD_EVENT_PRIORITY_IMPORTANT)) < 0)
+        return error_set(error, result, "cannot set up the event loop");
+    return 0;
+}
 
-    status_init(daemon);
-    daemon->timeline = timeline_new(daemon);
+int daemon_run(const LoadOptions *options, const char *socket_path, Error *error) {
+    SCOPED_ARENA Arena *arena = arena_new();
+    Daemon *daemon = ARENA_NEW(arena, Daemon);
+    bool manages_units = daemon->state.manages_units = options->manages_units;
+    umask(022);
+    int result = set_up_loop(daemon, arena, error);
+    /* The socket comes first: a second daemon must fail before it touches the files of the first.
+     */
+    int listener = result < 0 ? result : listener_open(arena, options->root, socket_path, error);
+    if (listener < 0)
+        return listener;
 
-    daemon->configurer = configurer_new(daemon);
-    daemon->supervisor = supervisor_new(daemon);
-    daemon->joiner = joiner_new(daemon);
-    daemon->examiner = examiner_new(daemon);
-    daemon->reconciler = reconciler_new(daemon);
-    daemon->lookout = lookout_new(daemon);
-    daemon->signaller = signaller_new(daemon);
-    if ((result = server_new(daemon, &daemon->server, error)) < 0)
+    Loop *loop = daemon->loop;
+    daemon->timeline = timeline_new(arena, manages_units);
+    daemon->status =
+        status_new(loop, arena, manages_units || *options->root ? options->root : NULL);
+    daemon->loader =
+        loader_new(loop, arena, options, daemon->timeline.is_restart, on_changed, daemon);
+    daemon->supervisor = supervisor_new(loop, arena, on_changed, daemon);
+    daemon->script_runner = script_runner_new(loop, arena, on_changed, daemon);
+    daemon->joiner = joiner_new(loop, arena, on_changed, daemon);
+    daemon->monitor = monitor_new(loop, arena, on_changed, daemon);
+    daemon->reconciler = reconciler_new(loop, arena, on_changed, daemon);
+    daemon->interruptions = interruption_watcher_new(loop, arena, on_changed, daemon);
+    daemon->signaller = stack_signaller_new(loop, arena, on_changed, daemon);
+    Backend backend = {status_published(daemon->status), reload, daemon};
+    if ((result = server_new(loop, arena, listener, backend, &daemon->server, error)) < 0)
         return result;
 
-    if (!daemon->manages_units)
+    /* Connecting now lets systemd answer while the metadata service does. */
+    if (manages_units)
+        supervisor_start(daemon->supervisor);
+    else
         log_info("%s, so nodeboot only writes files: it starts no unit and runs no script",
                  *options->root ? "--root is given" : "systemd is not running");
-    configurer_start(daemon->configurer);
-    daemon_changed(daemon);
-    return loop_run_until(daemon->loop, &daemon->is_stopping, error);
+    return loop_run_until(loop, &daemon->has_stopped, error);
 }

@@ -1,10 +1,12 @@
-/* The status document. docs/socket.md has each key. */
+/* The node's state as the status document, and as words. docs/socket.md has each key. The keys are
+ * public, so one may be added here but none may change. */
+
+#include "describe.h"
 
 #include "nodeboot/base/clock.h"
-#include "state.h"
 
 static Doc *describe_node(Arena *arena, const Config *config) {
-    if (!config || config->plan->awaits_input)
+    if (!config || !plan_has_files(config->plan))
         return doc_new(arena, DOC_NULL, (Origin){0});
     const Spec *spec = &config->plan->spec;
     Strings dns = doc_strings(arena, spec_get(spec, SETTING_DNS));
@@ -18,24 +20,41 @@ static Doc *describe_node(Arena *arena, const Config *config) {
     return node;
 }
 
-static void describe_units(const Daemon *daemon, Doc *units) {
-    for (Unit unit = 0; unit < UNIT_COUNT && *daemon->units[unit].active; unit++) {
-        const Facts *facts = &daemon->config->facts;
-        const UnitState *state = &daemon->units[unit];
-        Doc *item = doc_ensure(units, unit_programs[unit], DOC_MAP);
+static void describe_units(const NodeState *state, Doc *units) {
+    const Config *config = state->load.config;
+    for (Unit unit = 0; config && unit < PROGRAM_COUNT; unit++) {
+        const UnitState *each = &state->supervisor.units[unit];
+        if (!unit_is_known(each))
+            continue;
+        Doc *item = doc_ensure(units, program_names[unit], DOC_MAP);
         doc_set_string(item, "version",
-                       unit == UNIT_KUBELET ? facts->kubelet_version : facts->containerd_version);
-        doc_set_string(item, "activeState", state->active);
-        doc_set_string(item, "subState", state->sub);
-        doc_set_int(item, "pid", state->pid);
+                       unit == UNIT_KUBELET ? config->facts.kubelet_version
+                                            : config->facts.containerd_version);
+        doc_set_string(item, "activeState", each->active);
+        doc_set_string(item, "subState", each->sub);
+        doc_set_int(item, "pid", each->pid);
         Doc *restarts = doc_ensure(item, "restarts", DOC_MAP);
-        doc_set_int(restarts, "systemd", state->restarts);
-        doc_set_int(restarts, "nodeboot", daemon->restarts[unit]);
+        doc_set_int(restarts, "systemd", each->restarts);
+        doc_set_int(restarts, "nodeboot", state->supervisor.restarts[unit]);
     }
 }
 
-static void describe_timeline(const Daemon *daemon, Doc *list) {
-    DOC_EACH (step, daemon->timeline) {
+static void describe_notices(const Notices *notices, Doc *list) {
+    VECTOR_EACH (notice, notices) {
+        Doc *item = doc_new_map(list->arena);
+        doc_set_string(item, "kind", notice_kind_names[notice->kind]);
+        doc_set_string(item, "id", notice->id);
+        doc_set_string(item, "reason", notice->reason);
+        doc_set_string(item, "deadline",
+                       notice->deadline_usec ? timestamp_format(list->arena, notice->deadline_usec)
+                                             : NULL);
+        doc_set_bool(item, "endsInstance", notice->effect == EFFECT_ENDS);
+        doc_append(list, item);
+    }
+}
+
+static void describe_timeline(const Doc *timeline, Doc *list) {
+    DOC_EACH (step, timeline) {
         Doc *item = doc_new_map(list->arena);
         doc_set_string(item, "step", step->key);
         doc_set_int(item, "sinceBootMs", doc_int(step->value, 0));
@@ -43,25 +62,70 @@ static void describe_timeline(const Daemon *daemon, Doc *list) {
     }
 }
 
-Doc *daemon_describe(const Daemon *daemon, Arena *arena) {
-    const Status *status = &daemon->status;
+Doc *describe_status(Arena *arena, const NodeState *state, Phase phase, const Doc *timeline) {
+    const LoaderReport *load = &state->load;
+    NodeProblems problems = node_state_problems(state);
     Doc *doc = doc_new_map(arena);
-    doc_set_string(doc, "phase", phase_names[status->phase]);
-    doc_set_bool(doc, "ready", status->phase == PHASE_READY);
-    doc_set_string(doc, "summary", status->summary);
-    doc_set_string(doc, "since", timestamp_format(arena, status->since_usec));
-    doc_set(doc, "problems", problems_describe(arena, &daemon->problems));
-    doc_set(doc, "node", describe_node(arena, daemon->config));
-    describe_units(daemon, doc_ensure(doc, "units", DOC_MAP));
-    reconciler_describe(daemon->reconciler, doc_ensure(doc, "drift", DOC_MAP));
-    lookout_describe(daemon->lookout, doc_ensure(doc, "notices", DOC_LIST));
-    describe_timeline(daemon, doc_ensure(doc, "timeline", DOC_LIST));
+    doc_set_string(doc, "phase", phase_names[phase]);
+    doc_set_bool(doc, "ready", phase == PHASE_READY);
+    doc_set_string(doc, "summary", NULL);
+    doc_set_string(doc, "since", NULL);
+    doc_set(doc, "problems",
+            problem_slots_describe(arena, problems.slots, COUNT_OF(problems.slots)));
+    doc_set(doc, "node", describe_node(arena, load->config));
+    describe_units(state, doc_ensure(doc, "units", DOC_MAP));
+    doc_set(doc, "drift", doc_copy(arena, state->files.drift));
+    describe_notices(state->interruptions.notices, doc_ensure(doc, "notices", DOC_LIST));
+    describe_timeline(timeline, doc_ensure(doc, "timeline", DOC_LIST));
     doc_set(doc, "findings",
-            status->findings ? doc_copy(arena, status->findings)
-                             : doc_new(arena, DOC_LIST, doc->origin));
-    doc_set_bool(doc, "reloading", daemon->is_reloading);
-    doc_set_bool(doc, "upToDate", daemon->is_up_to_date);
-    doc_set_int(doc, "revision", status->revision);
+            load->findings ? doc_copy(arena, load->findings)
+                           : doc_new(arena, DOC_LIST, doc->origin));
+    doc_set_bool(doc, "reloading", load->reloads_finished < load->reloads_requested);
+    Doc *reloads = doc_ensure(doc, "reloads", DOC_MAP);
+    doc_set_int(reloads, "requested", load->reloads_requested);
+    doc_set_int(reloads, "finished", load->reloads_finished);
+    doc_set_bool(doc, "upToDate", load->is_up_to_date);
+    doc_set_string(doc, "revision", NULL);
     doc_set_string(doc, "version", NODEBOOT_VERSION);
     return doc;
+}
+
+static const char *describe_wait(Arena *arena, const Config *config) {
+    switch (config->plan->hold) {
+    case HOLD_FOR_FILE:
+        return arena_printf(arena, "for %s to be delivered", config->plan->awaited_file);
+    case HOLD_FOR_CALL:
+        return "for a script to call /etc/eks/bootstrap.sh";
+    case HOLD_FOR_SCRIPTS:
+        return "for the user data's scripts to end";
+    case HOLD_IN_WARM_POOL:
+        return "for the instance to leave its warm pool";
+    case HOLD_NONE:
+    case HOLD_COUNT:
+        break;
+    }
+    return arena_printf(arena, "the files are written; kubelet is not started, since %s",
+                        *config->root ? "--root is given" : "systemd is not running");
+}
+
+const char *describe_activity(Arena *arena, const NodeState *state, Phase phase) {
+    const Config *config = state->load.config;
+    if (phase == PHASE_STOPPING)
+        return state->supervisor.machine_is_stopping ? "the machine is shutting down"
+                                                     : "kubelet is left as it is";
+    if (!config)
+        return phase == PHASE_FETCHING ? "reading the user data and the instance's facts"
+                                       : "working out the node's settings";
+    if (phase == PHASE_WAITING)
+        return describe_wait(arena, config);
+    if (phase == PHASE_STARTING)
+        return unit_is_known(&state->supervisor.units[UNIT_KUBELET])
+                   ? "waiting for containerd and kubelet to run"
+                   : "waiting for systemd to answer";
+    const Spec *spec = &config->plan->spec;
+    if (spec->auth.kind == AUTH_NONE)
+        return "kubelet runs standalone";
+    return arena_printf(
+        arena, phase == PHASE_READY ? "Node %s is Ready" : "waiting for Node %s to be Ready",
+        spec_text(spec, SETTING_NODE_NAME));
 }

@@ -1,6 +1,7 @@
-#include "drift.h"
+/* Drift is a change that someone else has made to one of our files. Before it is undone, their
+ * version is copied to /var/lib/nodeboot/undone, so that nobody's work is lost. */
 
-#include <sys/stat.h>
+#include "drift.h"
 
 #include "nodeboot/base/limits.h"
 #include "nodeboot/disk/disk.h"
@@ -9,10 +10,8 @@ enum { MAX_COPIES = 20 };
 
 Bytes drift_read(Arena *arena, const char *root, const char *path) {
     Bytes content = {0};
-    struct stat info;
     Error ignored;
-    if (stat(disk_path(arena, root, path), &info) == 0 && S_ISREG(info.st_mode))
-        disk_read(arena, root, path, LIMIT_EXPANDED_BYTES, &content, &ignored);
+    disk_read(arena, root, path, LIMIT_EXPANDED_BYTES, &content, &ignored);
     return content;
 }
 

@@ -1,7 +1,7 @@
 /* Our files as others have changed them. */
 #pragma once
 
-#include "nodeboot/render/render.h"
+#include "nodeboot/base/file.h"
 
 /* What the disk has in the place of one of our files. No data if that is not a regular file. */
 Bytes drift_read(Arena *arena, const char *root, const char *path);

@@ -1,30 +1,44 @@
 /* Confirms, with the node's own credentials, that the API server calls the node Ready.
  *
- * Ready alone can be stale, so the node's lease also has to be newer than the running kubelet.
- * After that nothing is asked until a unit starts again. Saying why it takes long is examine.c's
- * job. */
+ * It watches the Node until that is Ready, and then asks for the lease, to learn that this is about
+ * the kubelet that runs now. After that it asks nothing until containerd or kubelet starts again.
+ * Saying why a join takes long is the monitor's job. */
+
+#include "join.h"
 
 #include "nodeboot/doc/json.h"
-#include "nodeboot/kube/api.h"
-#include "state.h"
+#include "nodeboot/kube/heartbeat.h"
 
 #define WATCH_SECONDS 60
 #define STEADY_USEC (2 * USEC_PER_SEC)
 
 struct Joiner {
-    Daemon *daemon;
-    uint64_t started_usec[UNIT_COUNT]; /* of the processes that the answer is about */
-    bool is_active;
-    Timer *retry, *news;
-    unsigned failures;
+    Loop *loop;
+    Callback *changed;
+    void *owner;
+    JoinReport report;
+    const Config *config;
 
+    /* Of the processes that the answer is about. */
+    UnitState runs[PROGRAM_COUNT];
+    Heartbeat heartbeat;
+    bool is_confirmed;
+
+    Timer *retry;
+    unsigned failures;
     Arena *arena; /* of one attempt */
     KubeClient *client;
     const Doc *ready_node;
 };
 
-static void end_attempt(void *object) {
-    Joiner *joiner = object;
+static void set_state(Joiner *joiner, JoinState state) {
+    if (joiner->report.state == state)
+        return;
+    joiner->report.state = state;
+    joiner->changed(joiner->owner);
+}
+
+static void end_attempt(Joiner *joiner) {
     joiner->arena = arena_free(joiner->arena);
 }
 
@@ -34,34 +48,30 @@ static void try_later(Joiner *joiner, uint64_t limit_usec) {
 }
 
 static void on_refusal(Joiner *joiner, const HttpReply *reply) {
-    if (reply->status == 403)
-        configurer_doubt_name(joiner->daemon->configurer);
+    if (reply->status == 403) {
+        joiner->report.name_is_refused = true;
+        joiner->changed(joiner->owner);
+    }
     try_later(joiner, 10 * USEC_PER_SEC);
 }
 
-static void confirm(Joiner *joiner) {
-    end_attempt(joiner);
-    joiner->daemon->is_confirmed = true;
-    configurer_trust_name(joiner->daemon->configurer);
-}
-
 /* A kubelet that dies as it starts may get as far as renewing its lease, each time. */
-static bool kubelet_is_steady(const Joiner *joiner) {
-    const UnitState *kubelet = &joiner->daemon->units[UNIT_KUBELET];
-    return !kubelet->restarts ||
-           now_monotonic_usec() > kubelet->started_monotonic_usec + STEADY_USEC;
+static bool kubelet_is_steady(const Joiner *joiner, Moment now) {
+    const UnitState *kubelet = &joiner->runs[UNIT_KUBELET];
+    return !kubelet->restarts || now.monotonic_usec > kubelet->started_monotonic_usec + STEADY_USEC;
 }
 
 static void on_lease(void *object, const HttpReply *reply) {
     Joiner *joiner = object;
     const Doc *lease = reply->status == 200 ? json_parse(joiner->arena, reply->body) : NULL;
+    Moment now = {now_realtime_usec(), now_monotonic_usec()};
     if (!lease && reply->status != 404) {
         on_refusal(joiner, reply);
-    } else if (kubelet_is_steady(joiner) &&
-               kube_has_heartbeat_since(joiner->ready_node, lease,
-                                        joiner->started_usec[UNIT_KUBELET])) {
-        confirm(joiner);
-        daemon_changed(joiner->daemon);
+    } else if (heartbeat_is_fresh(&joiner->heartbeat, joiner->ready_node, lease, now) &&
+               kubelet_is_steady(joiner, now)) {
+        end_attempt(joiner);
+        joiner->is_confirmed = true;
+        set_state(joiner, JOIN_READY);
     } else {
         /* A node may not watch its lease. Asking about the Node again keeps that answer fresh. */
         try_later(joiner, (joiner->failures > 20 ? 10 : 1) * USEC_PER_SEC);
@@ -74,8 +84,7 @@ static bool on_node_event(void *object, Bytes line) {
     const Doc *event = json_parse(arena, line);
     if (!text_in(doc_text_at(event, "type"), STRINGS("ADDED", "MODIFIED")))
         return false;
-    joiner->daemon->is_registered = true;
-    timer_start(joiner->news, 0);
+    set_state(joiner, JOIN_REGISTERED);
     if (kube_is_ready(doc_get(event, "object")))
         joiner->ready_node = doc_get(json_parse(joiner->arena, line), "object");
     return joiner->ready_node;
@@ -112,52 +121,76 @@ static void on_logged_in(void *object, const Problem *problem) {
 
 static void start_attempt(void *object) {
     Joiner *joiner = object;
-    const Config *config = joiner->daemon->config;
     joiner->arena = arena_new();
     joiner->ready_node = NULL;
-    CloudJob job = daemon_job(joiner->daemon, config, joiner->arena, "kubelet");
-    job.done = on_logged_in;
-    job.owner = joiner;
-    joiner->client = kube_client_new(&job, "", &config->plan->spec);
-    if (joiner->client->awaits_certificate)
+    Job job = {.loop = joiner->loop, .arena = joiner->arena, .done = on_logged_in, .owner = joiner};
+    KubeAccess access = config_kube_access(joiner->config, joiner->arena);
+    joiner->client = kube_client_new(&job, &access);
+    if (joiner->client->awaits_certificate) {
+        set_state(joiner, JOIN_AWAITING_CERTIFICATE);
         try_later(joiner, 500 * USEC_PER_MSEC);
-    else
-        kube_log_in(joiner->client);
-}
-
-void joiner_update(Joiner *joiner) {
-    Daemon *daemon = joiner->daemon;
-    bool units_run = supervisor_units_run(daemon), are_the_same = true;
-    for (Unit unit = 0; unit < UNIT_COUNT; unit++) {
-        are_the_same &= joiner->started_usec[unit] == daemon->units[unit].started_usec;
-        joiner->started_usec[unit] = daemon->units[unit].started_usec;
-    }
-    if (joiner->is_active && (!units_run || !are_the_same)) {
-        end_attempt(joiner);
-        timer_stop(joiner->retry);
-        joiner->is_active = daemon->is_confirmed = false;
-    }
-    if (joiner->is_active || !units_run)
         return;
+    }
+    if (joiner->report.state < JOIN_WATCHING)
+        set_state(joiner, JOIN_WATCHING);
+    kube_log_in(joiner->client);
+}
 
-    joiner->is_active = true;
+/* True if either program is another process than before. */
+static bool take_runs(Joiner *joiner, const UnitState *units) {
+    bool is_new = false;
+    for (Unit unit = 0; unit < PROGRAM_COUNT; unit++) {
+        if (units[unit].started_monotonic_usec == joiner->runs[unit].started_monotonic_usec)
+            continue;
+        is_new = true;
+        joiner->runs[unit] = units[unit];
+        if (unit == UNIT_KUBELET)
+            joiner->heartbeat =
+                (Heartbeat){{units[unit].started_usec, units[unit].started_monotonic_usec}};
+    }
+    return is_new;
+}
+
+void joiner_update(Joiner *joiner, const Config *config, const UnitState units[UNIT_COUNT]) {
+    config_replace(&joiner->config, config);
+    bool is_new_run = config && take_runs(joiner, units);
+    if (config && !is_new_run && joiner->report.state != JOIN_OFF)
+        return;
+    end_attempt(joiner);
+    timer_stop(joiner->retry);
     joiner->failures = 0;
-    if (spec_is_on(&daemon->config->plan->spec, SETTING_STANDALONE))
-        confirm(joiner);
-    else
+    /* An answer still holds for the same processes, as it does after systemd has been out of reach.
+     */
+    joiner->is_confirmed &= !is_new_run;
+
+    if (!config) {
+        set_state(joiner, JOIN_OFF);
+    } else if (joiner->is_confirmed || config->plan->spec.auth.kind == AUTH_NONE) {
+        set_state(joiner, JOIN_READY);
+    } else {
+        set_state(joiner, JOIN_WATCHING);
         timer_start(joiner->retry, 0);
+    }
 }
 
-/* A stream's callback may not start or cancel a request, and a change can lead to either. */
-static void tell_news(void *daemon) {
-    daemon_changed(daemon);
+JoinReport joiner_take_report(Joiner *joiner) {
+    JoinReport report = joiner->report;
+    joiner->report.name_is_refused = false;
+    return report;
 }
 
-Joiner *joiner_new(Daemon *daemon) {
-    Joiner *joiner = ARENA_NEW(daemon->arena, Joiner);
-    *joiner =
-        (Joiner){daemon, .retry = timer_new(daemon->loop, daemon->arena, start_attempt, joiner),
-                 .news = timer_new(daemon->loop, daemon->arena, tell_news, daemon)};
-    arena_defer(daemon->arena, end_attempt, joiner);
+static void release(void *object) {
+    Joiner *joiner = object;
+    end_attempt(joiner);
+    config_replace(&joiner->config, NULL);
+}
+
+Joiner *joiner_new(Loop *loop, Arena *arena, Callback *changed, void *owner) {
+    Joiner *joiner = ARENA_NEW(arena, Joiner);
+    *joiner = (Joiner){.loop = loop,
+                       .changed = changed,
+                       .owner = owner,
+                       .retry = timer_new(loop, arena, start_attempt, joiner)};
+    arena_defer(arena, release, joiner);
     return joiner;
 }

@@ -1,3 +1,6 @@
+/* The listening socket. On a node, nodeboot.socket makes it, so that clients can connect while the
+ * daemon starts again. Anywhere else the daemon makes its own. */
+
 #include "listener.h"
 
 #include <errno.h>
@@ -35,7 +38,7 @@ static void remove_if_stale(const struct sockaddr_un *address) {
     close(probe);
 }
 
-int listener_open(Arena *arena, const DaemonOptions *options, Error *error) {
+int listener_open(Arena *arena, const char *root, const char *socket_path, Error *error) {
     if (sd_listen_fds(true) > 0) {
         if (sd_is_socket_unix(SD_LISTEN_FDS_START, SOCK_STREAM, true, NULL, 0) <= 0)
             return error_set(error, ENOTSOCK, "systemd did not pass a listening Unix socket");
@@ -43,14 +46,12 @@ int listener_open(Arena *arena, const DaemonOptions *options, Error *error) {
         return SD_LISTEN_FDS_START;
     }
 
-    const char *path = options->socket_path ? options->socket_path
-                                            : disk_path(arena, options->root, DEFAULT_SOCKET_PATH);
+    const char *path = socket_path ? socket_path : disk_path(arena, root, DEFAULT_SOCKET_PATH);
     Listener *listener = ARENA_NEW(arena, Listener);
     if (strlen(path) >= sizeof(listener->address.sun_path))
         return error_set(error, ENAMETOOLONG, "cannot listen on %s (give a shorter --socket)",
                          path);
-    int result =
-        options->socket_path ? 0 : disk_make_directories(options->root, "/run/nodeboot", error);
+    int result = socket_path ? 0 : disk_make_directories(root, "/run/nodeboot", error);
     if (result < 0)
         return result;
 

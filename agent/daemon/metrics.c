@@ -1,7 +1,11 @@
-/* The status document in Prometheus's text format. docs/socket.md has each metric. */
+/* The status document in Prometheus's text format. The metrics are made from that document and
+ * nothing else, so the two cannot disagree. docs/socket.md has each metric. */
+
+#include "metrics.h"
 
 #include "nodeboot/base/clock.h"
-#include "state.h"
+#include "nodeboot/daemon/daemon.h"
+#include "policy.h"
 
 typedef struct {
     Buffer out;
@@ -37,13 +41,21 @@ static void write_problem_count(Writer *writer, const Doc *status) {
     sample(writer, NULL, (double)doc_count(doc_get(status, "problems")));
 }
 
+/* Two problems can have the same labels, and Prometheus refuses a series that comes twice. */
 static void write_problems(Writer *writer, const Doc *status) {
-    DOC_EACH (problem, doc_get(status, "problems"))
+    Arena *arena = writer->out.arena;
+    Strings written = {0};
+    DOC_EACH (problem, doc_get(status, "problems")) {
+        const char *label = problem_label_of(arena, problem->value);
+        if (strings_contain(&written, label))
+            continue;
+        VECTOR_PUSH(arena, &written, label);
         sample(writer,
                STRINGS("code", doc_text_at(problem->value, "code"), "cause",
                        doc_text_at(problem->value, "cause"), "link",
                        doc_text_at(problem->value, "link")),
                1);
+    }
 }
 
 static void write_findings(Writer *writer, const Doc *status) {
@@ -82,7 +94,7 @@ static void write_undone(Writer *writer, const Doc *status) {
 }
 
 static void write_notices(Writer *writer, const Doc *status) {
-    for (const char *const *kind = STRINGS("spot", "rebalance", "scheduled"); *kind; kind++) {
+    ARRAY_EACH (kind, notice_kind_names) {
         unsigned count = 0;
         DOC_EACH (notice, doc_get(status, "notices"))
             count += text_equal(doc_text_at(notice->value, "kind"), *kind);

@@ -1,3 +1,6 @@
+/* How a problem is kept, and how it looks in the journal and in the status document. The journal
+ * gets an entry with fields, so that a log shipper can match on the code. */
+
 #include "problems.h"
 
 #include <stdio.h>
@@ -11,48 +14,43 @@
 
 #define PROBLEM_MESSAGE_ID "5b0d3a7e91c84f62a4e1d7c09f3b6e28"
 
-static void log_problem(const Standing *standing) {
+static void log_problem(const ProblemSlot *slot) {
     SCOPED_ARENA Arena *arena = arena_new();
-    const ProblemKind *kind = problem_kind(standing->code);
-    const char *message = arena_printf(arena, "%s: %s; %s", problem_label(arena, standing->code),
-                                       standing->evidence, kind->remedy);
+    const ProblemKind *kind = problem_kind(slot->code);
+    const char *message = arena_printf(arena, "%s: %s; %s", problem_label(arena, slot->code),
+                                       slot->evidence, kind->remedy);
     if (!log_is_journal() ||
         sd_journal_send("MESSAGE=%s", message, "PRIORITY=%d", LOG_ERR,
                         "MESSAGE_ID=" PROBLEM_MESSAGE_ID, "NODEBOOT_CODE=%s", kind->code,
                         "NODEBOOT_CAUSE=%s", kind->cause ? kind->cause : "", "NODEBOOT_LINK=%s",
-                        link_name(kind->link), "NODEBOOT_EVIDENCE=%s", standing->evidence,
+                        link_name(kind->link), "NODEBOOT_EVIDENCE=%s", slot->evidence,
                         "NODEBOOT_REMEDY=%s", kind->remedy, NULL) < 0)
         log_error("%s", message);
 }
 
-void problems_set(Problems *problems, Concern concern, const Problem *problem) {
-    SCOPED_ARENA Arena *arena = arena_new();
-    Standing *standing = &problems->of[concern];
+void problem_slot_set(ProblemSlot *slot, const Problem *problem) {
     if (!problem) {
-        if (standing->is_present)
-            log_info("no longer: %s", problem_label(arena, standing->code));
-        standing->is_present = false;
+        slot->is_active = false;
         return;
     }
-    bool is_new = !standing->is_present || standing->code != problem->code;
-    if (is_new)
-        *standing = (Standing){true, problem->code, .since_usec = now_realtime_usec()};
-
-    /* Cut first, so that a character cut in two is corrected. */
+    SCOPED_ARENA Arena *arena = arena_new();
+    /* The second pass repairs a character that the cut has split in two. */
     const char *evidence = redact_message(arena, problem->evidence);
     evidence = redact_message(
-        arena, arena_printf(arena, "%.*s", (int)sizeof(standing->evidence) - 1, evidence));
-    snprintf(standing->evidence, sizeof(standing->evidence), "%s", evidence);
-    if (is_new)
-        log_problem(standing);
+        arena, arena_printf(arena, "%.*s", (int)sizeof(slot->evidence) - 1, evidence));
+    if (!slot->is_active || slot->code != problem->code)
+        *slot = (ProblemSlot){true, problem->code, .since_usec = now_realtime_usec()};
+    snprintf(slot->evidence, sizeof(slot->evidence), "%s", evidence);
 }
 
-const Standing *problems_first(const Problems *problems) {
-    ARRAY_EACH (standing, problems->of) {
-        if (standing->is_present)
-            return standing;
-    }
-    return NULL;
+void problem_slot_log_change(const ProblemSlot *before, const ProblemSlot *after) {
+    if (before->is_active == after->is_active && before->code == after->code)
+        return;
+    SCOPED_ARENA Arena *arena = arena_new();
+    if (before->is_active)
+        log_info("problem cleared: %s", problem_label(arena, before->code));
+    if (after->is_active)
+        log_problem(after);
 }
 
 Doc *problem_describe(Arena *arena, const Problem *problem) {
@@ -71,15 +69,22 @@ const char *problem_label_of(Arena *arena, const Doc *problem) {
     return arena_printf(arena, "%s%s%s", doc_text_at(problem, "code"), *cause ? "/" : "", cause);
 }
 
-Doc *problems_describe(Arena *arena, const Problems *problems) {
+static bool is_repeat(const ProblemSlot *const *slots, size_t index) {
+    for (size_t i = 0; i < index; i++) {
+        if (slots[i]->is_active && slots[i]->code == slots[index]->code &&
+            text_equal(slots[i]->evidence, slots[index]->evidence))
+            return true;
+    }
+    return false;
+}
+
+Doc *problem_slots_describe(Arena *arena, const ProblemSlot *const *slots, size_t count) {
     Doc *list = doc_new(arena, DOC_LIST, (Origin){0});
-    bool is_listed[PROBLEM_COUNT] = {0};
-    ARRAY_EACH (standing, problems->of) {
-        if (!standing->is_present || is_listed[standing->code])
+    for (size_t i = 0; i < count; i++) {
+        if (!slots[i]->is_active || is_repeat(slots, i))
             continue;
-        is_listed[standing->code] = true;
-        Doc *item = problem_describe(arena, &(Problem){standing->code, standing->evidence});
-        doc_set_string(item, "since", timestamp_format(arena, standing->since_usec));
+        Doc *item = problem_describe(arena, &(Problem){slots[i]->code, slots[i]->evidence});
+        doc_set_string(item, "since", timestamp_format(arena, slots[i]->since_usec));
         doc_append(list, item);
     }
     return list;

@@ -1,57 +1,72 @@
-/* What the socket answers. docs/socket.md describes each route. */
+/* What the socket answers, as a table of routes. docs/socket.md describes each. A route reads the
+ * status as it was last published. One that asks for a reload answers with a later status, which
+ * shows that. */
+
+#include "routes.h"
 
 #include "nodeboot/doc/json.h"
-#include "state.h"
 
 static Response reply(Arena *arena, unsigned status, const char *key, const char *text) {
     Doc *body = doc_new_map(arena);
     doc_set_string(body, key, text);
-    return (Response){status, body};
+    return (Response){status, json_write(arena, body, JSON_INDENTED)};
 }
 
-static Response get_status(Daemon *daemon, Arena *arena, UNUSED Bytes request) {
-    return (Response){200, daemon_describe(daemon, arena)};
+static Response get_status(const Backend *backend, UNUSED Arena *arena, const Request *request) {
+    int64_t revision;
+    if (request->after && text_to_int(request->after, &revision) &&
+        revision == backend->status->revision)
+        return (Response){200, .wait = {revision + 1, .is_long_poll = true}};
+    return (Response){200};
 }
 
-static Response get_health(UNUSED Daemon *daemon, Arena *arena, UNUSED Bytes request) {
+static Response get_health(UNUSED const Backend *backend, Arena *arena,
+                           UNUSED const Request *request) {
     return reply(arena, 200, "summary", "ok");
 }
 
-static Response get_readiness(Daemon *daemon, Arena *arena, UNUSED Bytes request) {
-    return reply(arena, daemon->status.phase == PHASE_READY ? 200 : 503, "summary",
-                 daemon->status.summary);
+static Response get_readiness(const Backend *backend, Arena *arena, UNUSED const Request *request) {
+    return reply(arena, backend->status->is_ready ? 200 : 503, "summary", backend->status->summary);
 }
 
-static Response get_metrics(Daemon *daemon, Arena *arena, UNUSED Bytes request) {
-    return (Response){200, .metrics = metrics_write(arena, daemon_describe(daemon, arena))};
+static Response get_metrics(const Backend *backend, UNUSED Arena *arena,
+                            UNUSED const Request *request) {
+    return (Response){200, backend->status->metrics,
+                      .content_type = "text/plain; version=0.0.4; charset=utf-8"};
 }
 
-static Response get_config(Daemon *daemon, Arena *arena, UNUSED Bytes request) {
-    if (!daemon->config)
+static Response get_config(const Backend *backend, Arena *arena, UNUSED const Request *request) {
+    const Config *config = backend->status->config;
+    if (!config)
         return reply(arena, 503, "error", "the node has no settings yet");
     Doc *body = doc_new_map(arena);
-    doc_set(body, "settings", spec_describe(arena, &daemon->config->plan->spec));
-    doc_set(body, "facts", facts_to_doc(arena, &daemon->config->facts));
+    doc_set(body, "settings", spec_describe(arena, &config->plan->spec));
+    doc_set(body, "facts", facts_to_doc(arena, &config->facts));
     Doc *files = doc_ensure(body, "files", DOC_LIST);
-    VECTOR_EACH (file, &daemon->config->plan->files.files)
+    VECTOR_EACH (file, &config->plan->files.files)
         doc_append(files, doc_new_string(arena, file->path, files->origin));
-    return (Response){200, body};
+    return (Response){200, json_write(arena, body, JSON_INDENTED)};
 }
 
-static Response post_reload(Daemon *daemon, Arena *arena, UNUSED Bytes request) {
-    daemon_reload(daemon);
-    return (Response){202, daemon_describe(daemon, arena)};
+static Response post_reload(const Backend *backend, UNUSED Arena *arena,
+                            UNUSED const Request *request) {
+    backend->reload(backend->owner, NULL);
+    return (Response){202, .wait = {backend->status->revision + 1}};
 }
 
-static Response post_call(Daemon *daemon, Arena *arena, Bytes request) {
-    if (!configurer_take_call(daemon->configurer, json_parse(arena, request)))
+/* The answer waits for the outcome. A refused call is dropped and the next load succeeds, so a
+ * caller that had to ask again could miss the refusal. */
+static Response post_call(const Backend *backend, Arena *arena, const Request *request) {
+    const Doc *call = json_parse(arena, request->body);
+    int64_t number = call ? backend->reload(backend->owner, call) : 0;
+    if (!number)
         return reply(arena, 400, "error", "this is not a call of bootstrap.sh or nodeadm");
-    return post_reload(daemon, arena, request);
+    return (Response){202, .wait = {.reloads_finished = number}};
 }
 
 static const struct {
     const char *method, *path;
-    Response (*answer)(Daemon *daemon, Arena *arena, Bytes request);
+    Response (*answer)(const Backend *backend, Arena *arena, const Request *request);
     bool is_privileged;
 } routes[] = {
     {"GET", "/v1/status", get_status},
@@ -63,7 +78,7 @@ static const struct {
     {"GET", "/readyz", get_readiness},
 };
 
-Response routes_answer(Daemon *daemon, Arena *arena, const Request *request) {
+Response routes_answer(const Backend *backend, Arena *arena, const Request *request) {
     const char *method = text_equal(request->method, "HEAD") ? "GET" : request->method;
     ARRAY_EACH (route, routes) {
         if (!text_equal(route->path, request->path))
@@ -76,7 +91,7 @@ Response routes_answer(Daemon *daemon, Arena *arena, const Request *request) {
         }
         if (route->is_privileged && !request->is_privileged)
             return reply(arena, 403, "error", "only root, or the daemon's own user, may do this");
-        return route->answer(daemon, arena, request->body);
+        return route->answer(backend, arena, request);
     }
     return reply(arena, 404, "error", "there is no such route; try /v1/status");
 }

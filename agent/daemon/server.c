@@ -1,4 +1,11 @@
-/* libmicrohttpd on the event loop. We accept connections ourselves, to know whose they are. */
+/* The status socket's HTTP server: libmicrohttpd, driven by our event loop.
+ *
+ * We accept connections ourselves, to know whose they are. Other users get a share of the
+ * connections and a time limit, so that they cannot lock root out. A request that waits for a later
+ * status is suspended. libmicrohttpd then stops looking at its socket, so we watch that for a
+ * hang-up. */
+
+#include "server.h"
 
 #include <errno.h>
 #include <microhttpd.h>
@@ -6,24 +13,31 @@
 #include <systemd/sd-event.h>
 #include <unistd.h>
 
-#include "listener.h"
 #include "nodeboot/base/limits.h"
-#include "nodeboot/doc/json.h"
-#include "state.h"
 
-enum { MAX_CONNECTIONS = 256, MAX_UNPRIVILEGED = 64, IDLE_SECONDS = 10 };
+enum { MAX_CONNECTIONS = 256, MAX_LONG_POLLS = 192, MAX_UNPRIVILEGED = 64, IDLE_SECONDS = 10 };
 
-#define LONGEST_WAIT_USEC (20 * USEC_PER_SEC)
+#define LONG_POLL_USEC (20 * USEC_PER_SEC)
 /* A connection that trickles is never idle. */
 #define GUEST_LIFE_USEC (30 * USEC_PER_SEC)
 
+/* One request and its answer. */
+typedef struct {
+    Server *server;
+    struct MHD_Connection *connection;
+    Buffer body; /* its arena holds the exchange */
+    Response response;
+    Arena *wait_arena; /* while it is suspended */
+} Exchange;
+
 struct Server {
-    Daemon *daemon;
+    Loop *loop;
+    Backend backend;
     struct MHD_Daemon *mhd;
     sd_event_source *listening, *serving;
-    Timer *run, *wait_deadline;
+    Timer *run;
     size_t unprivileged;
-    struct MHD_Connection *waiting[MAX_CONNECTIONS];
+    Exchange *waiting[MAX_CONNECTIONS];
     size_t waiting_count;
 };
 
@@ -33,10 +47,9 @@ typedef struct {
     int fd;
 } Guest;
 
-typedef struct {
-    Buffer body; /* its arena holds the exchange */
-    bool has_waited;
-} Exchange;
+static int socket_of(struct MHD_Connection *connection) {
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+}
 
 static bool is_privileged(int fd) {
     struct ucred peer;
@@ -76,7 +89,7 @@ static int on_caller(UNUSED sd_event_source *source, int listener, UNUSED uint32
     return 0;
 }
 
-static void show_out(void *guest) {
+static void close_guest(void *guest) {
     shutdown(((Guest *)guest)->fd, SHUT_RDWR);
 }
 
@@ -84,12 +97,12 @@ static void on_connection(void *object, struct MHD_Connection *connection, void 
                           enum MHD_ConnectionNotificationCode event) {
     Server *server = object;
     Guest *guest = *context;
-    int fd = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    int fd = socket_of(connection);
     if (event == MHD_CONNECTION_NOTIFY_STARTED && !is_privileged(fd)) {
         Arena *arena = arena_new();
         *context = guest = ARENA_NEW(arena, Guest);
         *guest = (Guest){arena, fd};
-        timer_start(timer_new(server->daemon->loop, arena, show_out, guest), GUEST_LIFE_USEC);
+        timer_start(timer_new(server->loop, arena, close_guest, guest), GUEST_LIFE_USEC);
         server->unprivileged++;
     } else if (guest) {
         arena_free(guest->arena);
@@ -97,62 +110,92 @@ static void on_connection(void *object, struct MHD_Connection *connection, void 
     }
 }
 
-void server_wake(Server *server) {
-    if (!server->waiting_count)
-        return;
-    while (server->waiting_count)
-        MHD_resume_connection(server->waiting[--server->waiting_count]);
-    timer_stop(server->wait_deadline);
+static bool wait_is_over(const Server *server, const Wait *wait) {
+    const Published *status = server->backend.status;
+    return status->revision >= wait->revision && status->reloads_finished >= wait->reloads_finished;
+}
+
+static void resume(void *object) {
+    Exchange *exchange = object;
+    Server *server = exchange->server;
+    size_t index = 0;
+    while (server->waiting[index] != exchange)
+        index++;
+    server->waiting[index] = server->waiting[--server->waiting_count];
+    exchange->wait_arena = arena_free(exchange->wait_arena);
+    MHD_resume_connection(exchange->connection);
     timer_start(server->run, 0);
 }
 
-static void on_wait_deadline(void *server) {
-    server_wake(server);
+void server_wake(Server *server) {
+    for (size_t i = server->waiting_count; i--;) {
+        if (wait_is_over(server, &server->waiting[i]->response.wait))
+            resume(server->waiting[i]);
+    }
 }
 
-/* With ?after=REVISION, the answer waits until the status has another. */
-static bool hold_for_change(Server *server, struct MHD_Connection *connection) {
-    const char *after = MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "after");
-    int64_t revision;
-    if (!after || !text_to_int(after, &revision) || revision != server->daemon->status.revision ||
-        server->waiting_count == MAX_CONNECTIONS)
+static int on_hang_up(UNUSED sd_event_source *source, UNUSED int fd, UNUSED uint32_t events,
+                      void *exchange) {
+    Server *server = ((Exchange *)exchange)->server;
+    resume(exchange);
+    run(server);
+    return 0;
+}
+
+static void release_source(void *source) {
+    sd_event_source_disable_unref(source);
+}
+
+/* False if the answer is to be given at once. */
+static bool suspend(Server *server, Exchange *exchange) {
+    const Wait *wait = &exchange->response.wait;
+    if (wait_is_over(server, wait) ||
+        server->waiting_count >= (wait->is_long_poll ? MAX_LONG_POLLS : MAX_CONNECTIONS))
         return false;
-    if (!server->waiting_count)
-        timer_start(server->wait_deadline, LONGEST_WAIT_USEC);
-    server->waiting[server->waiting_count++] = connection;
-    MHD_suspend_connection(connection);
+    exchange->wait_arena = arena_new();
+    if (wait->is_long_poll)
+        timer_start(timer_new(server->loop, exchange->wait_arena, resume, exchange),
+                    LONG_POLL_USEC);
+
+    /* With no events named, this fires once the client has closed both directions. It comes before
+     * new connections, which may need the slot. */
+    sd_event_source *source = NULL;
+    if (sd_event_add_io(loop_event(server->loop), &source, socket_of(exchange->connection), 0,
+                        on_hang_up, exchange) >= 0)
+        sd_event_source_set_priority(source, SD_EVENT_PRIORITY_NORMAL - 1);
+    arena_defer(exchange->wait_arena, release_source, source);
+
+    server->waiting[server->waiting_count++] = exchange;
+    MHD_suspend_connection(exchange->connection);
     return true;
 }
 
-static enum MHD_Result respond(Server *server, struct MHD_Connection *connection,
-                               const Request *request) {
-    SCOPED_ARENA Arena *arena = arena_new();
-    Response answer = routes_answer(server->daemon, arena, request);
-    char *text = arena_strdup(
-        arena, answer.metrics ? answer.metrics : json_write(arena, answer.body, JSON_INDENTED));
-
-    struct MHD_Response *response =
-        must_allocate(MHD_create_response_from_buffer(strlen(text), text, MHD_RESPMEM_MUST_COPY));
+static enum MHD_Result respond(const Server *server, const Exchange *exchange) {
+    const Response *answer = &exchange->response;
+    const char *text = answer->body ? answer->body : server->backend.status->json;
+    struct MHD_Response *response = must_allocate(
+        MHD_create_response_from_buffer(strlen(text), (void *)text, MHD_RESPMEM_MUST_COPY));
     MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE,
-                            answer.metrics ? "text/plain; version=0.0.4; charset=utf-8"
-                                           : "application/json");
-    if (answer.allow)
-        MHD_add_response_header(response, MHD_HTTP_HEADER_ALLOW, answer.allow);
-    enum MHD_Result result = MHD_queue_response(connection, answer.status, response);
+                            answer->content_type ? answer->content_type : "application/json");
+    if (answer->allow)
+        MHD_add_response_header(response, MHD_HTTP_HEADER_ALLOW, answer->allow);
+    enum MHD_Result result = MHD_queue_response(exchange->connection, answer->status, response);
     MHD_destroy_response(response);
     return result;
 }
 
-static enum MHD_Result on_request(void *server, struct MHD_Connection *connection, const char *path,
+/* libmicrohttpd calls this for the headers, for each piece of the body, at the body's end, and once
+ * more after a suspension. */
+static enum MHD_Result on_request(void *object, struct MHD_Connection *connection, const char *path,
                                   const char *method, UNUSED const char *version, const char *body,
                                   size_t *body_size, void **progress) {
-    bool is_allowed = is_privileged(
-        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
+    Server *server = object;
+    bool is_allowed = is_privileged(socket_of(connection));
     Exchange *exchange = *progress;
     if (!exchange) {
         Arena *arena = arena_new();
         *progress = exchange = ARENA_NEW(arena, Exchange);
-        exchange->body.arena = arena;
+        *exchange = (Exchange){server, connection, {arena}};
         return MHD_YES;
     }
     if (*body_size) {
@@ -161,13 +204,18 @@ static enum MHD_Result on_request(void *server, struct MHD_Connection *connectio
         *body_size = 0;
         return exchange->body.size <= LIMIT_EXPANDED_BYTES ? MHD_YES : MHD_NO;
     }
-    if (!exchange->has_waited && text_equal(path, "/v1/status") &&
-        hold_for_change(server, connection)) {
-        exchange->has_waited = true;
-        return MHD_YES;
+    if (!exchange->response.status) {
+        Request request = {
+            .method = method,
+            .path = path,
+            .after = MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "after"),
+            .is_privileged = is_allowed,
+            .body = buffer_bytes(&exchange->body)};
+        exchange->response = routes_answer(&server->backend, exchange->body.arena, &request);
+        if (suspend(server, exchange))
+            return MHD_YES;
     }
-    return respond(server, connection,
-                   &(Request){method, path, is_allowed, buffer_bytes(&exchange->body)});
+    return respond(server, exchange);
 }
 
 static void on_request_ended(UNUSED void *server, UNUSED struct MHD_Connection *connection,
@@ -182,20 +230,20 @@ static void release(void *object) {
     Server *server = object;
     sd_event_source_disable_unref(server->listening);
     sd_event_source_disable_unref(server->serving);
-    server_wake(server);
-    MHD_run(server->mhd);
+    /* libmicrohttpd cannot be stopped with a suspended connection, and a run may suspend another.
+     */
+    do {
+        while (server->waiting_count)
+            resume(server->waiting[0]);
+        MHD_run(server->mhd);
+    } while (server->waiting_count);
     MHD_stop_daemon(server->mhd);
 }
 
-int server_new(Daemon *daemon, Server **ret_server, Error *error) {
-    int listener = listener_open(daemon->arena, &daemon->options, error);
-    if (listener < 0)
-        return listener;
-
-    Server *server = ARENA_NEW(daemon->arena, Server);
-    *server =
-        (Server){daemon, .run = timer_new(daemon->loop, daemon->arena, run, server),
-                 .wait_deadline = timer_new(daemon->loop, daemon->arena, on_wait_deadline, server)};
+int server_new(Loop *loop, Arena *arena, int listener, Backend backend, Server **ret_server,
+               Error *error) {
+    Server *server = ARENA_NEW(arena, Server);
+    *server = (Server){loop, backend, .run = timer_new(loop, arena, run, server)};
     server->mhd = MHD_start_daemon(
         MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL,
         on_request, server, MHD_OPTION_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS,
@@ -204,9 +252,9 @@ int server_new(Daemon *daemon, Server **ret_server, Error *error) {
         MHD_OPTION_END);
     if (!server->mhd)
         return error_set(error, errno, "cannot start the HTTP server");
-    arena_defer(daemon->arena, release, server);
+    arena_defer(arena, release, server);
 
-    sd_event *event = loop_event(daemon->loop);
+    sd_event *event = loop_event(loop);
     int result = sd_event_add_io(event, &server->listening, listener, EPOLLIN, on_caller, server);
     if (result >= 0)
         result =

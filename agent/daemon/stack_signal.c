@@ -1,90 +1,102 @@
-/* Tells CloudFormation, once for each instance, whether kubelet has started. It does not wait for
- * Ready: the stack may only install the CNI once it has the signal. */
+/* Tells CloudFormation, once for each instance, whether kubelet has started. Success goes out as
+ * soon as it has, and failure if it has not after ten minutes. A call that fails is repeated until
+ * one arrives.
+ *
+ * This does not wait for Ready: the stack may only install the CNI once it has the signal. */
+
+#include "stack_signal.h"
 
 #include "nodeboot/base/log.h"
-#include "nodeboot/cloud/aws.h"
 #include "nodeboot/disk/disk.h"
-#include "state.h"
 
-#define PATH_SIGNALLED "/var/lib/nodeboot/signalled"
+#define PATH_SIGNALLED STATE_DIRECTORY "/signalled"
 #define GIVE_UP_USEC (600 * USEC_PER_SEC)
 
-struct Signaller {
-    Daemon *daemon;
+struct StackSignaller {
+    Loop *loop;
+    Callback *changed;
+    void *owner;
+    const Config *config;
+    bool has_started;
+    enum { SIGNAL_OFF, SIGNAL_WAITING, SIGNAL_SENDING, SIGNAL_SENT } state;
     Timer *next;
-    bool has_begun;
-    uint64_t deadline_usec;
     unsigned failures;
-    Arena *arena;
-    CloudJob job;
-    StackSignal signal;
+    Arena *arena; /* of one call */
+    ProblemSlot problem;
 };
 
-static void end_job(void *object) {
-    Signaller *signaller = object;
-    signaller->arena = arena_free(signaller->arena);
-}
-
 static void on_sent(void *object, const Problem *problem) {
-    Signaller *signaller = object;
+    StackSignaller *signaller = object;
+    File file = {PATH_SIGNALLED, bytes_of(signaller->config->facts.instance_id), MODE_PUBLIC};
     Error error;
-    File file = {PATH_SIGNALLED, bytes_of(signaller->signal.instance_id), MODE_PUBLIC};
 
-    problems_set(&signaller->daemon->problems, CONCERN_SIGNAL, problem);
+    problem_slot_set(&signaller->problem, problem);
+    signaller->state = problem ? SIGNAL_SENDING : SIGNAL_SENT;
     if (problem)
         timer_start(signaller->next,
                     backoff_usec(++signaller->failures, USEC_PER_SEC, 300 * USEC_PER_SEC));
-    else if (disk_write("", &(FileSet){{&file, 1}}, &error) < 0)
+    else if (disk_write_file("", file, &error) < 0)
         log_warning("%s", error.message);
-    end_job(signaller);
-    daemon_changed(signaller->daemon);
+    signaller->arena = arena_free(signaller->arena);
+    signaller->changed(signaller->owner);
 }
 
 static void send_signal(void *object) {
-    Signaller *signaller = object;
-    const Config *config = signaller->daemon->config;
+    StackSignaller *signaller = object;
+    const Config *config = signaller->config;
     const Doc *setting = spec_get(&config->plan->spec, SETTING_STACK_SIGNAL);
-    if (!doc_bool(doc_get(setting, "enabled"), false))
-        return;
-
-    Arena *arena = signaller->arena = arena_new();
-    signaller->has_begun = true;
-    signaller->signal = (StackSignal){arena_strdup(arena, doc_string(doc_get(setting, "stack"))),
-                                      arena_strdup(arena, doc_string(doc_get(setting, "resource"))),
-                                      arena_strdup(arena, config->facts.instance_id),
-                                      supervisor_units_run(signaller->daemon)};
-    signaller->job = daemon_job(signaller->daemon, config, arena, "default");
-    signaller->job.done = on_sent;
-    signaller->job.owner = signaller;
-    log_info("signalling %s to the stack %s", signaller->signal.succeeded ? "success" : "failure",
-             signaller->signal.stack);
-    aws_signal_stack(&signaller->job, &signaller->signal);
+    StackSignal signal = {.stack = doc_text_at(setting, "stack"),
+                          .resource = doc_text_at(setting, "resource"),
+                          .instance_id = config->facts.instance_id,
+                          .succeeded = signaller->has_started};
+    signaller->state = SIGNAL_SENDING;
+    signaller->arena = arena_new();
+    Job job = {
+        .loop = signaller->loop, .arena = signaller->arena, .done = on_sent, .owner = signaller};
+    log_info("signalling %s to the stack %s", signal.succeeded ? "success" : "failure",
+             signal.stack);
+    aws_signal_stack(config_aws_client(config, &job), &signal);
 }
 
-void signaller_update(Signaller *signaller) {
-    const Daemon *daemon = signaller->daemon;
-    const Config *config = daemon->config;
-    if (signaller->has_begun || !daemon->manages_units || !config || !config->facts.instance_id ||
-        config->plan->hold != HOLD_NONE ||
-        !doc_bool(doc_get(spec_get(&config->plan->spec, SETTING_STACK_SIGNAL), "enabled"), false))
-        return;
-
-    SCOPED_ARENA Arena *arena = arena_new();
-    signaller->has_begun =
-        text_equal(disk_read_text(arena, "", PATH_SIGNALLED), config->facts.instance_id);
-    if (!signaller->deadline_usec)
-        signaller->deadline_usec = now_monotonic_usec() + GIVE_UP_USEC;
-    uint64_t now = now_monotonic_usec();
-    if (!signaller->has_begun)
-        timer_start(signaller->next, supervisor_units_run(daemon) || now > signaller->deadline_usec
-                                         ? 0
-                                         : signaller->deadline_usec - now);
+static void stop(void *object) {
+    StackSignaller *signaller = object;
+    signaller->arena = arena_free(signaller->arena);
+    timer_stop(signaller->next);
+    problem_slot_set(&signaller->problem, NULL);
+    signaller->state = signaller->state == SIGNAL_SENT ? SIGNAL_SENT : SIGNAL_OFF;
+    config_replace(&signaller->config, NULL);
 }
 
-Signaller *signaller_new(Daemon *daemon) {
-    Signaller *signaller = ARENA_NEW(daemon->arena, Signaller);
-    *signaller =
-        (Signaller){daemon, timer_new(daemon->loop, daemon->arena, send_signal, signaller)};
-    arena_defer(daemon->arena, end_job, signaller);
+void stack_signaller_update(StackSignaller *signaller, const Config *config, bool has_started) {
+    if (!config && signaller->config) {
+        stop(signaller);
+        signaller->changed(signaller->owner);
+    }
+    config_replace(&signaller->config, config);
+    signaller->has_started = has_started;
+
+    if (config && signaller->state == SIGNAL_OFF) {
+        SCOPED_ARENA Arena *arena = arena_new();
+        bool was_sent =
+            text_equal(disk_read_text(arena, "", PATH_SIGNALLED), config->facts.instance_id);
+        signaller->state = was_sent ? SIGNAL_SENT : SIGNAL_WAITING;
+        if (!was_sent)
+            timer_start(signaller->next, GIVE_UP_USEC);
+    }
+    if (signaller->state == SIGNAL_WAITING && has_started)
+        timer_start(signaller->next, 0);
+}
+
+ProblemSlot stack_signaller_report(const StackSignaller *signaller) {
+    return signaller->problem;
+}
+
+StackSignaller *stack_signaller_new(Loop *loop, Arena *arena, Callback *changed, void *owner) {
+    StackSignaller *signaller = ARENA_NEW(arena, StackSignaller);
+    *signaller = (StackSignaller){.loop = loop,
+                                  .changed = changed,
+                                  .owner = owner,
+                                  .next = timer_new(loop, arena, send_signal, signaller)};
+    arena_defer(arena, stop, signaller);
     return signaller;
 }

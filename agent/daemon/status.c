@@ -1,168 +1,142 @@
-/* The phase, and telling systemd, the log and the console of each change. */
+/* Publishes the node's state: as the document and the metrics that the socket serves, as one line
+ * for systemd, as a line of the log at each new phase, and on the console.
+ *
+ * systemd holds back cloud-init until we say READY=1. That does not mean that the node is Ready,
+ * only that its files are written or cannot be yet. */
+
+#include "status.h"
 
 #include <inttypes.h>
 #include <systemd/sd-daemon.h>
 
+#include "console.h"
+#include "describe.h"
+#include "metrics.h"
+#include "nodeboot/base/clock.h"
 #include "nodeboot/base/log.h"
 #include "nodeboot/doc/json.h"
-#include "state.h"
 
 /* A dead metadata service must not hold up cloud-init, and with it logins, for over 30 s. */
-#define SETTLE_DEADLINE_USEC (25 * USEC_PER_SEC)
+#define READY_DEADLINE_USEC (25 * USEC_PER_SEC)
 
-const char *const phase_names[PHASE_COUNT] = {
-    [PHASE_FETCHING] = "fetching", [PHASE_CONFIGURING] = "configuring", [PHASE_WAITING] = "waiting",
-    [PHASE_STARTING] = "starting", [PHASE_JOINING] = "joining",         [PHASE_READY] = "ready",
-    [PHASE_STOPPING] = "stopping",
+struct Status {
+    Published published;
+    Arena *arena; /* of `published` */
+    Phase phase;
+    uint64_t since_usec;
+    Console console;
+
+    enum { SYSTEMD_AWAITS_START, SYSTEMD_AWAITS_RELOAD, SYSTEMD_AWAITS_NOTHING } awaited;
+    Timer *deadline;
+    unsigned outcomes;
+    int64_t reloads_requested;
 };
 
-void status_set_findings(Daemon *daemon, const Findings *findings) {
-    Status *status = &daemon->status;
-    static const int priorities[] = {
-        [SEVERITY_NOTE] = LOG_INFO, [SEVERITY_WARNING] = LOG_WARNING, [SEVERITY_ERROR] = LOG_ERR};
-    SCOPED_ARENA Arena *scratch = arena_new();
-    Arena *arena = arena_new();
-    const Doc *list = findings_to_doc(arena, findings);
-    bool are_new =
-        !status->findings || !text_equal(json_write(scratch, list, JSON_ONE_LINE),
-                                         json_write(scratch, status->findings, JSON_ONE_LINE));
+static void on_deadline(void *object) {
+    Status *status = object;
+    status->awaited = SYSTEMD_AWAITS_NOTHING;
+    sd_notify(0, "READY=1");
+}
 
-    VECTOR_EACH (finding, &findings->list) {
-        if (are_new)
-            log_line(priorities[finding->severity], "%s%s%s: %s%s%s",
-                     finding->origin.source ? origin_describe(scratch, finding->origin) : "",
-                     finding->origin.source ? ": " : "", severity_name(finding->severity),
-                     finding->message, finding->help ? "; " : "",
-                     finding->help ? finding->help : "");
+static void notify_systemd(Status *status, const NodeState *state, const char *summary) {
+    const LoaderReport *load = &state->load;
+    if (load->reloads_requested != status->reloads_requested &&
+        status->awaited == SYSTEMD_AWAITS_NOTHING) {
+        status->awaited = SYSTEMD_AWAITS_RELOAD;
+        sd_notifyf(0, "RELOADING=1\nMONOTONIC_USEC=%" PRIu64, now_monotonic_usec());
+        timer_start(status->deadline, READY_DEADLINE_USEC);
     }
-    arena_free(status->findings_arena);
-    status->findings_arena = arena;
-    status->findings = list;
-}
-
-void status_settle(Daemon *daemon) {
-    Status *status = &daemon->status;
-    status->owes_ready |= !status->is_settled;
-    status->is_settled = true;
-    timer_stop(status->deadline);
-}
-
-static void on_deadline(void *daemon) {
-    status_settle(daemon);
-    daemon_changed(daemon);
-}
-
-void status_begin_reload(Daemon *daemon) {
-    Status *status = &daemon->status;
-    if (!status->is_settled)
-        return;
-    status->is_settled = false;
-    sd_notifyf(0, "RELOADING=1\nMONOTONIC_USEC=%" PRIu64, now_monotonic_usec());
-    timer_start(status->deadline, SETTLE_DEADLINE_USEC);
-}
-
-static Phase phase_of(const Daemon *daemon) {
-    if (daemon->is_stopping)
-        return PHASE_STOPPING;
-    if (!daemon->config)
-        return daemon->has_fetched ? PHASE_CONFIGURING : PHASE_FETCHING;
-    if (!daemon->manages_units || daemon->config->plan->hold != HOLD_NONE ||
-        daemon->config->plan->awaits_input)
-        return PHASE_WAITING;
-    if (!supervisor_units_run(daemon))
-        return PHASE_STARTING;
-    return daemon->is_confirmed ? PHASE_READY : PHASE_JOINING;
-}
-
-static const char *activity(const Daemon *daemon, Arena *arena) {
-    const Spec *spec = daemon->config ? &daemon->config->plan->spec : &(Spec){0};
-    switch (daemon->status.phase) {
-    case PHASE_FETCHING:
-        return "reading the user data and the instance's facts";
-    case PHASE_CONFIGURING:
-        return "working out the node's settings";
-    case PHASE_WAITING:
-        if (daemon->config && daemon->config->plan->awaited_file)
-            return arena_printf(arena, "for %s to be delivered",
-                                daemon->config->plan->awaited_file);
-        if (daemon->config && daemon->config->plan->awaits_call)
-            return "for a script to call /etc/eks/bootstrap.sh";
-        if (daemon->config && daemon->config->plan->hold != HOLD_NONE)
-            return daemon->config->plan->hold == HOLD_FOR_SCRIPTS
-                       ? "for the user data's scripts to end"
-                       : "for the instance to leave its warm pool";
-        return arena_printf(arena, "the files are written; kubelet is not started, since %s",
-                            *daemon->options.root ? "--root is given" : "systemd is not running");
-    case PHASE_STARTING:
-        return "waiting for containerd and kubelet to run";
-    case PHASE_JOINING:
-        return arena_printf(arena, "waiting for Node %s to be Ready",
-                            spec_text(spec, SETTING_NODE_NAME));
-    case PHASE_READY:
-        return spec_is_on(spec, SETTING_STANDALONE)
-                   ? "kubelet runs standalone"
-                   : arena_printf(arena, "Node %s is Ready", spec_text(spec, SETTING_NODE_NAME));
-    default:
-        return "kubelet is left as it is";
+    bool is_reloading = load->reloads_finished < load->reloads_requested;
+    bool is_ready = load->outcomes != status->outcomes &&
+                    (status->awaited == SYSTEMD_AWAITS_START ||
+                     (status->awaited == SYSTEMD_AWAITS_RELOAD && !is_reloading));
+    status->outcomes = load->outcomes;
+    status->reloads_requested = load->reloads_requested;
+    if (is_ready) {
+        status->awaited = SYSTEMD_AWAITS_NOTHING;
+        timer_stop(status->deadline);
     }
+    if (is_ready || state->daemon_is_stopping || !text_equal(summary, status->published.summary))
+        sd_notifyf(0, "%s%sSTATUS=%s", is_ready ? "READY=1\n" : "",
+                   state->daemon_is_stopping ? "STOPPING=1\n" : "", summary);
 }
 
-static const char *summarize(const Daemon *daemon, Arena *arena) {
-    const Standing *problem = daemon->is_stopping ? NULL : problems_first(&daemon->problems);
-    const char *phase = phase_names[daemon->status.phase];
-    return problem ? arena_printf(arena, "%s: %s: %s", phase, problem_label(arena, problem->code),
-                                  problem->evidence)
-                   : arena_printf(arena, "%s: %s", phase, activity(daemon, arena));
+static const char *summarize(Arena *arena, const NodeState *state, Phase phase) {
+    const ProblemSlot *problem = phase == PHASE_STOPPING ? NULL : node_state_first_problem(state);
+    return problem ? arena_printf(arena, "%s: %s: %s", phase_names[phase],
+                                  problem_label(arena, problem->code), problem->evidence)
+                   : arena_printf(arena, "%s: %s", phase_names[phase],
+                                  describe_activity(arena, state, phase));
 }
 
-bool status_publish(Daemon *daemon) {
-    Status *status = &daemon->status;
-    if (daemon->is_stopping && status->phase != PHASE_STOPPING && status->summary)
-        console_update(&status->console, daemon_describe(daemon, status->published_arena), true);
+/* The console's last block says how the node was before the shutdown, not that it is shutting down.
+ */
+static void write_last_block(Status *status, const NodeState *state, const Doc *timeline) {
+    Doc *doc = describe_status(status->arena, state, status->phase, timeline);
+    doc_set_string(doc, "summary", status->published.summary);
+    console_update(&status->console, doc, true);
+}
 
-    Arena *old_arena = status->published_arena;
-    const char *old_summary = status->summary, *old_published = status->published;
-    Arena *arena = status->published_arena = arena_new();
-    Phase phase = phase_of(daemon);
-    bool is_new_phase = phase != status->phase || !old_summary;
-
+static void enter_phase(Status *status, const NodeState *state, Phase phase, const Doc *timeline) {
+    SCOPED_ARENA Arena *arena = arena_new();
+    if (phase == PHASE_STOPPING && status->arena)
+        write_last_block(status, state, timeline);
     status->phase = phase;
-    status->since_usec = is_new_phase ? now_realtime_usec() : status->since_usec;
-    status->summary = summarize(daemon, arena);
-    /* A unit that crashes in a loop changes the phase each time, and that is no news. */
-    if (is_new_phase &&
-        (phase > PHASE_JOINING || !daemon->problems.of[CONCERN_DIAGNOSIS].is_present))
-        log_info("%s: %s", phase_names[phase], activity(daemon, arena));
-    if (!text_equal(old_summary, status->summary) || status->owes_ready)
-        sd_notifyf(0, "%s%sSTATUS=%s", status->owes_ready ? "READY=1\n" : "",
-                   phase == PHASE_STOPPING ? "STOPPING=1\n" : "", status->summary);
-    status->owes_ready = false;
+    status->since_usec = now_realtime_usec();
+    /* A unit in a crash loop changes the phase at each crash, which would fill the log. */
+    if (phase == PHASE_READY || phase == PHASE_STOPPING || !state->monitor.verdict.is_active)
+        log_info("%s: %s", phase_names[phase], describe_activity(arena, state, phase));
+    else
+        log_debug("%s: %s", phase_names[phase], describe_activity(arena, state, phase));
+}
 
-    Doc *doc = daemon_describe(daemon, arena);
-    if (!daemon->is_stopping)
+bool status_publish(Status *status, const NodeState *state, Phase phase, const Doc *timeline) {
+    Published *published = &status->published;
+    if (phase != status->phase || !status->arena)
+        enter_phase(status, state, phase, timeline);
+    config_replace(&published->config, state->load.config);
+
+    SCOPED_ARENA Arena *scratch = arena_new();
+    const char *summary = summarize(scratch, state, phase);
+    notify_systemd(status, state, summary);
+    Doc *doc = describe_status(scratch, state, phase, timeline);
+    doc_set_string(doc, "summary", summary);
+    doc_set_string(doc, "since", timestamp_format(scratch, status->since_usec));
+    doc_set_int(doc, "revision", published->revision);
+    if (phase != PHASE_STOPPING)
         console_update(&status->console, doc, false);
-    doc_take(doc, "revision");
-    status->published = json_write(arena, doc, JSON_ONE_LINE);
-    bool has_changed = !text_equal(old_published, status->published);
-    status->revision += has_changed;
-    arena_free(old_arena);
-    return has_changed;
+    if (text_equal(json_write(scratch, doc, JSON_INDENTED), published->json))
+        return false;
+
+    arena_free(status->arena);
+    status->arena = arena_new();
+    doc_set_int(doc, "revision", ++published->revision);
+    published->reloads_finished = state->load.reloads_finished;
+    published->is_ready = phase == PHASE_READY;
+    published->summary = arena_strdup(status->arena, summary);
+    published->json = json_write(status->arena, doc, JSON_INDENTED);
+    published->metrics = arena_strdup(status->arena, metrics_write(scratch, doc));
+    return true;
+}
+
+const Published *status_published(const Status *status) {
+    return &status->published;
 }
 
 static void release(void *object) {
     Status *status = object;
-    arena_free(status->findings_arena);
-    arena_free(status->published_arena);
+    arena_free(status->arena);
+    config_replace(&status->published.config, NULL);
 }
 
-void status_init(Daemon *daemon) {
-    Status *status = &daemon->status;
+Status *status_new(Loop *loop, Arena *arena, const char *console_root) {
+    Status *status = ARENA_NEW(arena, Status);
     /* Starting from the clock, a restarted daemon does not repeat a revision that a client holds.
      */
-    *status = (Status){
-        .revision = (int64_t)(now_monotonic_usec() / USEC_PER_MSEC),
-        .console = {daemon->manages_units || *daemon->options.root ? daemon->options.root : NULL},
-        .deadline = timer_new(daemon->loop, daemon->arena, on_deadline, daemon)};
-    arena_defer(daemon->arena, release, status);
-    timer_start(status->deadline, SETTLE_DEADLINE_USEC);
+    *status = (Status){.published.revision = (int64_t)(now_monotonic_usec() / USEC_PER_MSEC),
+                       .console = {console_root},
+                       .deadline = timer_new(loop, arena, on_deadline, status)};
+    arena_defer(arena, release, status);
+    timer_start(status->deadline, READY_DEADLINE_USEC);
+    return status;
 }

@@ -1,7 +1,7 @@
 /* What logs give away. Only a word of a known shape is taken from a line, since anyone on the
  * machine can read the evidence. */
 
-#include "nodeboot/diagnose/diagnose.h"
+#include "rules.h"
 
 enum { DETAIL_MAX_BYTES = 120 };
 
@@ -55,8 +55,6 @@ static const struct {
     {LOG_KUBELET, PROBLEM_KUBELET_CONFIG, "invalid kubeconfig", "kubelet refuses its kubeconfig"},
     {LOG_KUBELET, PROBLEM_KUBELET_CONFIG, "unable to load client CA file",
      "kubelet cannot load the cluster's certificate authority"},
-    {LOG_KUBELET, PROBLEM_KUBELET_RESERVATION, "invalid Node Allocatable configuration",
-     "kubelet is to reserve more than the machine has"},
     {LOG_KUBELET,
      PROBLEM_KUBELET_PORT,
      "bind: address already in use",
@@ -94,6 +92,8 @@ static const struct {
 };
 
 const Problem *diagnose_read_line(Arena *arena, Log log, const char *line) {
+    if (log == LOG_KUBELET && strstr(line, "invalid Node Allocatable configuration"))
+        return read_reservation(arena, line);
     ARRAY_EACH (clue, clues) {
         if (clue->log != log || !strstr(line, clue->sign))
             continue;

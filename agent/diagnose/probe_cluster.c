@@ -1,5 +1,6 @@
 /* Goes the way that kubelet goes, with its credentials: who am I, my Node, my lease, my pods. */
 
+#include "nodeboot/disk/disk.h"
 #include "nodeboot/doc/json.h"
 #include "nodeboot/net/resolver.h"
 #include "probes.h"
@@ -21,9 +22,10 @@ static bool take_reply(Probing *probing, const HttpReply *reply, const Doc **ret
     if (date_usec)
         seen->clock_ahead_seconds =
             (int64_t)(seen->realtime_usec / USEC_PER_SEC) - (int64_t)(date_usec / USEC_PER_SEC);
-    seen->machine_has_proxy = cloud_misses_proxy(&probing->job, seen->root);
+    seen->machine_has_proxy = route_lacks_proxy(
+        &probing->access.route, disk_read_text(seen->arena, seen->root, PATH_LOGIN_ENVIRONMENT));
     if (reply->fault == FAULT_NAME)
-        resolver_ask(probing->job.loop, seen->arena, spec_endpoint_host(seen->arena, seen->spec),
+        resolver_ask(probing->loop, seen->arena, spec_endpoint_host(seen->arena, seen->spec),
                      &seen->resolver_replies, probe_next, probing);
     else
         probe_next(probing);
@@ -42,8 +44,8 @@ static void on_lease(void *object, const HttpReply *reply) {
     const Doc *lease;
     if (!take_reply(probing, reply, &lease))
         return;
-    seen->lacks_heartbeat =
-        !kube_has_heartbeat_since(seen->node, lease, seen->kubelet.state.started_usec);
+    seen->lacks_heartbeat = !heartbeat_is_fresh(
+        seen->heartbeat, seen->node, lease, (Moment){seen->realtime_usec, now_monotonic_usec()});
     if (kube_is_ready(seen->node))
         probe_next(probing);
     else
@@ -104,8 +106,7 @@ void probe_cluster(Probing *probing) {
         probe_next(probing);
         return;
     }
-    probing->job.done = on_logged_in;
-    probing->job.owner = probing;
-    seen->client = probing->client = kube_client_new(&probing->job, seen->root, seen->spec);
+    Job job = {.loop = probing->loop, .arena = seen->arena, .done = on_logged_in, .owner = probing};
+    seen->client = probing->client = kube_client_new(&job, &probing->access);
     kube_log_in(probing->client);
 }

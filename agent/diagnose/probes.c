@@ -20,10 +20,11 @@ void probe_next(void *object) {
         probing->done(probing->owner);
 }
 
-void diagnose_observe(Observations *seen, const CloudJob *job, Callback *done, void *owner) {
+void diagnose_observe(Loop *loop, Observations *seen, const KubeAccess *access, Callback *done,
+                      void *owner) {
     Probing *probing = ARENA_NEW(seen->arena, Probing);
-    *probing = (Probing){seen, *job, .done = done, .owner = owner};
-    timer_start(timer_new(job->loop, seen->arena, probe_next, probing), 0);
+    *probing = (Probing){seen, loop, *access, .done = done, .owner = owner};
+    timer_start(timer_new(loop, seen->arena, probe_next, probing), 0);
 }
 
 static const char *find_config_flaw(Arena *arena) {
@@ -82,10 +83,10 @@ static void on_runtime_status(void *object, const HttpReply *reply) {
     seen->cri = cri_outcome(seen->arena, reply);
     seen->cri_config = cri_read_config(seen->arena, reply->body);
     if (seen->cri == CRI_FAILED)
-        cri_knock(probing->job.loop, seen->arena, runtime_socket(seen), on_knocked, probing);
+        cri_knock(probing->loop, seen->arena, runtime_socket(seen), on_knocked, probing);
     else if (seen->cri == CRI_ANSWERED && *pause_image(seen))
-        cri_ask_image(probing->job.loop, seen->arena, runtime_socket(seen), pause_image(seen),
-                      on_image, probing);
+        cri_ask_image(probing->loop, seen->arena, runtime_socket(seen), pause_image(seen), on_image,
+                      probing);
     else
         probe_next(probing);
 }
@@ -93,7 +94,7 @@ static void on_runtime_status(void *object, const HttpReply *reply) {
 void probe_runtime(Probing *probing) {
     const Observations *seen = probing->seen;
     if (unit_is_running(&seen->containerd.state))
-        cri_ask_status(probing->job.loop, seen->arena, runtime_socket(seen), on_runtime_status,
+        cri_ask_status(probing->loop, seen->arena, runtime_socket(seen), on_runtime_status,
                        probing);
     else
         probe_next(probing);
@@ -110,7 +111,7 @@ void probe_kubelet(Probing *probing) {
         disk_exists(disk_path(seen->arena, seen->root, kube_certificate_directory(seen->spec)),
                     "/kubelet-server-current.pem");
     if (unit_is_running(&seen->kubelet.state))
-        kubelet_ping(probing->job.loop, seen->arena, seen->spec, on_ping, probing);
+        kubelet_ping(probing->loop, seen->arena, seen->spec, on_ping, probing);
     else
         probe_next(probing);
 }

@@ -5,7 +5,8 @@
 
 typedef struct {
     Observations *seen;
-    CloudJob job;
+    Loop *loop;
+    KubeAccess access;
     KubeClient *client;
     size_t next;
     Callback *done;

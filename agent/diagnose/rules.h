@@ -27,5 +27,8 @@ Test node_is_absent, heartbeat_is_missing, image_pull_fails, cni_is_missing, cni
     cni_is_slow, node_is_not_ready;
 Test taint_lingers, serving_certificate_is_pending;
 
+/* reservation.c: what kubelet's line about its Node Allocatable shows, or NULL. */
+const Problem *read_reservation(Arena *arena, const char *line);
+
 /* What a log shows about this problem, or NULL. */
 const char *clue_for(const Observations *seen, ProblemCode code);

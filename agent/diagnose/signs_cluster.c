@@ -26,13 +26,13 @@ const char *resolver_is_down(const Observations *seen) {
 
 const char *describe_blockage(const Observations *seen) {
     return arena_printf(seen->arena, "%s: %s", seen->client->endpoint,
-                        cloud_describe_blockage(seen->arena, &seen->last_reply));
+                        route_describe_blockage(seen->arena, &seen->last_reply));
 }
 
 const char *proxy_is_unused(const Observations *seen) {
     if (!seen->machine_has_proxy)
         return NULL;
-    return arena_printf(seen->arena, "%s cannot be reached directly, and " CLOUD_MISSED_PROXY,
+    return arena_printf(seen->arena, "%s cannot be reached directly, and " ROUTE_LACKS_PROXY,
                         seen->client->endpoint);
 }
 
@@ -49,42 +49,54 @@ const char *api_fails(const Observations *seen) {
     return seen->last_reply.failure || !is_expected ? describe_failure(seen) : NULL;
 }
 
-static bool is_unauthorized(const Observations *seen) {
-    return seen->last_reply.status == 401;
+/* What a 401 is called, for each kind of credentials. */
+static ProblemCode refusal_of(AuthKind kind) {
+    switch (kind) {
+    case AUTH_EKS_TOKEN:
+        return PROBLEM_ROLE_UNMAPPED;
+    case AUTH_BOOTSTRAP_TOKEN:
+        return PROBLEM_TOKEN_REFUSED;
+    case AUTH_CLIENT_CERTIFICATE:
+        return PROBLEM_CERTIFICATE_REFUSED;
+    case AUTH_NONE:
+        break;
+    }
+    return PROBLEM_API_UNKNOWN;
+}
+
+static bool is_refused_as(const Observations *seen, ProblemCode code) {
+    return seen->last_reply.status == 401 && refusal_of(seen->client->auth) == code;
 }
 
 const char *clock_is_off(const Observations *seen) {
     int64_t ahead = seen->clock_ahead_seconds;
-    if (!is_unauthorized(seen) || seen->client->certificate || seen->client->bootstrap_token ||
-        imaxabs(ahead) <= SKEW_SECONDS)
+    if (!is_refused_as(seen, PROBLEM_ROLE_UNMAPPED) || imaxabs(ahead) <= SKEW_SECONDS)
         return NULL;
     return arena_printf(seen->arena, "the node's clock is %jd minutes %s the API server's",
                         (imaxabs(ahead) + 30) / 60, ahead > 0 ? "ahead of" : "behind");
 }
 
 const char *token_is_refused(const Observations *seen) {
-    if (!is_unauthorized(seen) || !seen->client->bootstrap_token)
+    if (!is_refused_as(seen, PROBLEM_TOKEN_REFUSED))
         return NULL;
     /* The part before the dot is its public name. */
     return arena_printf(seen->arena, "%s refuses the bootstrap token with the ID %.6s",
-                        seen->client->endpoint, seen->client->bootstrap_token);
+                        seen->client->endpoint, seen->client->token.text);
 }
 
 const char *certificate_is_refused(const Observations *seen) {
-    if (!is_unauthorized(seen) || !seen->client->certificate)
+    if (!is_refused_as(seen, PROBLEM_CERTIFICATE_REFUSED))
         return NULL;
     return arena_printf(seen->arena, "%s refuses the client certificate %s", seen->client->endpoint,
                         seen->client->certificate);
 }
 
 const char *role_is_refused(const Observations *seen) {
-    if (!is_unauthorized(seen))
+    if (!is_refused_as(seen, PROBLEM_ROLE_UNMAPPED))
         return NULL;
-    const CloudJob *job = &seen->client->job;
     return arena_printf(seen->arena, "%s refuses a token for the cluster '%s' from %s",
-                        seen->client->endpoint, job->cluster,
-                        job->role ? arena_printf(seen->arena, "the IAM role %s", job->role)
-                                  : "the environment's credentials");
+                        seen->client->endpoint, seen->spec->auth.token_cluster,
+                        seen->client->token.signer);
 }
 
 const char *certificate_is_pending(const Observations *seen) {

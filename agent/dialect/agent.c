@@ -63,6 +63,8 @@ static void read_image_settings(Findings *findings, const Doc *doc, AgentSetting
     ARRAY_EACH (row, texts) {
         const Doc *value = image_setting(findings, doc, row->key, expect_line, is_image);
         *row->text = value ? value->text : *row->text;
+        if (value && row->text == &settings->cloud)
+            settings->cloud_origin = value->origin;
     }
     settings->ignition_files =
         doc_bool(image_setting(findings, doc, "ignition.files", expect_bool, is_image),

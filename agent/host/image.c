@@ -111,8 +111,11 @@ Doc *image_missing_units(Arena *arena) {
     Doc *missing = doc_new(arena, DOC_LIST, (Origin){0});
     ARRAY_EACH (unit, units) {
         bool found = false;
-        ARRAY_EACH (directory, directories)
-            found |= disk_exists(*directory, *unit);
+        ARRAY_EACH (directory, directories) {
+            /* A mask is empty. The fallback unit has to be there when it is taken away. */
+            const char *text = disk_read_text(arena, *directory, *unit);
+            found |= text && *text;
+        }
         if (!found)
             doc_append(missing, doc_new_string(arena, *unit, missing->origin));
     }

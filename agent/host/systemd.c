@@ -1,3 +1,8 @@
+/* Every call is asynchronous. sd-bus only starts a call's own timeout once the connection's
+ * handshake is over, and a frozen systemd never ends that handshake. So each batch has a timer of
+ * its own. The same timer delivers the batch's result, which keeps callers out of sd-bus's
+ * callbacks. */
+
 #include "nodeboot/host/systemd.h"
 
 #include <errno.h>
@@ -9,46 +14,64 @@
 #define DESTINATION "org.freedesktop.systemd1"
 #define MANAGER_PATH "/org/freedesktop/systemd1"
 #define MANAGER DESTINATION ".Manager"
+#define PROPERTIES "org.freedesktop.DBus.Properties"
 
-/* Calls block the loop, so they get far less time than the watchdog allows. */
-#define CALL_TIMEOUT_USEC (5 * USEC_PER_SEC)
+/* Someone else's daemon-reload holds up every call, and takes seconds on a node with many pods. */
+#define CALL_TIMEOUT_USEC (20 * USEC_PER_SEC)
 #define RELOAD_TIMEOUT_USEC (90 * USEC_PER_SEC)
 
+typedef struct {
+    Systemd *systemd;
+    Unit unit;
+} Watched;
+
 struct Systemd {
+    sd_event *event;
     sd_bus *bus;
     SystemdChanged *changed;
+    SystemdLost *lost;
     void *owner;
-    int reload_result;
+    Watched watched[UNIT_COUNT];
 };
 
-static int on_signal(UNUSED sd_bus_message *message, void *object, UNUSED sd_bus_error *error) {
-    const Systemd *systemd = object;
-    systemd->changed(systemd->owner);
-    return 0;
-}
+struct SystemdBatch {
+    sd_bus *bus;
+    Arena *arena;
+    SystemdDone *done;
+    void *owner;
+    sd_event_source *timer;
+    unsigned unanswered;
+    int result;
+    Error error;
+};
 
-static void release(void *systemd) {
+typedef struct Call Call;
+struct Call {
+    SystemdBatch *batch;
+    const char *action; /* for a message: "cannot ACTION" */
+    int (*read)(const Call *call, sd_bus_message *reply);
+    void *result;
+    sd_bus_slot *slot;
+};
+
+static void release_bus(void *systemd) {
     sd_bus_close_unref(((Systemd *)systemd)->bus);
 }
 
-int systemd_connect(sd_event *event, Arena *arena, SystemdChanged *changed, void *owner,
-                    Systemd **ret_systemd, Error *error) {
+int systemd_connect(sd_event *event, Arena *arena, Systemd **ret_systemd, Error *error) {
     Systemd *systemd = ARENA_NEW(arena, Systemd);
-    *systemd = (Systemd){.changed = changed, .owner = owner};
-    arena_defer(arena, release, systemd);
+    systemd->event = event;
+    arena_defer(arena, release_bus, systemd);
 
     int result = sd_bus_new(&systemd->bus);
     if (result >= 0)
         result = sd_bus_set_address(systemd->bus, "unix:path=/run/systemd/private");
     if (result >= 0)
-        result = sd_bus_set_method_call_timeout(systemd->bus, CALL_TIMEOUT_USEC);
+        result = sd_bus_set_method_call_timeout(systemd->bus, 2 * RELOAD_TIMEOUT_USEC);
     if (result >= 0)
         result = sd_bus_start(systemd->bus);
     if (result >= 0)
         result = sd_bus_attach_event(systemd->bus, event, SD_EVENT_PRIORITY_NORMAL);
-    if (result >= 0)
-        result = sd_bus_match_signal(systemd->bus, NULL, NULL, NULL, "org.freedesktop.DBus.Local",
-                                     "Disconnected", on_signal, systemd);
     if (result < 0)
         return error_set(error, result, "cannot connect to systemd");
     *ret_systemd = systemd;
@@ -63,49 +86,110 @@ static char *unit_path(Arena *arena, const char *unit) {
     return path;
 }
 
+static int on_changed(UNUSED sd_bus_message *message, void *object, UNUSED sd_bus_error *error) {
+    const Watched *watched = object;
+    watched->systemd->changed(watched->systemd->owner, watched->unit);
+    return 0;
+}
+
+static int on_lost(UNUSED sd_bus_message *message, void *object, UNUSED sd_bus_error *error) {
+    const Systemd *systemd = object;
+    systemd->lost(systemd->owner);
+    return 0;
+}
+
 /* A private connection gets signals without subscribing. A job's end changes the unit's Job. */
-int systemd_watch(Systemd *systemd, const char *unit, Error *error) {
+int systemd_watch(Systemd *systemd, SystemdChanged *changed, SystemdLost *lost, void *owner,
+                  Error *error) {
     SCOPED_ARENA Arena *arena = arena_new();
-    int result = sd_bus_match_signal(systemd->bus, NULL, NULL, unit_path(arena, unit),
-                                     "org.freedesktop.DBus.Properties", "PropertiesChanged",
-                                     on_signal, systemd);
-    return result < 0 ? error_set(error, result, "cannot watch %s", unit) : 0;
+    systemd->changed = changed;
+    systemd->lost = lost;
+    systemd->owner = owner;
+    int result = sd_bus_match_signal(systemd->bus, NULL, NULL, NULL, "org.freedesktop.DBus.Local",
+                                     "Disconnected", on_lost, systemd);
+    for (Unit unit = 0; unit < UNIT_COUNT && result >= 0; unit++) {
+        systemd->watched[unit] = (Watched){systemd, unit};
+        result = sd_bus_match_signal(systemd->bus, NULL, NULL, unit_path(arena, unit_names[unit]),
+                                     PROPERTIES, "PropertiesChanged", on_changed,
+                                     &systemd->watched[unit]);
+    }
+    return result < 0 ? error_set(error, result, "cannot watch systemd's units") : 0;
 }
 
-bool systemd_is_connected(const Systemd *systemd) {
-    return sd_bus_is_open(systemd->bus) > 0;
+static int on_batch_timer(UNUSED sd_event_source *source, UNUSED uint64_t usec, void *object) {
+    const SystemdBatch *batch = object;
+    Error error = batch->error;
+    int result = batch->result;
+    if (!result && batch->unanswered)
+        result = error_set(&error, ETIMEDOUT, "systemd does not answer");
+    batch->done(batch->owner, result, &error);
+    return 0;
 }
 
-static int on_reloaded(sd_bus_message *reply, void *object, sd_bus_error *error) {
-    ((Systemd *)object)->reload_result = -sd_bus_message_get_errno(reply);
-    return on_signal(reply, object, error);
+static void release_timer(void *timer) {
+    sd_event_source_disable_unref(timer);
 }
 
-int systemd_start_reload(Systemd *systemd, Error *error) {
-    CLEANUP(sd_bus_message_unrefp) sd_bus_message *call = NULL;
-    int result = sd_bus_message_new_method_call(systemd->bus, &call, DESTINATION, MANAGER_PATH,
-                                                MANAGER, "Reload");
-    if (result >= 0)
-        result =
-            sd_bus_call_async(systemd->bus, NULL, call, on_reloaded, systemd, RELOAD_TIMEOUT_USEC);
-    systemd->reload_result = result < 0 ? result : 1;
-    return systemd_poll_reload(systemd, error);
+SystemdBatch *systemd_batch(Systemd *systemd, Arena *arena, SystemdDone *done, void *owner) {
+    SystemdBatch *batch = ARENA_NEW(arena, SystemdBatch);
+    *batch = (SystemdBatch){.bus = systemd->bus, .arena = arena, .done = done, .owner = owner};
+    sd_event_add_time_relative(systemd->event, &batch->timer, CLOCK_MONOTONIC, CALL_TIMEOUT_USEC, 1,
+                               on_batch_timer, batch);
+    arena_defer(arena, release_timer, must_allocate(batch->timer));
+    return batch;
 }
 
-int systemd_poll_reload(Systemd *systemd, Error *error) {
-    int result = systemd->reload_result;
-    return result < 0 ? error_set(error, result, "cannot reload systemd") : result;
+static void end_call(const Call *call, int result, const char *reason) {
+    SystemdBatch *batch = call->batch;
+    if (result < 0 && !batch->result) {
+        batch->result = result;
+        snprintf(batch->error.message, sizeof(batch->error.message), "cannot %s: %s", call->action,
+                 reason ? reason : strerror(-result));
+    }
+    if (!--batch->unanswered || batch->result)
+        sd_event_source_set_time(batch->timer, 0);
 }
 
-int systemd_queue(Systemd *systemd, const char *method, const char *unit, Error *error) {
-    CLEANUP(sd_bus_error_free) sd_bus_error failure = SD_BUS_ERROR_NULL;
-    int result = sd_bus_call_method(systemd->bus, DESTINATION, MANAGER_PATH, MANAGER, method,
-                                    &failure, NULL, "ss", unit, "replace");
-    if (result >= 0)
-        return 0;
-    snprintf(error->message, sizeof(error->message), "systemd refused %s for %s: %s", method, unit,
-             failure.message ? failure.message : strerror(-result));
-    return result;
+static int on_reply(sd_bus_message *reply, void *object, UNUSED sd_bus_error *error) {
+    const Call *call = object;
+    const sd_bus_error *refusal = sd_bus_message_get_error(reply);
+    if (refusal)
+        end_call(call, -sd_bus_error_get_errno(refusal), refusal->message);
+    else
+        end_call(call, call->read ? call->read(call, reply) : 0, NULL);
+    return 0;
+}
+
+static void release_call(void *call) {
+    sd_bus_slot_unref(((Call *)call)->slot);
+}
+
+/* The arguments are up to two strings. */
+static void send_call(Call pattern, const char *path, const char *interface, const char *method,
+                      const char *first, const char *second) {
+    SystemdBatch *batch = pattern.batch;
+    Call *call = ARENA_NEW(batch->arena, Call);
+    *call = pattern;
+    arena_defer(batch->arena, release_call, call);
+    batch->unanswered++;
+    int result = sd_bus_call_method_async(batch->bus, &call->slot, DESTINATION, path, interface,
+                                          method, on_reply, call,
+                                          second  ? "ss"
+                                          : first ? "s"
+                                                  : "",
+                                          first, second);
+    if (result < 0)
+        end_call(call, result, NULL);
+}
+
+void systemd_reload(SystemdBatch *batch) {
+    sd_event_source_set_time_relative(batch->timer, RELOAD_TIMEOUT_USEC);
+    send_call((Call){batch, "reload systemd"}, MANAGER_PATH, MANAGER, "Reload", NULL, NULL);
+}
+
+void systemd_queue(SystemdBatch *batch, const char *method, const char *unit) {
+    send_call((Call){batch, arena_printf(batch->arena, "call %s for %s", method, unit)},
+              MANAGER_PATH, MANAGER, method, unit, "replace");
 }
 
 static int read_text(sd_bus_message *reply, char *field, size_t size) {
@@ -158,74 +242,55 @@ static int read_property(sd_bus_message *reply, const char *name, UnitState *sta
     return result;
 }
 
-/* One call for all of them, so that they are of one moment. */
-int systemd_read_unit(Systemd *systemd, const char *unit, UnitState *ret_state, Error *error) {
-    SCOPED_ARENA Arena *arena = arena_new();
-    CLEANUP(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
-    UnitState state = {0};
-
-    int result =
-        sd_bus_call_method(systemd->bus, DESTINATION, unit_path(arena, unit),
-                           "org.freedesktop.DBus.Properties", "GetAll", NULL, &reply, "s", "");
-    if (result >= 0)
-        result = sd_bus_message_enter_container(reply, 'a', "{sv}");
+static int read_unit(const Call *call, sd_bus_message *reply) {
+    UnitState *state = call->result;
+    *state = (UnitState){0};
+    int result = sd_bus_message_enter_container(reply, 'a', "{sv}");
     while (result >= 0 && (result = sd_bus_message_enter_container(reply, 'e', "sv")) > 0) {
         const char *name;
         result = sd_bus_message_read(reply, "s", &name);
         if (result >= 0)
-            result = read_property(reply, name, &state);
+            result = read_property(reply, name, state);
         if (result >= 0)
             result = sd_bus_message_exit_container(reply);
     }
-    if (result < 0)
-        return error_set(error, result, "cannot read the state of %s", unit);
-    *ret_state = state;
-    return 0;
+    return result;
 }
 
-int systemd_is_active(Systemd *systemd, const char *unit, Error *error) {
-    SCOPED_ARENA Arena *arena = arena_new();
-    char *state = NULL;
-    int result = sd_bus_get_property_string(systemd->bus, DESTINATION, unit_path(arena, unit),
-                                            DESTINATION ".Unit", "ActiveState", NULL, &state);
-    bool is_active = text_equal(state, "active");
-    free(state);
-    return result < 0 ? error_set(error, result, "cannot read the state of %s", unit) : is_active;
+/* One call for all of its properties, so that they are of one moment. */
+void systemd_read_unit(SystemdBatch *batch, const char *unit, UnitState *ret_state) {
+    send_call((Call){batch, arena_printf(batch->arena, "read the state of %s", unit),
+                     .read = read_unit, .result = ret_state},
+              unit_path(batch->arena, unit), PROPERTIES, "GetAll", "", NULL);
 }
 
-bool unit_is_running(const UnitState *state) {
-    return text_equal(state->active, "active") && !state->has_job;
+static int read_is_stopping(const Call *call, sd_bus_message *reply) {
+    char state[24] = "";
+    int result = read_text(reply, state, sizeof(state));
+    *(bool *)call->result = text_equal(state, "stopping");
+    return result;
 }
 
-bool unit_is_down(const UnitState *state) {
-    return text_equal(state->sub, "auto-restart") ||
-           (text_in(state->active, STRINGS("failed", "inactive")) && !state->has_job);
+void systemd_read_is_stopping(SystemdBatch *batch, bool *ret_is_stopping) {
+    send_call((Call){batch, "read the system's state", .read = read_is_stopping,
+                     .result = ret_is_stopping},
+              MANAGER_PATH, PROPERTIES, "Get", MANAGER, "SystemState");
 }
 
-bool systemd_is_shutting_down(Systemd *systemd) {
-    char *state = NULL;
-    sd_bus_get_property_string(systemd->bus, DESTINATION, MANAGER_PATH, MANAGER, "SystemState",
-                               NULL, &state);
-    bool is_stopping = text_equal(state, "stopping");
-    free(state);
-    return is_stopping;
+static int read_variables(const Call *call, sd_bus_message *reply) {
+    Arena *arena = call->batch->arena;
+    const char *variable;
+    int result = sd_bus_message_enter_container(reply, 'v', "as");
+    if (result >= 0)
+        result = sd_bus_message_enter_container(reply, 'a', "s");
+    while (result >= 0 && (result = sd_bus_message_read(reply, "s", &variable)) > 0)
+        VECTOR_PUSH(arena, (Strings *)call->result, arena_strdup(arena, variable));
+    return result;
 }
 
-static void add_environment(Systemd *systemd, Arena *arena, const char *path, const char *interface,
-                            Strings *variables) {
-    char **items = NULL;
-    sd_bus_get_property_strv(systemd->bus, DESTINATION, path, interface, "Environment", NULL,
-                             &items);
-    for (char **item = items; item && *item; item++) {
-        VECTOR_PUSH(arena, variables, arena_strdup(arena, *item));
-        free(*item);
-    }
-    free(items);
-}
-
-Strings systemd_read_environment(Systemd *systemd, Arena *arena, const char *unit) {
-    Strings variables = {0};
-    add_environment(systemd, arena, MANAGER_PATH, MANAGER, &variables);
-    add_environment(systemd, arena, unit_path(arena, unit), DESTINATION ".Service", &variables);
-    return variables;
+void systemd_read_environment(SystemdBatch *batch, const char *unit, Strings *ret_variables) {
+    Call call = {batch, "read the environment", .read = read_variables, .result = ret_variables};
+    send_call(call, MANAGER_PATH, PROPERTIES, "Get", MANAGER, "Environment");
+    send_call(call, unit_path(batch->arena, unit), PROPERTIES, "Get", DESTINATION ".Service",
+              "Environment");
 }

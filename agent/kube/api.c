@@ -1,6 +1,5 @@
 #include "nodeboot/kube/api.h"
 
-#include "nodeboot/base/clock.h"
 #include "nodeboot/disk/disk.h"
 
 const char *kube_certificate_directory(const Spec *spec) {
@@ -8,34 +7,43 @@ const char *kube_certificate_directory(const Spec *spec) {
     return directory ? directory : PATH_KUBELET_PKI;
 }
 
-KubeClient *kube_client_new(const CloudJob *job, const char *root, const Spec *spec) {
+KubeClient *kube_client_new(const Job *job, const KubeAccess *access) {
     Arena *arena = job->arena;
+    const Spec *spec = access->spec;
     KubeClient *client = ARENA_NEW(arena, KubeClient);
-    *client = (KubeClient){
-        *job,
-        arena_strdup(arena, text_without_suffix(arena, spec_text(spec, SETTING_ENDPOINT), "/")),
-        arena_strdup(arena, spec_text(spec, SETTING_NODE_NAME)), disk_path(arena, root, PATH_CA)};
-    if (spec->auth.kind == AUTH_CLIENT_CERTIFICATE)
-        client->certificate = disk_path(arena, root, PATH_CLIENT_CERTIFICATE);
-    if (!spec->auth.bootstraps_certificate)
-        return client;
+    *client =
+        (KubeClient){.job = *job,
+                     .access = *access,
+                     .endpoint = text_without_suffix(arena, spec_text(spec, SETTING_ENDPOINT), "/"),
+                     .node_name = spec_text(spec, SETTING_NODE_NAME),
+                     .ca_file = disk_path(arena, access->root, PATH_CA),
+                     .auth = spec->auth.kind};
 
-    const char *path = arena_printf(arena, "%s%s/kubelet-client-current.pem", root,
-                                    kube_certificate_directory(spec));
-    client->awaits_certificate = !disk_exists("", path);
-    if (!client->awaits_certificate)
-        client->certificate = path;
-    else if (text_equal(spec_text(spec, SETTING_AUTHENTICATION), "tls"))
-        client->bootstrap_token = arena_strdup(arena, spec_text(spec, SETTING_BOOTSTRAP_TOKEN));
+    const char *certificate = disk_path(arena, access->root, PATH_CLIENT_CERTIFICATE);
+    if (spec->auth.bootstraps_certificate) {
+        certificate = arena_printf(arena, "%s%s/kubelet-client-current.pem", access->root,
+                                   kube_certificate_directory(spec));
+        client->awaits_certificate = !disk_exists("", certificate);
+        client->auth = client->awaits_certificate ? client->auth : AUTH_CLIENT_CERTIFICATE;
+    }
+    client->certificate = client->auth == AUTH_CLIENT_CERTIFICATE ? certificate : NULL;
     return client;
 }
 
 void kube_log_in(KubeClient *client) {
-    client->job.token = client->bootstrap_token;
-    if (client->certificate || client->bootstrap_token)
-        cloud_succeed(&client->job);
-    else
-        cloud_aws.sign_token(&client->job);
+    const KubeAccess *access = &client->access;
+    switch (client->auth) {
+    case AUTH_EKS_TOKEN:
+        access->tokens.get(access->tokens.object, &client->job, &client->token);
+        return;
+    case AUTH_BOOTSTRAP_TOKEN:
+        client->token.text = spec_text(access->spec, SETTING_BOOTSTRAP_TOKEN);
+        break;
+    case AUTH_CLIENT_CERTIFICATE:
+    case AUTH_NONE:
+        break;
+    }
+    job_succeed(&client->job);
 }
 
 void kube_ask(KubeClient *client, HttpRequest request, HttpDone *done, void *owner) {
@@ -45,12 +53,12 @@ void kube_ask(KubeClient *client, HttpRequest request, HttpDone *done, void *own
     request.timeout_usec = request.timeout_usec ? request.timeout_usec : 10 * USEC_PER_SEC;
     request.ca_file = client->ca_file;
     request.client_certificate = client->certificate;
-    cloud_route(&client->job, &request);
+    route_apply(&client->access.route, &request);
     if (request.body)
         VECTOR_PUSH(arena, &request.headers, "Content-Type: application/json");
-    if (client->job.token && text_after(text_lower(arena, client->endpoint), "https://"))
+    if (client->token.text && text_after(text_lower(arena, client->endpoint), "https://"))
         VECTOR_PUSH(arena, &request.headers,
-                    arena_printf(arena, "Authorization: Bearer %s", client->job.token));
+                    arena_printf(arena, "Authorization: Bearer %s", client->token.text));
     http_start(client->job.loop, arena, &request, done, owner);
 }
 
@@ -74,17 +82,4 @@ const Doc *kube_ready_condition(const Doc *node) {
 
 bool kube_is_ready(const Doc *node) {
     return text_equal(doc_text_at(kube_ready_condition(node), "status"), "True");
-}
-
-static uint64_t time_at(const Doc *doc, const char *path) {
-    uint64_t usec;
-    return timestamp_parse(doc_text_at(doc, path), &usec) ? usec : 0;
-}
-
-/* A new node has no lease for its first 10 s. Until then the Ready condition's own time has to do,
- * which counts in whole seconds. */
-bool kube_has_heartbeat_since(const Doc *node, const Doc *lease, uint64_t realtime_usec) {
-    if (lease)
-        return time_at(lease, "spec.renewTime") > realtime_usec;
-    return time_at(kube_ready_condition(node), "lastHeartbeatTime") + USEC_PER_SEC > realtime_usec;
 }

@@ -77,13 +77,26 @@ static bool was_called(const Inputs *inputs) {
     return false;
 }
 
-static void decide_hold(Plan *plan, const Inputs *inputs, ScriptState scripts) {
-    if (scripts == SCRIPTS_WILL_RUN && plan->has_scripts && !was_called(inputs))
-        plan->hold = HOLD_FOR_SCRIPTS;
-    else if (plan->awaited_file)
-        plan->hold = HOLD_FOR_FILE;
-    else if (spec_waits_in_warm_pool(&plan->spec))
-        plan->hold = HOLD_IN_WARM_POOL;
+static Hold choose_hold(const Plan *plan, bool waits_for_scripts) {
+    if (plan->awaited_file)
+        return HOLD_FOR_FILE;
+    if (waits_for_scripts)
+        return HOLD_FOR_SCRIPTS;
+    return spec_waits_in_warm_pool(&plan->spec) ? HOLD_IN_WARM_POOL : HOLD_NONE;
+}
+
+bool plan_has_files(const Plan *plan) {
+    return plan->hold != HOLD_FOR_CALL && plan->hold != HOLD_FOR_FILE;
+}
+
+/* Rendering can find errors too, such as two files with one path. */
+static void render_if_complete(Plan *plan) {
+    if (findings_errors(&plan->findings) || plan->needs.facts & NEEDS_ESSENTIAL)
+        return;
+    FileSet files =
+        plan_has_files(plan) ? render_node(&plan->spec, plan->hold == HOLD_NONE) : (FileSet){0};
+    plan->is_complete = !findings_errors(&plan->findings);
+    plan->files = plan->is_complete ? files : (FileSet){0};
 }
 
 static void read_inputs(Reading *reading, const Inputs *inputs) {
@@ -130,31 +143,29 @@ Plan *plan_make(Arena *arena, const Inputs *inputs, const Facts *facts, Purpose 
     plan->scripts = reading.scripts;
     plan->has_scripts = reading.runs_scripts &&
                         (reading.has_scripts || facts->image_scripts || facts->boot_scripts);
-    plan->awaits_call = plan->has_scripts && !reading.partial &&
-                        !layers_name_a_cluster(&reading.layers) && !was_called(inputs);
-    if (!plan->awaits_call)
+    bool may_call = plan->has_scripts && !was_called(inputs);
+    if (may_call && !reading.partial && !layers_name_a_cluster(&reading.layers)) {
+        plan->hold = HOLD_FOR_CALL;
+    } else {
         spec_resolve(&plan->spec, &reading.layers, reading.partial);
-    if (!plan->awaits_call && !plan->spec.merged.dialect &&
-        (!reading.partial || !findings_errors(&plan->findings)))
-        report_no_cluster(plan, inputs);
-    decide_hold(plan, inputs, scripts);
-
-    plan->is_complete = !findings_errors(&plan->findings) && !(plan->needs.facts & NEEDS_ESSENTIAL);
-    plan->awaits_input = plan->awaits_call || plan->awaited_file;
-    if (plan->is_complete && !plan->awaits_input)
-        plan->files = render_node(&plan->spec, plan->hold == HOLD_NONE);
+        if (!plan->spec.merged.dialect && (!reading.partial || !findings_errors(&plan->findings)))
+            report_no_cluster(plan, inputs);
+        plan->hold = choose_hold(plan, may_call && scripts == SCRIPTS_WILL_RUN);
+    }
+    render_if_complete(plan);
     sort_findings(&plan->findings);
     return plan;
 }
 
-AgentSettings plan_agent_settings(Arena *arena, const Inputs *inputs) {
+bool plan_agent_settings(Arena *arena, const Inputs *inputs, AgentSettings *ret_settings) {
     AgentSettings settings = {0};
     Reading reading = {arena, &(Findings){arena}};
     VECTOR_EACH (input, inputs) {
         if (input->kind == INPUT_AGENT_SETTINGS)
             read_input(&reading, input, &settings);
     }
-    return settings;
+    *ret_settings = settings;
+    return !findings_errors(reading.findings);
 }
 
 static void set_position(Doc *item, const char *key, unsigned number) {

@@ -29,14 +29,12 @@ static bool has_registry_credentials(const Doc *doc) {
     return false;
 }
 
-/* containerd reads these for each pull, so it needs no restart. */
-static void render_mirror(Renderer *renderer, const DocEntry *mirror) {
-    Arena *arena = renderer->arena;
+static void add_hosts(Doc *hosts, const DocEntry *mirror) {
+    Arena *arena = hosts->arena;
     Strings capabilities = doc_strings(arena, doc_get(mirror->value, "capabilities"));
     capabilities =
         capabilities.count ? capabilities : strings_of(arena, STRINGS("pull", "resolve"));
 
-    Doc *config = doc_new_map(arena), *hosts = doc_ensure(config, "host", DOC_MAP);
     DOC_EACH (endpoint, doc_get(mirror->value, "endpoints")) {
         const char *url = endpoint->value->text;
         Doc *host = doc_ensure(hosts, url, DOC_MAP);
@@ -46,11 +44,24 @@ static void render_mirror(Renderer *renderer, const DocEntry *mirror) {
         if (path && path[1])
             doc_set_bool(host, "override_path", true);
     }
-    const char *text = toml_write(arena, config);
-    render_add(renderer,
-               arena_printf(arena, "/etc/containerd/certs.d/%s/hosts.toml",
-                            text_equal(mirror->key, "*") ? "_default" : mirror->key),
-               text, strchr(text, '@') ? MODE_SECRET : MODE_PUBLIC, 0);
+}
+
+/* containerd reads these for each pull, so it needs no restart. "*" and "_default" both mean every
+ * registry, so their endpoints go into one file. */
+static void render_mirrors(Renderer *renderer) {
+    Arena *arena = renderer->arena;
+    Doc *configs = doc_new_map(arena);
+    DOC_EACH (mirror, spec_get(renderer->spec, SETTING_REGISTRY_MIRRORS)) {
+        Doc *config =
+            doc_ensure(configs, text_equal(mirror->key, "*") ? "_default" : mirror->key, DOC_MAP);
+        add_hosts(doc_ensure(config, "host", DOC_MAP), mirror);
+    }
+    DOC_EACH (config, configs) {
+        const char *text = toml_write(arena, config->value);
+        render_add(renderer,
+                   arena_printf(arena, "/etc/containerd/certs.d/%s/hosts.toml", config->key), text,
+                   strchr(text, '@') ? MODE_SECRET : MODE_PUBLIC, 0);
+    }
 }
 
 static void render_soci(Renderer *renderer) {
@@ -91,8 +102,7 @@ void render_containerd(Renderer *renderer) {
                    json_write(renderer->arena, runtime_spec, JSON_INDENTED),
                    doc_at(runtime_spec, "process.env") ? MODE_SECRET : MODE_PUBLIC,
                    ACTION_RESTART_CONTAINERD);
-    DOC_EACH (mirror, spec_get(spec, SETTING_REGISTRY_MIRRORS))
-        render_mirror(renderer, mirror);
+    render_mirrors(renderer);
     if (spec_is_on(spec, SETTING_SOCI))
         render_soci(renderer);
     render_pause_step(renderer);

@@ -29,6 +29,9 @@ void render_systemd(Renderer *renderer);
 void render_dns_cache(Renderer *renderer);
 bool is_file_of_dns_cache(const Spec *spec, const char *path);
 
+/* Reports an error for each file that could not be written beside the others. */
+void render_check_paths(const Renderer *renderer);
+
 /* Comes last, and gives each file its reconcile mode. */
 void render_modes(Renderer *renderer);
 const char *render_mode_of(const Spec *spec, const char *path);

@@ -65,5 +65,6 @@ FileSet render_node(const Spec *spec, bool may_start) {
         render_add(&renderer, PATH_CONFIGURED, "", MODE_PUBLIC, 0);
     }
     render_modes(&renderer);
+    render_check_paths(&renderer);
     return renderer.set;
 }

@@ -104,6 +104,6 @@ void eks_check_stack_signal(Spec *spec) {
 
 bool spec_waits_in_warm_pool(const Spec *spec) {
     const char *lifecycle = spec->facts->lifecycle;
-    return lifecycle && text_after(lifecycle, "Warmed:") &&
+    return lifecycle && text_after(lifecycle, "Warmed:") && !spec->facts->kubelet_may_run &&
            doc_bool(spec_get(spec, SETTING_WAIT_IN_POOL), true);
 }

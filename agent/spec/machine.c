@@ -103,12 +103,22 @@ static void check_disks(Spec *spec) {
     }
 }
 
+/* That includes a file in the place of one of these directories, or of a parent of theirs. */
+static bool is_nodeboots_own(Arena *arena, const char *path) {
+    const char *as_directory = arena_printf(arena, "%s/", path);
+    for (const char *const *own = STRINGS("/var/lib/nodeboot/", "/run/nodeboot/"); *own; own++) {
+        if (text_after(path, *own) || text_after(*own, as_directory))
+            return true;
+    }
+    return text_ends_with(path, ".nodeboot-new");
+}
+
 static void check_files_and_keys(Spec *spec) {
     DOC_EACH (file, spec_get(spec, SETTING_FILES)) {
         if (!text_is_plain(file->key) || strlen(file->key) != file->key_size ||
             file->key_size > 200 || strstr(file->key, "/..") || strstr(file->key, "/./") ||
             strstr(file->key, "//") || text_in(text_base_name(file->key), STRINGS("", ".")) ||
-            text_after(file->key, "/var/lib/nodeboot/") || text_after(file->key, "/run/nodeboot/"))
+            is_nodeboots_own(spec->arena, file->key))
             findings_error(spec->findings, file->origin,
                            "'%s' is not a plain path, or is nodeboot's own", file->key);
     }

@@ -87,5 +87,8 @@ class Daemon:
         if self.process.poll() is None:
             self.read_notifications()
             self.process.terminate()
-            assert self.process.wait() == 0, self.log
+            try:
+                assert self.process.wait(timeout=60) == 0, self.log
+            finally:
+                self.process.kill()
         assert self.process.returncode in (0, -9), self.log

@@ -9,6 +9,7 @@ import pytest
 
 from tests.support.waiting import until
 
+pytestmark = pytest.mark.slow
 NOBODY = 65534
 OPENINGS = (b"", b"GET /v1/sta", b"\0\xff" * 99,
             b"POST /v1/reload HTTP/1.1\r\nHost: x\r\nContent-Length: 999999\r\n\r\nx",

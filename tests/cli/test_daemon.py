@@ -1,9 +1,11 @@
 """The daemon below a root: its socket, its commands, and what it tells systemd."""
 
 import json
+import os
 import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 
@@ -160,3 +162,50 @@ def test_a_second_daemon_does_not_take_the_socket(start, nodeboot):
     second = nodeboot("run", "--root", daemon.root)
     assert second.returncode == 3 and "Address already in use" in second.err
     assert daemon.request("/healthz")[0] == 200
+
+
+def test_long_polls_whose_clients_have_gone_free_their_slots_at_once(start):
+    daemon = start()
+    revision = daemon.wait_configured()["revision"]
+    for _ in range(300):
+        with socket.socket(socket.AF_UNIX) as client, suppress(ConnectionError):
+            client.connect(str(daemon.socket))
+            client.sendall(f"GET /v1/status?after={revision} HTTP/1.1\r\nHost: x\r\n\r\n".encode())
+            # A later request has been answered, so the daemon has read this one.
+            assert daemon.request("/healthz")[0] == 200
+            continue
+        pytest.fail("root is locked out")
+    assert len(os.listdir(f"/proc/{daemon.process.pid}/fd")) < 30
+
+
+def test_a_stream_of_reloads_is_coalesced_and_applied(start, cloud, nodeboot):
+    daemon = start()
+    daemon.wait_configured()
+    fetches, requests = [], []
+
+    def reload_during_each_load(_, path):
+        if path.endswith("user-data") and len(fetches) < 50:
+            fetches.append(path)
+            requests.extend(daemon.request("/v1/reload", "POST")[0] for _ in range(3))
+            if daemon.kubelet_config()["maxPods"] == 59:
+                applied_at.append(len(fetches))
+
+    applied_at = []
+    cloud.user_data = cloud.user_data.replace(b"58", b"59")
+    cloud.intercept = reload_during_each_load
+    assert nodeboot("reload", "--socket", daemon.socket).returncode == 0
+    daemon.wait("the reloads have ended", lambda status: not status["reloading"])
+    assert applied_at[:1] == [2] and set(requests) == {202}
+    assert cloud.requests.count("GET /latest/user-data") == 1 + 50 + 1
+
+
+def test_the_debug_log_shows_each_change_of_state(start):
+    daemon = start()
+    daemon.wait_configured()
+    daemon.stop()
+    assert "state: " not in daemon.log
+    daemon = start("--debug")
+    daemon.wait_configured()
+    assert [line for line in daemon.log.splitlines() if "state: " in line] == [
+        "nodeboot: state: load: fetching -> planning", "nodeboot: state: load: planning -> current",
+        "nodeboot: state: hold: unknown -> none"]

@@ -31,6 +31,7 @@ def test_it_boots_although_each_reply_takes_700_ms(start, cloud):
     assert "metadata-unavailable" not in daemon.log
 
 
+@pytest.mark.slow
 def test_a_long_outage_is_told_meanwhile_and_holds_up_no_login(start, example):
     cloud = FakeEc2(example("nodeadm")).start()
     port = cloud.server.server_address[1]

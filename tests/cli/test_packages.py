@@ -10,6 +10,7 @@ import pytest
 from tests.support import manual, packages
 from tests.support.build import BUILD, NODEBOOT, PROJECT
 
+pytestmark = pytest.mark.slow
 AL2023 = {
     "etc/systemd/system/nodeadm-config.service": "theirs",
     "etc/systemd/system/nodeadm-run.service": "theirs",
@@ -72,7 +73,8 @@ def test_switching_over_and_back(nodeboot, tmp_path):
         (root / path).write_text(text)
     output("cmake", "--install", BUILD, "--prefix", root / "usr")
     before = files_in(root)
-    assert "error nodeadm-run is off" in nodeboot("doctor", "--image", "--root", root).out
+    shown = nodeboot("doctor", "--image", "--root", root).out
+    assert "error nodeadm-run.service is still enabled" in shown
 
     for _ in range(2):
         output(root / "usr/sbin/nodeboot-switch", "on", "--root", root)

@@ -1,5 +1,6 @@
 """The project's own promises: its layers, its hardening, its tools and its docs."""
 
+import graphlib
 import json
 import re
 import shlex
@@ -7,7 +8,7 @@ import subprocess
 
 import pytest
 
-from tests.support import interface
+from tests.support import interface, manual
 from tests.support.build import BUILD, NODEBOOT, PROJECT
 from tools import instance_table
 
@@ -17,6 +18,8 @@ from tools import instance_table
     ("render/render.c", "nodeboot/dialect/dialect.h", False),
     ("dialect/dialect.c", "nodeboot/disk/disk.h", False),
     ("plan/plan.c", "nodeboot/net/http.h", False),
+    ("kube/api.c", "nodeboot/cloud/cloud.h", False),
+    ("diagnose/rules.c", "nodeboot/cloud/cloud.h", False),
 ])
 def test_an_include_that_points_the_wrong_way_fails(source, header, compiles):
     commands = json.loads((BUILD / "compile_commands.json").read_text())
@@ -24,6 +27,40 @@ def test_an_include_that_points_the_wrong_way_fails(source, header, compiles):
     command = [words[0], *(w for w in words if w.startswith("-I")), "-fsyntax-only", "-xc", "-"]
     result = subprocess.run(command, input=f'#include "{header}"', text=True, capture_output=True)
     assert (result.returncode == 0) == compiles
+
+
+def test_each_stage_sees_the_stages_that_the_manual_says():
+    uses = {stage: used.split(", ") for stage, used in
+            re.findall(r"(\w+) +<- (\w+(?:, \w+)*)", manual.example("stages"))}
+
+    def visible(stage):
+        return {stage}.union(*map(visible, uses.get(stage, [])))
+
+    commands = json.loads((BUILD / "compile_commands.json").read_text())
+    for stage in (path.name for path in (PROJECT / "agent").iterdir() if path.is_dir()):
+        command = next(c["command"] for c in commands if f"/agent/{stage}/" in c["file"])
+        assert set(re.findall(r"/headers/(\w+)", command)) == visible(stage), stage
+
+
+def symbols(path, *options):
+    return set(subprocess.check_output(["nm", "-jg", *options, path], text=True).split())
+
+
+def test_the_daemons_files_have_no_cycle_and_only_one_knows_the_daemon():
+    sources = sorted((PROJECT / "agent/daemon").glob("*.c"))
+    objects = {path.stem: BUILD / f"CMakeFiles/daemon.dir/agent/daemon/{path.name}.o"
+               for path in sources}
+    defined = {name: symbols(path, "--defined-only") for name, path in objects.items()}
+    calls = {name: {other for other in objects if used & defined[other]}
+             for name, used in ((name, symbols(path, "-u")) for name, path in objects.items())}
+    assert list(graphlib.TopologicalSorter(calls).static_order())[-1] == "daemon"
+
+    parts = {"loader", "supervisor", "script_runner", "join", "monitor", "reconciler",
+             "interruptions", "stack_signal"}
+    assert parts < calls["daemon"] and not any(calls[part] & parts for part in parts)
+    assert [path.name for directory in ("agent", "include")
+            for path in (PROJECT / directory).rglob("*.[ch]")
+            if re.search(r"\bDaemon\b", path.read_text())] == ["daemon.c"]
 
 
 def test_the_program_is_hardened():

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 import shutil
 
 import pytest
@@ -102,3 +103,97 @@ def test_files_that_went_missing_return(start, rebooted):
     shutil.rmtree(rebooted / "etc")
     start().wait_configured()
     assert (rebooted / KUBELET_CONFIG).exists()
+
+
+def dangle(path):
+    path.symlink_to("/nowhere/a.yaml")
+
+
+@pytest.mark.parametrize("path, spoil, code", [
+    ("etc/eks/nodeadm.d/a.yaml", dangle, "input-unreadable"),
+    ("etc/eks/nodeadm.d", dangle, "input-unreadable"),
+    ("etc/nodeboot/nodeboot.yaml.d/a.yaml", dangle, "input-unreadable"),
+    ("etc/nodeboot/nodeboot.yaml", dangle, "input-unreadable"),
+    ("etc/nodeboot/nodeboot.yaml", os.mkfifo, "input-unreadable"),
+    ("etc/nodeboot/node.d/a.yaml", os.mkfifo, "input-unreadable"),
+    ("etc/nodeboot/nodeboot.yaml", lambda path: path.write_text("cloud: awz"), "cloud-unknown"),
+    ("etc/nodeboot/nodeboot.yaml", lambda path: path.write_text("cloud: ["), "user-data-invalid"),
+])
+def test_a_broken_local_file_is_named_and_the_node_boots_from_its_record(
+        start, cloud, path, spoil, code):
+    # Only the settings say which cloud this is, so the record's copy of them has to.
+    settings = start.root / "etc/nodeboot/nodeboot.yaml"
+    put(start.root, settings, f"cloud: aws\nmetadataEndpoint: {cloud.url}\n")
+    environment = {"AWS_EC2_METADATA_DISABLED": "false", "AWS_ENDPOINT_URL": cloud.url}
+    daemon = start(env=environment)
+    daemon.wait_configured()
+    daemon.stop()
+    shutil.rmtree(start.root / "run")
+    (start.root / path).parent.mkdir(parents=True, exist_ok=True)
+    (start.root / path).unlink(missing_ok=True)
+    spoil(start.root / path)
+
+    daemon = start(env=environment)
+    assert f"/{path}" in daemon.wait_for_problem(code)["evidence"]
+    assert (start.root / "run/nodeboot/configured").exists()
+    assert daemon.request("/v1/status")[1]["node"]["instanceId"] == cloud.instance_id
+
+
+def test_a_fifo_in_the_place_of_the_record_is_set_aside(start):
+    (start.root / RECORD).parent.mkdir(parents=True)
+    os.mkfifo(start.root / RECORD)
+    start().wait_configured()
+    assert (start.root / f"{RECORD}.unreadable").is_fifo() and (start.root / RECORD).is_file()
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+def test_user_data_that_goes_missing_within_a_boot_changes_nothing(start, cloud, example, restarts):
+    put(start.root, "etc/nodeboot/node.d/cluster.yaml",
+        example("nodeadm").decode().split("  kubelet:")[0])
+    daemon = start()
+    daemon.wait_configured()
+    before, user_data, cloud.user_data = daemon.files(), cloud.user_data, None
+    if restarts:
+        daemon.stop()
+        daemon = start()
+    else:
+        daemon.reload()
+    assert "earlier in this boot" in daemon.wait_for_problem("metadata-unavailable")["evidence"]
+    assert daemon.files() == before
+
+    cloud.user_data = user_data
+    assert daemon.wait_configured()["problems"] == []
+    daemon.stop()
+    shutil.rmtree(start.root / "run")
+    cloud.user_data = None
+    daemon = start()
+    daemon.wait_configured()
+    assert "team=search" not in daemon.read("etc/eks/kubelet/environment")
+
+
+def test_a_fact_that_goes_missing_within_a_boot_is_kept(start, cloud):
+    cloud.items["autoscaling/target-lifecycle-state"] = "Warmed:Running"
+    daemon = start()
+    daemon.wait_configured()
+    del cloud.items["autoscaling/target-lifecycle-state"], cloud.items["local-ipv4"]
+    status = daemon.reload()
+    assert status["upToDate"] and "warm pool" in status["summary"]
+    assert "--node-ip=192.0.2.10" in daemon.read("etc/eks/kubelet/environment")
+
+
+def test_a_warm_pool_calls_no_api_after_the_first_load(start, cloud, authority):
+    item = "autoscaling/target-lifecycle-state"
+    cloud.items |= {item: "Warmed:Running", "local-hostname": "host.corp.example"}
+    cloud.cluster = {"status": "ACTIVE", "endpoint": "https://api.example",
+                     "certificateAuthority": {"data": authority.base64},
+                     "kubernetesNetworkConfig": {"serviceIpv4Cidr": "10.96.0.0/16"}}
+    cloud.user_data = b"[settings.kubernetes]\ncluster-name = 'demo'\n"
+    daemon = start()
+    daemon.wait_configured()
+    daemon.wait("it polls", lambda _: cloud.requests.count(f"GET /latest/meta-data/{item}") > 1)
+    assert cloud.requests.count("GET /latest/user-data") == 1
+
+    cloud.items[item] = "InService"
+    status = daemon.wait("it has left the pool", lambda status: "pool" not in status["summary"])
+    assert status["upToDate"] and (start.root / "run/nodeboot/configured").exists()
+    assert cloud.api_calls == ["DescribeCluster", "DescribeInstances"]

@@ -1,4 +1,4 @@
-"""The programs that nodeboot stands in for, through the files that the package installs."""
+"""The programs that nodeboot replaces, through the files that the package installs."""
 
 import json
 import subprocess
@@ -14,13 +14,13 @@ CLUSTER = ["demo", "--apiserver-endpoint", "https://api.example", "--dns-cluster
 
 @pytest.fixture
 def run(cloud, start, tmp_path):
-    def run_stand_in(name, *args, env=None):
+    def run_wrapper(name, *args, env=None):
         variables = environment_with(cloud.environment | (env or {}))
         variables["PATH"] = f"{BUILD}:{variables['PATH']}"
         variables["NODEBOOT_SOCKET"] = start.root / "run/nodeboot/status.sock"
         return subprocess.run([PROJECT / "packaging/compat" / name, *args], env=variables,
                               capture_output=True, text=True, cwd=tmp_path, timeout=120)
-    return run_stand_in
+    return run_wrapper
 
 
 def test_a_call_is_handed_over_and_kept_for_later_boots(run, start, cloud, authority, tmp_path):
@@ -91,3 +91,21 @@ def test_the_credential_provider_only_serves_ecr(nodeboot, cloud, host, is_ecr):
         response = json.loads(result.out)
         assert response["auth"] == {host: {"username": "AWS", "password": ECR_PASSWORD}}
         assert 21000 < int(response["cacheDuration"][:-1]) <= 21600
+
+
+def test_a_refused_nodeadm_init_is_dropped_and_an_earlier_one_kept(run, start, tmp_path):
+    def init(max_pods):
+        (tmp_path / "more.yaml").write_text(
+            "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\n"
+            f"spec: {{kubelet: {{config: {{maxPods: {max_pods}}}}}}}")
+        return run("nodeadm", "init", "-c", "file://more.yaml")
+
+    daemon = start()
+    daemon.wait_configured()
+    assert init(21).returncode == 0
+    refused = init("many")
+    assert refused.returncode == 1 and "more.yaml:3" in refused.stderr
+
+    status = daemon.reload()
+    assert status["upToDate"] and status["problems"] == []
+    assert daemon.kubelet_config()["maxPods"] == 21

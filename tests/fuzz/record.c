@@ -1,6 +1,6 @@
 /* The state record. */
 
-#include "daemon/record.h"
+#include "nodeboot/load/record.h"
 
 #include "support.h"
 

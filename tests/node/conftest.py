@@ -28,6 +28,8 @@ def boot(require):
             running.append(node)
             try:
                 yield node
+                if node.nspawn.poll() is None:
+                    node.assert_no_crash()
             except Exception:
                 print(journals(node))
                 raise

@@ -1,12 +1,14 @@
 """Each fault gets its own code and no other, everywhere that a reason goes; then the node heals."""
 
 import json
+import os
 import time
 
 import pytest
 
 from tests.node.faults import BLACK_HOLE, FAULTS, GOOD
 from tests.node.harness import control_plane, private_network
+from tests.node.harness.node import Node
 from tests.node.harness.rootfs import NODE_IP
 from tests.support import examples
 from tests.support.waiting import until
@@ -123,14 +125,11 @@ def test_the_last_words_are_the_reason_and_not_the_shutdown_itself(boot):
 
 
 @pytest.mark.xdist_group("healthy")
-def test_ten_healthy_boots_show_no_problem_at_any_time(boot):
-    def after_the_cluster(node):
-        node.disk.put("/etc/systemd/system/kubelet.service.d/cluster.conf",
-                      "[Unit]\nAfter=kube-controller-manager.service\n")
-
+def test_healthy_boots_show_no_problem_at_any_time(boot):
     dialects = list(examples.FILES)
-    for number in range(10):
-        with boot(examples.template(dialects[number % len(dialects)]), after_the_cluster) as node:
+    for number in range(int(os.environ.get("HEALTHY_BOOTS", 10))):
+        user_data = examples.template(dialects[number % len(dialects)])
+        with boot(user_data, Node.start_after_the_cluster) as node:
             node.wait_ready()
             until("doctor finds every link whole",
                   lambda: node.run("nodeboot", "doctor", check=False).returncode == 0)

@@ -1,6 +1,9 @@
 """A Ready node, and what happens to it afterwards. Each test leaves it Ready."""
 
 import json
+import os
+import signal
+import time
 
 import pytest
 
@@ -162,3 +165,56 @@ def test_a_ready_node_has_the_keys_and_metrics_of_release_0_1_0(node):
     metrics = node.out("curl", "-s", "--unix-socket", node.SOCKET, "http://n/metrics")
     found = interface.keys(node.ask("/v1/status")) | interface.metrics(metrics)
     assert set(released["ready-node"]) - found == set()
+
+
+def test_a_lease_from_before_a_step_back_of_the_clock_is_not_believed(node):
+    node.run("systemctl", "stop", "kubelet")
+    lease = {"apiVersion": "coordination.k8s.io/v1", "kind": "Lease",
+             "metadata": {"name": NODE_NAME, "namespace": "kube-node-lease"},
+             "spec": {"renewTime": "2099-01-01T00:00:00.000000Z"}}
+    node.run("kubectl", "apply", "--server-side", "--force-conflicts", "--filename=-",
+             stdin=json.dumps(lease))
+    test_a_stale_ready_is_not_believed(node)
+
+
+def test_while_systemd_does_not_answer_the_socket_and_the_watchdog_go_on(node):
+    def status():
+        return json.loads(node.out("curl", "-sf", "--max-time", "4", "--unix-socket", node.SOCKET,
+                                   "http://n/v1/status"))
+
+    daemon = process(node, "nodeboot")
+    node.set_user_data(USER_DATA.replace(b"maxPods: 58", b"maxPods: 43"))
+    os.kill(int(node.init_pid), signal.SIGSTOP)
+    try:
+        node.run("curl", "-sf", "-XPOST", "--unix-socket", node.SOCKET, "http://n/v1/reload")
+        problem, = until("it is reported", lambda: status()["problems"])
+        assert problem["code"] == "systemd-failed" and not status()["ready"]
+        # This time it waits for the handshake of a new connection, until past the watchdog's 30 s.
+        since = time.monotonic()
+        until("that has timed out too", lambda: status() and time.monotonic() > since + 12)
+    finally:
+        os.kill(int(node.init_pid), signal.SIGCONT)
+    node.wait_well()
+    until("the restart was not lost",
+          lambda: node.get("node", NODE_NAME)["status"]["capacity"]["pods"] == "43")
+    assert process(node, "nodeboot") == daemon
+
+
+def test_one_exit_over_a_disk_that_was_not_measured_is_no_problem(node):
+    """This is kubelet's own line, from a boot on which cAdvisor took a mount that had gone."""
+    line = ('"Failed to start ContainerManager" err="invalid Node Allocatable configuration. '
+            'Resource \\"ephemeral-storage\\" has a reservation of {{1073741824 0} {<nil>}  '
+            'BinarySI} but capacity of {{0 0} {<nil>}  BinarySI}."')
+    node.wait_well()
+    before = len(node.problems_logged())
+    node.disk.put("/etc/exit-once",
+                  f"#!/bin/sh\nmkdir /run/exited || exit 0\necho '{line}'\nexit 1", 0o755)
+    node.disk.put("/etc/systemd/system/kubelet.service.d/once.conf",
+                  "[Service]\nExecStart=\n"
+                  "ExecStart=sh -c '/etc/exit-once && exec kubelet $$NODEADM_KUBELET_ARGS'\n")
+    node.run("sh", "-ec", "systemctl daemon-reload; systemctl restart kubelet")
+    until("it has exited", lambda: node.show("kubelet", "NRestarts") == "1")
+    node.wait_well()
+    node.run("rm", "/etc/systemd/system/kubelet.service.d/once.conf")
+    node.run("systemctl", "daemon-reload")
+    assert node.problems_logged()[before:] == []

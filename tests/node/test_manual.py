@@ -2,6 +2,7 @@
 
 import re
 
+from tests.node.harness.node import Node
 from tests.support import examples, manual
 
 
@@ -10,11 +11,7 @@ def without_what_varies(text):
 
 
 def test_the_status_of_a_failing_node(boot):
-    def after_the_cluster(node):
-        node.disk.put("/etc/systemd/system/kubelet.service.d/cluster.conf",
-                      "[Unit]\nAfter=kube-controller-manager.service\n")
-
-    with boot(examples.template("nodeadm"), after_the_cluster, user={}) as node:
+    with boot(examples.template("nodeadm"), Node.start_after_the_cluster, user={}) as node:
         node.wait_for_problem("api-server-unauthorized")
         command, output = manual.example("failing-status").removeprefix("$ ").split("\n", 1)
         shown = node.run(*command.split(), check=False).stdout

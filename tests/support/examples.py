@@ -9,6 +9,8 @@ FILES = {
     "al2": "al2.sh",
 }
 BOOTSTRAP_TOKEN = "demo00.0123456789abcdef"
+# kubelet runs by itself, so a test with this needs no cluster.
+STANDALONE = b"[settings.kubernetes]\nstandalone-mode = true\n"
 
 
 def fill(text, endpoint, ca_base64):

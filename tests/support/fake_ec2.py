@@ -71,6 +71,8 @@ class FakeEc2(FakeServer):
             return self._review_token(json.loads(body))
         if path == "/api-calls":
             return 200, json.dumps(self.api_calls)
+        if path == "/requests":
+            return 200, json.dumps(self.requests)
         form = dict(parse_qsl(body.decode()))
         action = form.get("Action", headers.get("X-Amz-Target", "DescribeCluster").split(".")[-1])
         service = SERVICES.get(action, "ec2")

@@ -15,6 +15,7 @@ MARKS = {
     "record": "printer.office",
     "leave": "clusterrolebinding",
     "socket": "--unix-socket",
+    "stages": "<- load, diagnose",
     "diagram": "plan/: no clock",
 }
 

@@ -1,6 +1,8 @@
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 
 add_library(test_support STATIC support.c)
+# The daemon's pure parts are tested through its private headers.
+target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR}/agent)
 target_link_libraries(test_support PUBLIC daemon PkgConfig::cmocka)
 
 file(GLOB tests CONFIGURE_DEPENDS test_*.c)

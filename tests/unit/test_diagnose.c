@@ -95,13 +95,47 @@ TEST(a_pause_image_from_a_registry_is_only_missed_once_its_pull_fails) {
 
 TEST(a_refused_client_certificate_is_not_blamed_on_a_role_or_the_clock) {
     Observations seen = healthy();
-    seen.client = &(KubeClient){.endpoint = "https://api.example", .certificate = "/client.pem"};
+    seen.client = &(KubeClient){.endpoint = "https://api.example",
+                                .auth = AUTH_CLIENT_CERTIFICATE,
+                                .certificate = "/client.pem"};
     seen.last_reply.status = 401;
     seen.clock_ahead_seconds = 999;
     assert_contains(judged(&seen), "api-server-unauthorized/certificate-refused");
 }
 
-RUN_TESTS(CASE(a_cni_that_is_starting_gets_two_minutes),
+#define QUANTITY(digits) "{{" digits "} {<nil>}  BinarySI}"
+#define RESERVES(name, reserved, capacity)                                                         \
+    "Resource \\\"" name                                                                           \
+    "\\\" has a reservation of " QUANTITY(reserved) " but capacity of " QUANTITY(capacity) ". "
+#define LEAVES(name, reserved, left)                                                               \
+    "Resource \\\"" name                                                                           \
+    "\\\" has an allocatable of " QUANTITY(reserved) ", capacity of " QUANTITY(left)
+
+TEST(a_reservation_is_only_blamed_if_the_numbers_support_it) {
+    static const char *const cases[][2] = {
+        {RESERVES("memory", "9000 0", "4000 0"), "has of memory: 9000, of 4000"},
+        {RESERVES("cpu", "2500 -3", "2000 -3"), "has of cpu: 2.5, of 2"},
+        {RESERVES("ephemeral-storage", "1073741824 0", "0 0"), NULL},
+        {RESERVES("ephemeral-storage", "1 9", "0 0") RESERVES("memory", "9 0", "4 0"), "of memory"},
+        {LEAVES("memory", "9000 0", "-5000 0"), "has of memory: 9000, of 4000"},
+        {LEAVES("ephemeral-storage", "1073741824 0", "-1073741824 0"), NULL},
+        {"Resource \\\"memory\\\" has a reservation of {{0 0} {0xc000} } but capacity of " QUANTITY(
+             "4 0"),
+         "has of memory"},
+        {"", NULL},
+    };
+    ARRAY_EACH (row, cases) {
+        const Problem *problem = diagnose_read_line(
+            arena, LOG_KUBELET,
+            arena_printf(arena, "invalid Node Allocatable configuration. %s", (*row)[0]));
+        assert_int_equal(problem != NULL, (*row)[1] != NULL);
+        if (problem)
+            assert_contains(problem->evidence, (*row)[1]);
+    }
+}
+
+RUN_TESTS(CASE(a_reservation_is_only_blamed_if_the_numbers_support_it),
+          CASE(a_cni_that_is_starting_gets_two_minutes),
           CASE(a_failed_pull_names_its_step_and_its_kind),
           CASE(the_host_is_only_blamed_when_kubelet_fails),
           CASE(a_unit_that_never_finishes_starting_is_stuck),

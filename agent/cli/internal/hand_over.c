@@ -2,9 +2,9 @@
 #include "internal.h"
 #include "nodeboot/base/log.h"
 #include "nodeboot/base/problem.h"
-#include "nodeboot/daemon/sources.h"
 #include "nodeboot/disk/disk.h"
 #include "nodeboot/doc/json.h"
+#include "nodeboot/load/sources.h"
 #include "nodeboot/net/loop.h"
 
 #define PATIENCE_USEC (600 * USEC_PER_SEC)
@@ -35,14 +35,13 @@ ExitStatus internal_hand_over(const Invocation *invocation, const Inputs *inputs
     bool is_early = is_in_early_cloud_init(arena);
     Error error;
 
-    const Doc *status =
-        client_post(invocation, "/v1/call",
-                    json_write(arena, inputs_to_doc(arena, inputs), JSON_ONE_LINE), &error);
+    /* The answer comes once the daemon has loaded the call. */
+    const Doc *status = client_post(invocation, "/v1/call",
+                                    json_write(arena, inputs_to_doc(arena, inputs), JSON_ONE_LINE),
+                                    PATIENCE_USEC, &error);
     for (; status;
          status = client_next_status(invocation, arena, doc_int(doc_get(status, "revision"), -1),
                                      CLIENT_TIMEOUT_USEC, &error)) {
-        if (doc_bool(doc_get(status, "reloading"), false))
-            continue;
         bool has_started = doc_bool(doc_get(status, "upToDate"), false) &&
                            (is_early || !text_equal(doc_text_at(status, "phase"), "starting"));
         if (!has_started && !has_lasting_problem(status) && now_monotonic_usec() < deadline_usec)

@@ -50,7 +50,8 @@ static ExitStatus describe(const Invocation *invocation, const Usage *usage,
         status = question_fetch(question);
     if (status != EXIT_GOOD)
         return status;
-    cloud_aws.look_up(&question->job, NEED_INSTANCE_LIMITS);
+    AwsLookup lookup = {&question->client, .results = invocation->arena, .facts = &question->facts};
+    aws_look_up_instance_limits(&lookup);
     return question_await(question);
 }
 

@@ -6,10 +6,10 @@
 #include "../terminal.h"
 #include "internal.h"
 #include "nodeboot/base/log.h"
-#include "nodeboot/daemon/sources.h"
 #include "nodeboot/dialect/node_config.h"
 #include "nodeboot/disk/disk.h"
 #include "nodeboot/doc/json.h"
+#include "nodeboot/load/sources.h"
 
 typedef struct {
     const char *command, *output;
@@ -50,15 +50,15 @@ static bool parse(const Invocation *invocation, Usage *usage) {
 }
 
 static ExitStatus add_source(const Invocation *invocation, const char *source, bool needs_user_data,
-                             Inputs *inputs) {
+                             Sources *sources) {
     Arena *arena = invocation->arena;
     const char *path = text_after(source, "file://");
     Error error;
 
     if (path) {
-        int result = sources_add_file(arena, "", path, INPUT_NODEADM_INIT, inputs, &error);
+        int result = sources_add_given(sources, path, INPUT_NODEADM_INIT, &error);
         if (result == -EISDIR)
-            result = sources_add_directory(arena, "", path, INPUT_NODEADM_INIT, inputs, &error);
+            result = sources_add_directory(sources, path, INPUT_NODEADM_INIT, &error);
         return result < 0 ? fail_cannot(error.message) : EXIT_GOOD;
     }
     if (!text_after(source, "imds://"))
@@ -68,9 +68,9 @@ static ExitStatus add_source(const Invocation *invocation, const char *source, b
     ExitStatus status = needs_user_data ? question_prepare(invocation, question) : EXIT_GOOD;
     if (needs_user_data && status == EXIT_GOOD)
         status = question_fetch(question);
-    VECTOR_PUSH(arena, inputs,
-                {INPUT_NODEADM_INIT, "user-data",
-                 needs_user_data ? question->job.user_data : bytes_of("")});
+    VECTOR_PUSH(
+        arena, &sources->inputs,
+        {INPUT_NODEADM_INIT, "user-data", needs_user_data ? question->user_data : bytes_of("")});
     return status;
 }
 
@@ -112,12 +112,16 @@ ExitStatus internal_nodeadm(const Invocation *invocation) {
         return EXIT_USAGE;
     }
     bool is_init = text_equal(usage.command, "init");
-    Inputs inputs = {0};
+    Sources sources = {invocation->arena, "", .may_block = true};
     VECTOR_EACH (source, &usage.sources) {
-        ExitStatus status = add_source(invocation, *source, !is_init, &inputs);
+        ExitStatus status = add_source(invocation, *source, !is_init, &sources);
         if (status != EXIT_GOOD)
             return status;
     }
+    Findings notes = {invocation->arena};
+    sources_note_skipped(&sources, &notes);
+    print_findings(invocation->arena, &notes);
+    Inputs inputs = sources.inputs;
     if (!inputs.count)
         VECTOR_PUSH(invocation->arena, &inputs, {INPUT_NODEADM_INIT, "nodeadm", bytes_of("")});
 

@@ -3,13 +3,14 @@
 #include <sys/param.h>
 
 #include "aws.h"
+#include "nodeboot/disk/disk.h"
 #include "nodeboot/doc/json.h"
 
 enum { MAX_ATTEMPTS = 4 };
 #define THROTTLED_ALOUD_USEC (15 * USEC_PER_SEC)
 
 typedef struct {
-    CloudJob *job;
+    AwsClient *client;
     AwsCall request;
     AwsCredentials credentials;
     Timer *pause;
@@ -19,11 +20,11 @@ typedef struct {
 /* A pause in proportion to the time so far. However large the fleet, its last node is then done
  * soon after the account's bucket allows, and the calls thin out the longer that takes. */
 static void wait_for_turn(Call *call, const char *reason) {
-    uint64_t so_far_usec = now_monotonic_usec() - call->job->trying_since_usec;
+    uint64_t so_far_usec = now_monotonic_usec() - call->client->trying_since_usec;
     uint64_t pause_usec = MIN(so_far_usec / 3 + 500 * USEC_PER_MSEC, 30 * USEC_PER_SEC);
     if (call->attempts >= MAX_ATTEMPTS && so_far_usec > THROTTLED_ALOUD_USEC)
-        cloud_fail(call->job, PROBLEM_AWS_UNAVAILABLE, "%s:%s is throttled: %s",
-                   call->request.service, call->request.action, reason);
+        job_fail(&call->client->job, PROBLEM_AWS_UNAVAILABLE, "%s:%s is throttled: %s",
+                 call->request.service, call->request.action, reason);
     else
         timer_start(call->pause, backoff_usec(1, pause_usec, pause_usec));
 }
@@ -33,8 +34,8 @@ static void fail(Call *call, ProblemCode code, const char *reason, bool may_pass
         timer_start(call->pause,
                     backoff_usec(call->attempts, 200 * USEC_PER_MSEC, 2 * USEC_PER_SEC));
     else
-        cloud_fail(call->job, code, "%s:%s failed: %s", call->request.service, call->request.action,
-                   reason);
+        job_fail(&call->client->job, code, "%s:%s failed: %s", call->request.service,
+                 call->request.action, reason);
 }
 
 /* Each family of APIs has the code in another place. */
@@ -49,31 +50,35 @@ static const char *error_code(Arena *arena, const HttpReply *reply, const Doc *b
 }
 
 static void on_refusal(Call *call, const HttpReply *reply, const Doc *body) {
-    Arena *arena = call->job->arena;
+    Arena *arena = call->client->job.arena;
     /* Only the code is shown: a message about a signature quotes the request, session token and
      * all. */
     const char *code = error_code(arena, reply, body),
                *reason = code ? code : http_describe(arena, reply);
 
     if (reply->fault == FAULT_BLOCKED)
-        reason = arena_printf(arena, "%s%s", cloud_describe_blockage(arena, reply),
-                              cloud_misses_proxy(call->job, "") ? "; " CLOUD_MISSED_PROXY : "");
+        reason = arena_printf(arena, "%s%s", route_describe_blockage(arena, reply),
+                              route_lacks_proxy(&call->client->route,
+                                                disk_read_text(arena, "", PATH_LOGIN_ENVIRONMENT))
+                                  ? "; " ROUTE_LACKS_PROXY
+                                  : "");
 
     if (code && text_equal(code, call->request.harmless_error))
-        cloud_succeed(call->job);
+        job_succeed(&call->client->job);
     else if (text_in(code,
                      STRINGS("UnauthorizedOperation", "AccessDenied", "AccessDeniedException")))
         fail(call, PROBLEM_AWS_DENIED,
-             call->job->role ? arena_printf(arena, "%s for the role %s", reason, call->job->role)
-                             : reason,
+             call->client->role
+                 ? arena_printf(arena, "%s for the role %s", reason, call->client->role)
+                 : reason,
              false);
     else if (reply->status == 429 ||
              text_in(code, STRINGS("RequestLimitExceeded", "Throttling", "ThrottlingException")))
         wait_for_turn(call, reason);
     else if (text_equal(code, "ResourceNotFoundException"))
         fail(call, PROBLEM_CLUSTER_UNAVAILABLE,
-             arena_printf(arena, "there is no cluster %s in %s", call->job->cluster,
-                          call->job->region),
+             arena_printf(arena, "there is no cluster %s in %s", call->request.cluster,
+                          call->client->region),
              false);
     else
         fail(call, PROBLEM_AWS_UNAVAILABLE, reason, !text_equal(code, "InvalidInstanceType"));
@@ -82,30 +87,31 @@ static void on_refusal(Call *call, const HttpReply *reply, const Doc *body) {
 static void on_reply(void *object, const HttpReply *reply) {
     Call *call = object;
     const Doc *body =
-        (call->request.form ? aws_xml_parse : json_parse)(call->job->arena, reply->body);
+        (call->request.form ? aws_xml_parse : json_parse)(call->client->job.arena, reply->body);
     if (reply->status != 200) {
         on_refusal(call, reply, body);
         return;
     }
-    const char *lacking = call->request.read ? call->request.read(call->job, body) : NULL;
+    const char *lacking =
+        call->request.read ? call->request.read(call->request.object, body) : NULL;
     if (lacking)
         fail(call, call->request.path ? PROBLEM_CLUSTER_UNAVAILABLE : PROBLEM_AWS_UNAVAILABLE,
              lacking, true);
     else
-        cloud_succeed(call->job);
+        job_succeed(&call->client->job);
 }
 
 /* Each attempt is signed afresh. */
 static void send_request(void *object) {
     Call *call = object;
-    CloudJob *job = call->job;
-    Arena *arena = job->arena;
+    AwsClient *client = call->client;
+    Arena *arena = client->job.arena;
     const AwsCall *wanted = &call->request;
-    const char *base = aws_base_url(job, wanted->service),
+    const char *base = aws_base_url(client, wanted->service),
                *host = strstr(base, "://") ? strstr(base, "://") + 3 : base;
     const char *base_path = host + strcspn(host, "/"), *path = wanted->path ? wanted->path : "/";
 
-    AwsRequest signed_part = {wanted->service, job->region, wanted->path ? "GET" : "POST",
+    AwsRequest signed_part = {wanted->service, client->region, wanted->path ? "GET" : "POST",
                               arena_copy(arena, host, (size_t)(base_path - host)),
                               arena_printf(arena, "%s%s", base_path, path)};
     if (wanted->form) {
@@ -124,15 +130,17 @@ static void send_request(void *object) {
         signed_part.body,
         .timeout_usec = 10 * USEC_PER_SEC,
         .connect_timeout_usec = 4 * USEC_PER_SEC,
-        .ca_file = cloud_getenv(job->environment, "AWS_CA_BUNDLE")};
-    cloud_route(job, &request);
+        .ca_file = cloud_getenv(client->environment, "AWS_CA_BUNDLE")};
+    route_apply(&client->route, &request);
     call->attempts++;
-    http_start(job->loop, arena, &request, on_reply, call);
+    http_start(client->job.loop, arena, &request, on_reply, call);
 }
 
-void aws_call(CloudJob *job, const AwsCall *request) {
-    Call *call = ARENA_NEW(job->arena, Call);
-    *call = (Call){job, *request, .pause = timer_new(job->loop, job->arena, send_request, call)};
-    job->trying_since_usec = job->trying_since_usec ? job->trying_since_usec : now_monotonic_usec();
-    aws_get_credentials(job, &call->credentials, send_request, call);
+void aws_call(AwsClient *client, const AwsCall *request) {
+    Call *call = ARENA_NEW(client->job.arena, Call);
+    *call = (Call){client, *request,
+                   .pause = timer_new(client->job.loop, client->job.arena, send_request, call)};
+    client->trying_since_usec =
+        client->trying_since_usec ? client->trying_since_usec : now_monotonic_usec();
+    aws_get_credentials(client, &call->credentials, send_request, call);
 }

@@ -1,5 +1,3 @@
-#include "nodeboot/cloud/aws.h"
-
 #include "aws.h"
 #include "nodeboot/base/encoding.h"
 
@@ -31,25 +29,27 @@ bool aws_is_registry(const char *host) {
     return region_of(arena, host);
 }
 
-static const char *read_login(CloudJob *job, const Doc *reply) {
+static const char *read_login(void *object, const Doc *reply) {
+    Token *login = object;
     const Doc *data = doc_get(reply, "authorizationData");
     data = doc_is(data, DOC_LIST) && data->count ? data->first->value : data;
     const char *token = doc_string(doc_get(data, "authorizationToken"));
     const Doc *expiry = doc_get(data, "expiresAt");
-    Bytes login;
+    Bytes decoded;
 
-    if (!token || !base64_decode(job->results, bytes_of(token), &login) || !strchr(login.data, ':'))
+    if (!token || !base64_decode(reply->arena, bytes_of(token), &decoded) ||
+        !strchr(decoded.data, ':'))
         return "the reply has no token";
     double seconds = doc_is(expiry, DOC_FLOAT) ? expiry->real : (double)doc_int(expiry, 0);
-    job->token = login.data;
-    job->token_expiry_usec = seconds > 0 && seconds < 1e12 ? (uint64_t)seconds * USEC_PER_SEC : 0;
+    login->text = decoded.data;
+    login->expiry_usec = seconds > 0 && seconds < 1e12 ? (uint64_t)seconds * USEC_PER_SEC : 0;
     return NULL;
 }
 
-void aws_log_in_to_registry(CloudJob *job, const char *host) {
-    job->region = region_of(job->arena, host);
-    aws_call(job, &(AwsCall){is_public(host) ? "ecr-public" : "ecr", "GetAuthorizationToken",
-                             .target = is_public(host) ? "SpencerFrontendService"
-                                                       : "AmazonEC2ContainerRegistry_V20150921",
-                             .read = read_login});
+void aws_log_in_to_registry(AwsClient *client, const char *host, Token *ret_login) {
+    client->region = region_of(client->job.arena, host);
+    aws_call(client, &(AwsCall){is_public(host) ? "ecr-public" : "ecr", "GetAuthorizationToken",
+                                .target = is_public(host) ? "SpencerFrontendService"
+                                                          : "AmazonEC2ContainerRegistry_V20150921",
+                                .read = read_login, .object = ret_login});
 }

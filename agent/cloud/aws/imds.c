@@ -11,11 +11,11 @@ static const MetadataService imds = {"/latest/", .token_path = "api/token",
                                          "X-aws-ec2-metadata-token-ttl-seconds: 21600",
                                      .token_header = "X-aws-ec2-metadata-token"};
 
-Metadata *imds_new(CloudJob *job) {
+Metadata *imds_new(const Job *job, const char *endpoint, CloudSession *session) {
     if (cloud_variable_is(NULL, "AWS_EC2_METADATA_DISABLED", "true"))
-        return metadata_new(job, &imds, STRINGS(NULL));
+        return metadata_new(job, endpoint, session, &imds, STRINGS(NULL));
     /* An instance may have either address, so without a mode both are asked at once. */
-    return metadata_new(job, &imds,
+    return metadata_new(job, endpoint, session, &imds,
                         cloud_variable_is(NULL, MODE, "IPv4")   ? STRINGS(IPV4)
                         : cloud_variable_is(NULL, MODE, "IPv6") ? STRINGS(IPV6)
                                                                 : STRINGS(IPV4, IPV6));

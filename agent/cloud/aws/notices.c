@@ -12,29 +12,29 @@ enum { ROUNDS_PER_SLOW_POLL = 6 };
 enum { SPOT, REBALANCE, SCHEDULED, ITEM_COUNT };
 
 typedef struct {
-    CloudJob *job;
+    NoticePoll *poll;
     MetadataItem items[ITEM_COUNT];
     size_t count;
-} Poll;
+} Round;
 
-static void read_spot(CloudJob *job, const Doc *action) {
+static void read_spot(NoticePoll *poll, const Doc *action) {
     Notice notice = {NOTICE_SPOT, "spot", doc_text_at(action, "action")};
     if (!*notice.reason)
         return;
     notice.effect = text_equal(notice.reason, "hibernate") ? EFFECT_RETURNS : EFFECT_ENDS;
     timestamp_parse(doc_text_at(action, "time"), &notice.deadline_usec);
-    VECTOR_PUSH(job->arena, &job->notices, notice);
+    VECTOR_PUSH(poll->job.arena, &poll->notices, notice);
 }
 
-static void read_slow_items(CloudJob *job, const Doc *rebalance, const Doc *events) {
+static void read_slow_items(NoticePoll *poll, const Doc *rebalance, const Doc *events) {
     if (*doc_text_at(rebalance, "noticeTime"))
         VECTOR_PUSH(
-            job->arena, &job->notices,
+            poll->job.arena, &poll->notices,
             {NOTICE_REBALANCE, "rebalance", "elevated risk of interruption", EFFECT_RETURNS});
     DOC_EACH (entry, events) {
         const char *code = doc_text_at(entry->value, "Code");
         if (text_equal(doc_text_at(entry->value, "State"), "active"))
-            VECTOR_PUSH(job->arena, &job->notices,
+            VECTOR_PUSH(poll->job.arena, &poll->notices,
                         {NOTICE_SCHEDULED, doc_text_at(entry->value, "EventId"), code,
                          text_in(code, STRINGS("instance-stop", "instance-retirement"))
                              ? EFFECT_ENDS
@@ -44,26 +44,27 @@ static void read_slow_items(CloudJob *job, const Doc *rebalance, const Doc *even
 }
 
 static void on_items(void *object) {
-    const Poll *poll = object;
-    CloudJob *job = poll->job;
-    read_spot(job, json_parse(job->arena, poll->items[SPOT].value));
-    job->notice_kinds = 1U << NOTICE_SPOT;
-    if (poll->count == ITEM_COUNT) {
-        read_slow_items(job, json_parse(job->arena, poll->items[REBALANCE].value),
-                        json_parse(job->arena, poll->items[SCHEDULED].value));
-        job->notice_kinds = ALL_NOTICE_KINDS;
+    const Round *round = object;
+    NoticePoll *poll = round->poll;
+    read_spot(poll, json_parse(poll->job.arena, round->items[SPOT].value));
+    poll->notice_kinds = 1U << NOTICE_SPOT;
+    if (round->count == ITEM_COUNT) {
+        read_slow_items(poll, json_parse(poll->job.arena, round->items[REBALANCE].value),
+                        json_parse(poll->job.arena, round->items[SCHEDULED].value));
+        poll->notice_kinds = ALL_NOTICE_KINDS;
     }
-    job->session->rounds++;
-    job->ask_again_usec = POLL_USEC;
-    cloud_succeed(job);
+    poll->session->rounds++;
+    poll->ask_again_usec = POLL_USEC;
+    job_succeed(&poll->job);
 }
 
-void aws_ask_for_notices(CloudJob *job) {
-    Poll *poll = ARENA_NEW(job->arena, Poll);
-    *poll = (Poll){job,
-                   {[SPOT] = {"meta-data/spot/instance-action"},
-                    [REBALANCE] = {"meta-data/events/recommendations/rebalance"},
-                    [SCHEDULED] = {"meta-data/events/maintenance/scheduled"}},
-                   job->session->rounds % ROUNDS_PER_SLOW_POLL ? 1 : ITEM_COUNT};
-    metadata_get(imds_new(job), poll->items, poll->count, on_items, poll);
+void aws_ask_for_notices(NoticePoll *poll) {
+    Round *round = ARENA_NEW(poll->job.arena, Round);
+    *round = (Round){poll,
+                     {[SPOT] = {"meta-data/spot/instance-action"},
+                      [REBALANCE] = {"meta-data/events/recommendations/rebalance"},
+                      [SCHEDULED] = {"meta-data/events/maintenance/scheduled"}},
+                     poll->session->rounds % ROUNDS_PER_SLOW_POLL ? 1 : ITEM_COUNT};
+    metadata_get(imds_new(&poll->job, poll->endpoint, poll->session), round->items, round->count,
+                 on_items, round);
 }

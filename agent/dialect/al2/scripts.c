@@ -2,6 +2,7 @@
 
 #include "../primary.h"
 #include "al2.h"
+#include "nodeboot/dialect/node_config.h"
 #include "nodeboot/doc/expect.h"
 #include "nodeboot/doc/yaml.h"
 
@@ -222,9 +223,7 @@ static void read_written_node_configs(Scripts *scripts) {
     strings_sort(&paths);
     VECTOR_EACH (path, &paths) {
         const Doc *content = doc_get(scripts->machine.files, *path);
-        const char *extension = strrchr(*path, '.');
-        if (!text_after(*path, NODEADM_DROP_INS) ||
-            !text_in(extension, STRINGS(".yaml", ".yml", ".json")))
+        if (!text_after(*path, NODEADM_DROP_INS) || !node_config_is_drop_in(text_base_name(*path)))
             continue;
         if (is_unknown(content))
             findings_warn(reading->findings, content->origin,

@@ -4,7 +4,8 @@
 
 #include "nodeboot/base/arena.h"
 
-/* The chain from the metadata service to a node that can be used. */
+/* The chain from the metadata service to a node that can be used. Code compares these, so their
+ * order matters. */
 typedef enum {
     LINK_METADATA,
     LINK_USER_DATA,
@@ -111,6 +112,7 @@ typedef struct {
     const char *evidence;
 } Problem;
 
+Problem *problem_new(Arena *arena, ProblemCode code, const char *format, ...) PRINTF_LIKE(3);
 const ProblemKind *problem_kind(ProblemCode code);
 /* "code", or "code/cause". */
 const char *problem_label(Arena *arena, ProblemCode code);

@@ -25,8 +25,10 @@ typedef struct {
 
 typedef struct Metadata Metadata;
 
-/* The job's endpoint goes before `addresses`, of which the first to answer is used. */
-Metadata *metadata_new(CloudJob *job, const MetadataService *service, const char *const *addresses);
+/* `endpoint` and `session` may be NULL. An endpoint takes the place of `addresses`, of which the
+ * first to answer is used. */
+Metadata *metadata_new(const Job *job, const char *endpoint, CloudSession *session,
+                       const MetadataService *service, const char *const *addresses);
 /* Fills in every item, and then calls `done`. One batch at a time. */
 void metadata_get(Metadata *metadata, MetadataItem *items, size_t count, Callback *done,
                   void *owner);
@@ -36,9 +38,9 @@ const char *metadata_line(Arena *arena, const MetadataItem *item);
 /* For a Cloud's two functions, where one batch at the usual address is enough. A reader gets an
  * item for each path. The first sets the facts and the user data, and returns NULL or what is
  * wrong. */
-typedef const char *InstanceReader(CloudJob *job, const MetadataItem *items);
-typedef void NoticeReader(CloudJob *job, const MetadataItem *items);
-void metadata_fetch(CloudJob *job, const MetadataService *service, const char *const *paths,
+typedef const char *InstanceReader(CloudFetch *fetch, const MetadataItem *items);
+typedef void NoticeReader(NoticePoll *poll, const MetadataItem *items);
+void metadata_fetch(CloudFetch *fetch, const MetadataService *service, const char *const *paths,
                     InstanceReader *read);
-void metadata_poll(CloudJob *job, const MetadataService *service, const char *const *paths,
+void metadata_poll(NoticePoll *poll, const MetadataService *service, const char *const *paths,
                    NoticeReader *read);

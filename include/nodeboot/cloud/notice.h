@@ -4,6 +4,7 @@
 #include "nodeboot/base/text.h"
 
 typedef enum { NOTICE_SPOT, NOTICE_REBALANCE, NOTICE_SCHEDULED, NOTICE_KIND_COUNT } NoticeKind;
+extern const char *const notice_kind_names[NOTICE_KIND_COUNT];
 #define ALL_NOTICE_KINDS ((1U << NOTICE_KIND_COUNT) - 1)
 
 typedef struct {

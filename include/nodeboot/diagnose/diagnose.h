@@ -3,9 +3,10 @@
 #pragma once
 
 #include "nodeboot/host/health.h"
-#include "nodeboot/host/systemd.h"
+#include "nodeboot/host/units.h"
 #include "nodeboot/kube/api.h"
 #include "nodeboot/kube/cri.h"
+#include "nodeboot/kube/heartbeat.h"
 
 #define UNIT_STUCK_USEC (60 * USEC_PER_SEC)
 
@@ -27,6 +28,7 @@ typedef struct {
     bool has_units; /* if not, only the cluster is probed */
     bool spares_cluster;
     UnitHistory containerd, kubelet;
+    Heartbeat *heartbeat; /* kept for as long as this kubelet runs */
 
     HostHealth host;
     const char *containerd_config_flaw;
@@ -48,9 +50,10 @@ typedef struct {
     bool node_is_absent, lacks_heartbeat;
 } Observations;
 
-/* Runs the probes, as far as they can tell anything. `job` has the route to the cluster. `done` is
- * called later, unless the arena is freed first. */
-void diagnose_observe(Observations *seen, const CloudJob *job, Callback *done, void *owner);
+/* Runs the probes, as far as they can tell anything. `done` is called later,
+ * unless the arena is freed first. */
+void diagnose_observe(Loop *loop, Observations *seen, const KubeAccess *access, Callback *done,
+                      void *owner);
 
 typedef struct {
     const Problem *problem; /* NULL if no link is broken */

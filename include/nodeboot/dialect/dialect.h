@@ -8,6 +8,7 @@
 /* nodeboot's settings that only the image can make. NULL if not set. */
 typedef struct {
     const char *cloud;
+    Origin cloud_origin;
     const char *metadata_endpoint;
     const char *scripts; /* "run" or "read" */
     bool ignition_files;

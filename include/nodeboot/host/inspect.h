@@ -6,7 +6,7 @@
 typedef struct {
     const char *name;
     bool is_there, is_essential;
-    const char *advice; /* for when it is not there */
+    const char *finding, *advice; /* for when it is not there */
 } ImageCheck;
 
 typedef VECTOR(ImageCheck) ImageChecks;

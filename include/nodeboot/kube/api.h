@@ -1,21 +1,31 @@
 /* The API server, asked with the node's own credentials. */
 #pragma once
 
-#include "nodeboot/cloud/cloud.h"
+#include "nodeboot/net/route.h"
+#include "nodeboot/net/token.h"
 #include "nodeboot/spec/spec.h"
 
-/* It shares nothing with the spec that it was made from, and ends with the job's arena. */
+/* How to reach the API server as the node. */
 typedef struct {
-    CloudJob job;
+    const Spec *spec;
+    const char *root; /* of the node's files */
+    Route route;
+    TokenSource tokens; /* for AUTH_EKS_TOKEN */
+} KubeAccess;
+
+typedef struct {
+    Job job;
+    KubeAccess access;
     const char *endpoint, *node_name, *ca_file;
-    const char *certificate; /* NULL if the node has none */
+    AuthKind auth;           /* what it presents now: a certificate, once kubelet has got one */
     bool awaits_certificate; /* until then it is not a node to the API server */
-    const char *bootstrap_token;
+    const char *certificate; /* a path */
+    Token token;
 } KubeClient;
 
-/* `job` has the route to take, and the callback for kube_log_in. */
-KubeClient *kube_client_new(const CloudJob *job, const char *root, const Spec *spec);
-/* Gets a token if one is needed. The job's `done` may be called before this returns. */
+/* It ends with the job's arena, and borrows what `access` points to. */
+KubeClient *kube_client_new(const Job *job, const KubeAccess *access);
+/* Gets a token if one is needed, and ends the job, perhaps before this returns. */
 void kube_log_in(KubeClient *client);
 /* The request's `url` is a path. */
 void kube_ask(KubeClient *client, HttpRequest request, HttpDone *done, void *owner);
@@ -28,5 +38,3 @@ const char *kube_certificate_directory(const Spec *spec);
 /* A Node's Ready condition, or NULL. */
 const Doc *kube_ready_condition(const Doc *node);
 bool kube_is_ready(const Doc *node);
-/* Ready outlives a kubelet by most of a minute. `lease` is NULL if the node has none yet. */
-bool kube_has_heartbeat_since(const Doc *node, const Doc *lease, uint64_t realtime_usec);

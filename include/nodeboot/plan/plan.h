@@ -27,6 +27,16 @@ typedef VECTOR(Input) Inputs;
 /* Whether a script handed it over, so that it is nowhere to be read again. */
 bool input_is_call(const Input *input);
 
+/* Why kubelet may not start yet. */
+typedef enum {
+    HOLD_NONE,
+    HOLD_FOR_SCRIPTS,
+    HOLD_FOR_CALL, /* only a script can still name the cluster, so there is no spec */
+    HOLD_FOR_FILE,
+    HOLD_IN_WARM_POOL,
+    HOLD_COUNT,
+} Hold;
+
 typedef struct {
     Findings findings; /* by source and line */
     Needs needs;       /* fetch these, and plan again */
@@ -39,17 +49,13 @@ typedef struct {
     /* Where scripts are run. */
     Strings scripts; /* for a machine without cloud-init */
     bool has_scripts;
-    bool awaits_call; /* only a script can still name the cluster, so there is no spec */
 
+    Hold hold;
     const char *awaited_file; /* add it as an input once it is there, and plan again */
-    bool awaits_input;        /* either of the two, so there are no files yet */
-    enum {
-        HOLD_NONE,
-        HOLD_FOR_SCRIPTS,
-        HOLD_FOR_FILE,
-        HOLD_IN_WARM_POOL
-    } hold; /* why kubelet may not start yet */
 } Plan;
+
+/* False while a call or a file is awaited, without which the cluster is not known. */
+bool plan_has_files(const Plan *plan);
 
 typedef enum { SCRIPTS_ARE_READ, SCRIPTS_WILL_RUN, SCRIPTS_HAVE_RUN } ScriptState;
 
@@ -57,8 +63,9 @@ typedef enum { SCRIPTS_ARE_READ, SCRIPTS_WILL_RUN, SCRIPTS_HAVE_RUN } ScriptStat
 Plan *plan_make(Arena *arena, const Inputs *inputs, const Facts *facts, Purpose purpose,
                 ScriptState scripts);
 
-/* The settings that are needed before there is user data. plan_make reports their mistakes. */
-AgentSettings plan_agent_settings(Arena *arena, const Inputs *inputs);
+/* The settings that are needed before there is user data. False if they have an error, which
+ * plan_make will report. Those that could be read are set even then. */
+bool plan_agent_settings(Arena *arena, const Inputs *inputs, AgentSettings *ret_settings);
 
 /* A list of {severity, source, part, line, column, message, help}, with no source lines. */
 Doc *findings_to_doc(Arena *arena, const Findings *findings);

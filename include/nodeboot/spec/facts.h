@@ -27,6 +27,7 @@ typedef struct {
     const char *runc, *nvidia_runtime, *pause_image, *resolv_conf, *bpf_mount;
     const char *ignition_result; /* what shows that Ignition has run */
     int64_t nvidia_gpus;
+    bool kubelet_may_run; /* it has been allowed to start in this boot; never stored */
     int64_t image_scripts, boot_scripts; /* that cloud-init runs once, and on every boot */
     const Doc *own_proxy;            /* our own proxy variables, which are never stored or shown */
     const Doc *credential_providers; /* names of the programs that the image has */

@@ -33,4 +33,6 @@ ip link set eth0-peer up
 ip link set eth0 up
 
 if [ -e /etc/harness-boot ]; then sh -e /etc/harness-boot; fi
-exec /usr/lib/systemd/systemd --unit=multi-user.target
+# The file holds variables for systemd itself, which passes none of them on to its units.
+# shellcheck disable=SC2046
+exec env $(cat /etc/harness-variables 2>/dev/null) /usr/lib/systemd/systemd --unit=multi-user.target

@@ -2,13 +2,14 @@
 
 import json
 import os
+import re
 import resource
 import shutil
 from pathlib import Path
 
 from tests.node.harness import container_image, control_plane, kubernetes, machine
 from tests.support import examples, manual, packages
-from tests.support.build import PROJECT
+from tests.support.build import IS_SANITIZED, PROJECT
 from tests.support.waiting import until
 
 # What this machine needs for being a container, as a layer of its image.
@@ -88,13 +89,19 @@ class Node(machine.Machine):
         self.disk.put("/etc/cni/net.d/10-test.conflist", json.dumps(CNI_CONFIG))
         self.disk.put("/etc/eks/pause.tar",
                       container_image.archive("localhost/kubernetes/pause:latest"))
+        if IS_SANITIZED:  # LeakSanitizer stops the process with ptrace.
+            for unit in ("nodeboot", "nodeboot-leave", "nodeboot-wait-ready"):
+                self.disk.put(f"/etc/systemd/system/{unit}.service.d/sanitizer.conf",
+                              "[Service]\nSystemCallFilter=ptrace\n")
         # The cluster is within the machine, and has to outlast this.
         self.disk.put("/etc/systemd/system/nodeboot-leave.service.d/harness.conf",
                       "[Unit]\nAfter=kube-apiserver.service\n"
                       "[Service]\nStandardError=journal+console\nPrivateDevices=no\n")
-        # A real image is baked with it in containerd's store.
+        # A real image is baked with it in containerd's store. The import makes a temporary mount,
+        # which a kubelet that starts meanwhile may take for its own disk, and then exit.
         self.disk.put("/etc/systemd/system/import-pause.service",
-                      "[Unit]\nAfter=containerd.service\n[Service]\nType=oneshot\n"
+                      "[Unit]\nAfter=containerd.service\nBefore=kubelet.service\n"
+                      "[Service]\nType=oneshot\n"
                       "ExecStart=-ctr --namespace=k8s.io images import /etc/eks/pause.tar\n"
                       "RemainAfterExit=yes\n")
         self.disk.enable("import-pause.service", "containerd.service", "/etc/systemd/system")
@@ -102,6 +109,18 @@ class Node(machine.Machine):
     def set_user_data(self, text):
         self.disk.put("/harness/cloud/user-data",
                       examples.fill(text, control_plane.ENDPOINT, self.authority.base64))
+
+    def start_after_the_cluster(self):
+        """The cluster starts with the machine, and a real one is there already."""
+        self.disk.put("/etc/systemd/system/kubelet.service.d/cluster.conf",
+                      "[Unit]\nAfter=kube-controller-manager.service\n")
+
+    def assert_no_crash(self):
+        """systemd starts a crashed daemon again, so a test could pass all the same."""
+        self.run("systemctl", "stop", "nodeboot.socket", "nodeboot.service", check=False)
+        signs = r"Sanitizer|\.[ch]:[\d:]+ runtime error|nodeboot: .*Assertion|nodeboot.*SEGV"
+        found = re.search(rf"({signs})(.*\n){{,40}}", self.journal() + "\n")
+        assert not found, found[0]
 
     def ask(self, path):
         return json.loads(self.out("curl", "-s", "--unix-socket", self.SOCKET, f"http://n{path}"))

@@ -1,0 +1,8 @@
+#pragma once
+
+#include "policy.h"
+
+/* The status document, less `summary`, `since` and `revision`. It borrows from the state. */
+Doc *describe_status(Arena *arena, const NodeState *state, Phase phase, const Doc *timeline);
+/* What the daemon is doing in this phase, as the end of a sentence. */
+const char *describe_activity(Arena *arena, const NodeState *state, Phase phase);

@@ -1,0 +1,367 @@
+/* The loader decides when to load, and puts the result on disk.
+ *
+ * One load runs at a time. A reason to load that comes up meanwhile is remembered, and any number
+ * of them cause one more load. Only a retry is cancelled to make way, so a stream of reloads cannot
+ * keep every load from ending.
+ *
+ * A load that fails is retried with a back-off. Until one works, the node runs on the last good
+ * inputs, which are planned again after each failure. */
+
+#include "loader.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#include "apply.h"
+#include "hold_watch.h"
+#include "nodeboot/base/log.h"
+#include "nodeboot/disk/disk.h"
+#include "nodeboot/doc/json.h"
+#include "nodeboot/host/image.h"
+#include "script_files.h"
+
+struct Loader {
+    Loop *loop;
+    const LoadOptions *options;
+    Callback *changed;
+    void *owner;
+    LoaderReport report;
+    Arena *findings_arena;
+
+    Arena *config_arena; /* holds `config`, and the watch for the end of its hold */
+    Config *config;
+    bool has_taken_old_pending;
+    Timer *repair; /* for the record and the kernel's settings */
+    unsigned repairs;
+
+    /* What the next load is told. */
+    LoadCache cache;
+    bool is_restart, scripts_have_ended, doubts_name, reuses_answers;
+    char script_failure[256], lifecycle[64];
+    Arena *call_arena;
+    Inputs call;
+    bool call_was_refused;
+
+    Timer *next;
+    unsigned failures;
+    bool is_wanted; /* there is a reason to load that no load has begun for */
+    struct {
+        Arena *arena; /* NULL while none runs */
+        bool is_retry, has_call;
+        int64_t reloads; /* that it answers */
+    } attempt;
+};
+
+static void want_load(Loader *loader) {
+    loader->is_wanted = true;
+    if (!loader->attempt.arena || loader->attempt.is_retry) {
+        loader->attempt.arena = arena_free(loader->attempt.arena);
+        timer_start(loader->next, 0);
+    }
+}
+
+static LoadRequest make_request(Loader *loader) {
+    return (LoadRequest){.options = loader->options,
+                         .cache = &loader->cache,
+                         .scripts_have_ended = loader->scripts_have_ended,
+                         .script_failure = *loader->script_failure ? loader->script_failure : NULL,
+                         .call = loader->call.count ? &loader->call : NULL,
+                         .call_was_refused = loader->call_was_refused,
+                         .asks_api_for_name = loader->doubts_name,
+                         .lifecycle = *loader->lifecycle ? loader->lifecycle : NULL,
+                         .current = loader->config,
+                         .reuses_answers = loader->reuses_answers,
+                         .is_first_of_boot = !loader->config && !loader->is_restart};
+}
+
+static void note_record_result(Loader *loader, int result, const Error *error) {
+    ProblemCode code =
+        result == -ENOSPC || result == -EDQUOT ? PROBLEM_DISK_FULL : PROBLEM_WRITE_FAILED;
+    problem_slot_set(&loader->report.record_problem,
+                     result < 0 ? &(Problem){code, error->message} : NULL);
+}
+
+static void save_record(Loader *loader) {
+    Error error;
+    note_record_result(loader, record_save(loader->config->root, &loader->config->record, &error),
+                       &error);
+}
+
+static void prepare_kernel(Loader *loader) {
+    Error error;
+    bool has_failed = loader->options->manages_units && kernel_prepare(&error) < 0;
+    problem_slot_set(&loader->report.kernel_problem,
+                     has_failed ? &(Problem){PROBLEM_WRITE_FAILED, error.message} : NULL);
+}
+
+static void schedule_repair(Loader *loader) {
+    const LoaderReport *report = &loader->report;
+    loader->repairs = report->record_problem.is_active || report->kernel_problem.is_active
+                          ? loader->repairs + 1
+                          : 0;
+    if (loader->repairs)
+        timer_start(loader->repair, backoff_usec(loader->repairs, USEC_PER_SEC, 30 * USEC_PER_SEC));
+}
+
+static void repair(void *object) {
+    Loader *loader = object;
+    if (loader->report.record_problem.is_active)
+        save_record(loader);
+    if (loader->report.kernel_problem.is_active)
+        prepare_kernel(loader);
+    schedule_repair(loader);
+    loader->changed(loader->owner);
+}
+
+static void on_hold_may_have_ended(void *object, const char *lifecycle) {
+    Loader *loader = object;
+    if (lifecycle)
+        snprintf(loader->lifecycle, sizeof(loader->lifecycle), "%s", lifecycle);
+    /* A whole pool can be put in service at once, and an API would throttle that. */
+    loader->reuses_answers |= loader->report.reloads_finished == loader->report.reloads_requested;
+    want_load(loader);
+}
+
+static int put_in_place(Loader *loader, Config *config, Error *error) {
+    LoaderReport *report = &loader->report;
+    Applied *applied = ARENA_NEW(config->arena, Applied);
+    if (plan_has_files(config->plan)) {
+        int result =
+            apply_config(config, report->record_problem.is_active ? &loader->config->record : NULL,
+                         applied, error);
+        if (result < 0)
+            return result;
+        report->actions |=
+            loader->has_taken_old_pending ? applied->actions : config->record.pending;
+        loader->has_taken_old_pending = true;
+    }
+    if (config->scripts_are_to_run && config->plan->hold != HOLD_NONE &&
+        config->plan->hold != HOLD_IN_WARM_POOL)
+        script_files_seed();
+
+    arena_free(loader->config_arena);
+    loader->config_arena = arena_new();
+    hold_watch(loader->loop, loader->config_arena, config, on_hold_may_have_ended, loader);
+    report->config = loader->config = config;
+    report->undone = &applied->undone;
+    *loader->lifecycle = '\0';
+    note_record_result(loader, applied->record_result, &applied->record_error);
+    prepare_kernel(loader);
+    schedule_repair(loader);
+    return 0;
+}
+
+static void fall_back(Loader *loader, const Config *failed, ProblemCode code) {
+    const Config *current = loader->config;
+    /* Without the programs' versions, the same inputs could give other files. */
+    if (!current && code == PROBLEM_PROGRAM_MISSING)
+        return;
+    LoadRequest request = make_request(loader);
+    Config *config = config_from_record(loader->attempt.arena, &request, failed);
+    if (!config || !config->plan->is_complete || !plan_has_files(config->plan))
+        return;
+    if (current && current->plan->hold == config->plan->hold &&
+        current->scripts_are_to_run == config->scripts_are_to_run)
+        return;
+    Error error;
+    if (put_in_place(loader, config, &error) >= 0)
+        log_warning("going on with the last inputs that worked");
+    else if (loader->failures == 1)
+        log_warning("the last inputs that worked cannot be used either: %s", error.message);
+}
+
+static void drop_call(Loader *loader) {
+    loader->call_arena = arena_free(loader->call_arena);
+    loader->call = (Inputs){0};
+    loader->call_was_refused = false;
+}
+
+static void on_success(Loader *loader) {
+    loader->failures = 0;
+    loader->cache.asking_since_usec = 0;
+    loader->doubts_name &= loader->is_wanted;
+    loader->reuses_answers &= loader->is_wanted;
+    /* The call is in the config's record now, or it was refused and the node does without it. */
+    if (loader->attempt.has_call && plan_has_files(loader->config->plan))
+        drop_call(loader);
+    loader->report.outcomes++;
+}
+
+static void on_failure(Loader *loader, const Config *failed, ProblemCode code) {
+    loader->failures++;
+    loader->call_was_refused |= loader->attempt.has_call && code == PROBLEM_USER_DATA_INVALID;
+    loader->reuses_answers &= code == PROBLEM_METADATA_UNAVAILABLE;
+    fall_back(loader, failed, code);
+
+    /* The metadata service is ours alone, and a boot waits for it. An API is shared by a fleet. */
+    bool blocks_boot = code == PROBLEM_METADATA_UNAVAILABLE && !loader->config;
+    timer_start(loader->next,
+                blocks_boot ? 200 * USEC_PER_MSEC
+                            : backoff_usec(loader->failures, USEC_PER_SEC, 30 * USEC_PER_SEC));
+    loader->report.outcomes += !blocks_boot;
+}
+
+static void log_findings(Arena *arena, const Findings *findings) {
+    static const int priorities[] = {
+        [SEVERITY_NOTE] = LOG_INFO, [SEVERITY_WARNING] = LOG_WARNING, [SEVERITY_ERROR] = LOG_ERR};
+    VECTOR_EACH (finding, &findings->list)
+        log_line(priorities[finding->severity], "%s%s%s: %s%s%s",
+                 finding->origin.source ? origin_describe(arena, finding->origin) : "",
+                 finding->origin.source ? ": " : "", severity_name(finding->severity),
+                 finding->message, finding->help ? "; " : "", finding->help ? finding->help : "");
+}
+
+/* A retry that finds the same does not log it again. */
+static void take_findings(Loader *loader, const Findings *findings) {
+    SCOPED_ARENA Arena *scratch = arena_new();
+    Arena *arena = arena_new();
+    const Doc *before = loader->report.findings, *list = findings_to_doc(arena, findings);
+    if (!before || !text_equal(json_write(scratch, list, JSON_ONE_LINE),
+                               json_write(scratch, before, JSON_ONE_LINE)))
+        log_findings(scratch, findings);
+    arena_free(loader->findings_arena);
+    loader->findings_arena = arena;
+    loader->report.findings = list;
+}
+
+static void on_loaded(void *object, Config *config, const Problem *problem) {
+    Loader *loader = object;
+    LoaderReport *report = &loader->report;
+    Error error;
+    if (!problem || config->plan) /* A failure may come before there is a plan. */
+        take_findings(loader, &config->plan->findings);
+    if (!problem && put_in_place(loader, config, &error) < 0)
+        problem = problem_new(config->arena, PROBLEM_WRITE_FAILED, "%s", error.message);
+
+    problem_slot_set(&report->load_problem, problem);
+    report->state = problem ? LOAD_FAILED : LOAD_CURRENT;
+    report->is_up_to_date = !problem;
+    report->reloads_finished = loader->attempt.reloads;
+    if (problem)
+        on_failure(loader, config, problem->code);
+    else
+        on_success(loader);
+    loader->attempt.arena = arena_free(loader->attempt.arena);
+    if (loader->is_wanted)
+        timer_start(loader->next, 0);
+    loader->changed(loader->owner);
+}
+
+static void on_fetched(void *object) {
+    Loader *loader = object;
+    loader->report.state = LOAD_PLANNING;
+    loader->report.has_fetched = true;
+    loader->changed(loader->owner);
+}
+
+static void start_attempt(void *object) {
+    Loader *loader = object;
+    LoadRequest request = make_request(loader);
+    request.fetched = on_fetched;
+    loader->attempt.arena = arena_new();
+    loader->attempt.is_retry = !loader->is_wanted;
+    loader->attempt.has_call = request.call;
+    loader->attempt.reloads = loader->report.reloads_requested;
+    loader->is_wanted = false;
+    loader->report.state = LOAD_FETCHING;
+    config_load(loader->loop, loader->attempt.arena, &request, on_loaded, loader);
+    loader->changed(loader->owner);
+}
+
+int64_t loader_reload(Loader *loader) {
+    /* The programs may have been upgraded. */
+    memset(loader->cache.is_current, 0, sizeof(loader->cache.is_current));
+    loader->failures = 0;
+    loader->reuses_answers = false;
+    want_load(loader);
+    loader->changed(loader->owner);
+    return ++loader->report.reloads_requested;
+}
+
+bool loader_take_call(Loader *loader, const Doc *inputs) {
+    Arena *arena = arena_new();
+    Inputs call = {0};
+    bool is_call = inputs_from_doc(arena, inputs, &call) && call.count;
+    VECTOR_EACH (input, &call)
+        is_call &= input_is_call(input);
+    if (!is_call) {
+        arena_free(arena);
+        return false;
+    }
+    drop_call(loader);
+    loader->call_arena = arena;
+    loader->call = call;
+    loader->attempt.has_call = false; /* A load that is under way has the one before. */
+    return true;
+}
+
+void loader_set_scripts(Loader *loader, bool have_ended, const char *failure) {
+    if (failure)
+        snprintf(loader->script_failure, sizeof(loader->script_failure), "%s", failure);
+    if (!have_ended || loader->scripts_have_ended)
+        return;
+    log_info("the scripts have ended");
+    loader->scripts_have_ended = true;
+    /* They may have installed other versions of the programs. */
+    memset(loader->cache.is_current, 0, sizeof(loader->cache.is_current));
+    want_load(loader);
+}
+
+void loader_doubt_name(Loader *loader) {
+    const Config *config = loader->config;
+    const Doc *name = spec_get(&config->plan->spec, SETTING_NODE_NAME);
+    if (!name || !config_can_meet(config, NEED_NODE_NAME) || loader->doubts_name ||
+        config->record.name_from_api || !origin_is_built_in(name->origin) ||
+        !text_equal(name->text, config->facts.hostname))
+        return;
+    log_info("the API server does not take the name %s; asking the cloud's API for the right one",
+             name->text);
+    loader->doubts_name = true;
+    want_load(loader);
+}
+
+void loader_trust_name(Loader *loader) {
+    if (!loader->doubts_name)
+        return;
+    loader->doubts_name = false;
+    want_load(loader);
+}
+
+void loader_keep_pending(Loader *loader, unsigned actions) {
+    if (!loader->config || !(loader->config->record.pending & ~actions))
+        return;
+    loader->config->record.pending &= actions;
+    save_record(loader);
+    schedule_repair(loader);
+    loader->changed(loader->owner);
+}
+
+LoaderReport loader_take_report(Loader *loader) {
+    LoaderReport report = loader->report;
+    loader->report.actions = 0;
+    return report;
+}
+
+static void release(void *object) {
+    Loader *loader = object;
+    arena_free(loader->attempt.arena);
+    arena_free(loader->config_arena);
+    arena_free(loader->findings_arena);
+    drop_call(loader);
+}
+
+Loader *loader_new(Loop *loop, Arena *arena, const LoadOptions *options, bool is_restart,
+                   Callback *changed, void *owner) {
+    Loader *loader = ARENA_NEW(arena, Loader);
+    *loader = (Loader){.loop = loop,
+                       .options = options,
+                       .changed = changed,
+                       .owner = owner,
+                       .repair = timer_new(loop, arena, repair, loader),
+                       .is_restart = is_restart || disk_exists(options->root, PATH_CONFIGURED),
+                       .next = timer_new(loop, arena, start_attempt, loader)};
+    arena_defer(arena, release, loader);
+    apply_sweep(options->root);
+    timer_start(loader->next, 0);
+    return loader;
+}

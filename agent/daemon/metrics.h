@@ -1,0 +1,5 @@
+#pragma once
+
+#include "nodeboot/doc/doc.h"
+
+const char *metrics_write(Arena *arena, const Doc *status);

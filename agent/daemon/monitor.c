@@ -1,0 +1,255 @@
+/* The monitor decides when to run the probes of diagnose/, and what to do about their verdict.
+ *
+ * The probes run soon after a unit goes down, a few seconds after one starts, and from then on for
+ * as long as the node is not Ready or has a problem. On a healthy node the monitor only pings
+ * kubelet. While it is off, as during a restart that we asked for, its last verdict stays. */
+
+#include "monitor.h"
+
+#include <sys/param.h>
+
+#include "nodeboot/base/log.h"
+#include "nodeboot/diagnose/history.h"
+#include "nodeboot/host/image.h"
+#include "nodeboot/kube/kubelet.h"
+
+#define AFTER_EXIT_USEC (200 * USEC_PER_MSEC) /* for the unit's last lines to reach the journal */
+#define AFTER_START_USEC (5 * USEC_PER_SEC)
+#define IN_FLUX_USEC (500 * USEC_PER_MSEC)
+#define PING_USEC (10 * USEC_PER_SEC)
+#define HUNG_USEC (8 * USEC_PER_SEC)
+#define SLOW_SCRIPTS_USEC (300 * USEC_PER_SEC)
+#define RESTARTS_FORGOTTEN_USEC (1800 * USEC_PER_SEC)
+
+struct Monitor {
+    Loop *loop;
+    Callback *changed;
+    void *owner;
+    MonitorReport report;
+
+    const Config *config;
+    MonitorMode mode;
+    bool is_ready;
+    Track tracks[PROGRAM_COUNT];
+    Heartbeat heartbeat;
+
+    Timer *next;
+    Arena *arena; /* of one round of probes, or one ping */
+    Observations seen;
+    unsigned rounds;  /* of probes since the node was last healthy, or a unit changed */
+    bool is_outdated; /* a unit has changed since the round began */
+    bool is_healthy, cluster_is_healthy;
+
+    uint64_t verdict_usec, restart_after_usec;
+    unsigned restarts;
+};
+
+static void cancel(Monitor *monitor) {
+    monitor->arena = arena_free(monitor->arena);
+}
+
+static void schedule(Monitor *monitor, uint64_t delay_usec) {
+    cancel(monitor);
+    timer_start(monitor->next, delay_usec);
+}
+
+static bool has_verdict(const Monitor *monitor, ProblemCode code) {
+    return monitor->report.verdict.is_active && monitor->report.verdict.code == code;
+}
+
+/* Such a problem is on this machine, so probing for it costs the API server nothing. */
+static bool has_local_verdict(const Monitor *monitor) {
+    const ProblemSlot *verdict = &monitor->report.verdict;
+    return verdict->is_active && problem_kind(verdict->code)->link <= LINK_KUBELET;
+}
+
+static bool outlasts_ready(ProblemCode code) {
+    return code == PROBLEM_DISK_FULL || code == PROBLEM_CGROUP_DRIVER ||
+           code == PROBLEM_PAUSE_MISSING || code == PROBLEM_KUBELET_CRASH_LOOP ||
+           problem_kind(code)->link == LINK_USABILITY;
+}
+
+static void set_verdict(Monitor *monitor, const Problem *problem) {
+    if (problem && !has_verdict(monitor, problem->code))
+        monitor->verdict_usec = now_monotonic_usec();
+    problem_slot_set(&monitor->report.verdict, problem);
+    monitor->changed(monitor->owner);
+}
+
+static void restart_hung_kubelet(Monitor *monitor) {
+    uint64_t now = now_monotonic_usec();
+    if (now < monitor->verdict_usec + HUNG_USEC || now < monitor->restart_after_usec)
+        return;
+    monitor->restarts =
+        now > monitor->restart_after_usec + RESTARTS_FORGOTTEN_USEC ? 1 : monitor->restarts + 1;
+    monitor->restart_after_usec =
+        now + backoff_usec(monitor->restarts, 60 * USEC_PER_SEC, 900 * USEC_PER_SEC);
+    log_warning("restarting kubelet, which does not answer");
+    monitor->report.restarts_kubelet = true;
+}
+
+static void repair(Monitor *monitor, ProblemCode code) {
+    Error error;
+    if (code == PROBLEM_KUBELET_HUNG || code == PROBLEM_KUBELET_STARVED)
+        restart_hung_kubelet(monitor);
+    else if (code == PROBLEM_KERNEL_SETTINGS && kernel_prepare(&error) < 0)
+        log_warning("%s", error.message);
+}
+
+/* The API server is shared by a fleet, so a problem that lasts is looked at less and less often. */
+static uint64_t longest_pause_usec(const Monitor *monitor) {
+    if (has_local_verdict(monitor) || monitor->seen.kubelet.up_usec < 120 * USEC_PER_SEC)
+        return 8 * USEC_PER_SEC;
+    return (monitor->is_ready ? 300 : 60) * USEC_PER_SEC;
+}
+
+static void on_observed(void *object) {
+    Monitor *monitor = object;
+    Observations *seen = &monitor->seen;
+    seen->kubelet.up_usec =
+        track_history(&monitor->tracks[UNIT_KUBELET], now_monotonic_usec()).up_usec;
+    Verdict verdict = diagnose_judge(seen);
+    bool is_active =
+        verdict.problem && (!verdict.early_by_usec || has_verdict(monitor, verdict.problem->code));
+    set_verdict(monitor, is_active ? verdict.problem : NULL);
+    if (is_active)
+        repair(monitor, verdict.problem->code);
+
+    /* Before Kubernetes 1.32 a node may watch any name, so join.c does not notice a wrong one. */
+    monitor->report.name_is_refused |=
+        verdict.problem && verdict.problem->code == PROBLEM_WRONG_NODE_NAME;
+
+    monitor->cluster_is_healthy |=
+        monitor->is_ready && !monitor->is_outdated &&
+        (!verdict.problem || verdict.problem->code == PROBLEM_SERVING_CERTIFICATE);
+    monitor->is_healthy = monitor->is_ready && monitor->cluster_is_healthy && !verdict.problem;
+    monitor->rounds = monitor->is_healthy || verdict.early_by_usec ? 0 : monitor->rounds + 1;
+    if (monitor->is_outdated && !is_active)
+        schedule(monitor, AFTER_EXIT_USEC);
+    else if (verdict.early_by_usec)
+        schedule(monitor, MIN(verdict.early_by_usec, AFTER_START_USEC));
+    else if (monitor->is_healthy)
+        schedule(monitor, PING_USEC);
+    else
+        schedule(monitor,
+                 backoff_usec(monitor->rounds, 2 * USEC_PER_SEC, longest_pause_usec(monitor)));
+}
+
+static void start_probes(Monitor *monitor) {
+    uint64_t now = now_monotonic_usec();
+    Observations *seen = &monitor->seen;
+    monitor->is_outdated = false;
+    *seen = (Observations){.arena = monitor->arena,
+                           .spec = &monitor->config->plan->spec,
+                           .root = "",
+                           .has_units = true,
+                           .spares_cluster = monitor->is_ready && monitor->cluster_is_healthy,
+                           .containerd = track_history(&monitor->tracks[UNIT_CONTAINERD], now),
+                           .kubelet = track_history(&monitor->tracks[UNIT_KUBELET], now),
+                           .heartbeat = &monitor->heartbeat};
+    if (histories_are_in_flux(&seen->containerd, &seen->kubelet)) {
+        schedule(monitor, IN_FLUX_USEC);
+        return;
+    }
+    KubeAccess access = config_kube_access(monitor->config, monitor->arena);
+    diagnose_observe(monitor->loop, seen, &access, on_observed, monitor);
+}
+
+static void on_ping(void *object, const HttpReply *reply) {
+    Monitor *monitor = object;
+    monitor->is_healthy = reply->fault != FAULT_SILENT;
+    schedule(monitor, monitor->is_healthy ? PING_USEC : 0);
+}
+
+static void on_next(void *object) {
+    Monitor *monitor = object;
+    if (monitor->mode == MONITOR_SCRIPTS) {
+        set_verdict(
+            monitor,
+            &(Problem){PROBLEM_SCRIPT_SLOW,
+                       "kubelet has been waiting for the user data's scripts for over 5 minutes"});
+        return;
+    }
+    monitor->arena = arena_new();
+    if (monitor->is_healthy)
+        kubelet_ping(monitor->loop, monitor->arena, &monitor->config->plan->spec, on_ping, monitor);
+    else
+        start_probes(monitor);
+}
+
+static void follow_heartbeat(Monitor *monitor, const UnitState *kubelet) {
+    if (kubelet->started_monotonic_usec != monitor->heartbeat.started.monotonic_usec)
+        monitor->heartbeat = (Heartbeat){{kubelet->started_usec, kubelet->started_monotonic_usec}};
+    monitor->heartbeat.is_fresh |= monitor->is_ready;
+}
+
+static void follow_units(Monitor *monitor, const MonitorInput *input, bool is_new_mode) {
+    bool has_changed = is_new_mode, is_down = false,
+         became_ready = input->is_ready && !monitor->is_ready;
+    monitor->is_ready = input->is_ready;
+    for (Unit unit = 0; unit < PROGRAM_COUNT; unit++) {
+        has_changed |= track_update(&monitor->tracks[unit], &input->units[unit], input->is_ready,
+                                    now_monotonic_usec());
+        is_down |= unit_is_down(&input->units[unit]);
+    }
+    follow_heartbeat(monitor, &input->units[UNIT_KUBELET]);
+
+    bool had_verdict = monitor->report.verdict.is_active;
+    if (became_ready && had_verdict && !outlasts_ready(monitor->report.verdict.code))
+        set_verdict(monitor, NULL);
+    if (!has_changed && !(became_ready && had_verdict))
+        return;
+
+    bool is_probing = monitor->arena && !monitor->is_healthy;
+    monitor->is_healthy = monitor->cluster_is_healthy = false;
+    monitor->is_outdated = true;
+    /* A crash loop changes a unit every few seconds. That must not cancel each round before it
+     * ends, and a problem with a known cause does not shorten the probe interval. */
+    if (!is_new_mode && !became_ready &&
+        (is_probing || (has_local_verdict(monitor) && monitor->rounds > 1)))
+        return;
+    monitor->rounds = 0;
+    schedule(monitor, is_down ? AFTER_EXIT_USEC : AFTER_START_USEC);
+}
+
+void monitor_update(Monitor *monitor, MonitorInput input) {
+    /* A verdict on the old settings could be wrong for the new ones. */
+    if (config_replace(&monitor->config, input.config) && monitor->arena)
+        schedule(monitor, AFTER_EXIT_USEC);
+
+    bool is_new_mode = input.mode != monitor->mode;
+    if (is_new_mode && monitor->mode == MONITOR_SCRIPTS)
+        set_verdict(monitor, NULL);
+    monitor->mode = input.mode;
+    if (input.mode == MONITOR_UNITS) {
+        follow_units(monitor, &input, is_new_mode);
+    } else if (is_new_mode && input.mode == MONITOR_SCRIPTS) {
+        schedule(monitor, SLOW_SCRIPTS_USEC);
+    } else if (is_new_mode) {
+        monitor->is_ready = false;
+        cancel(monitor);
+        timer_stop(monitor->next);
+    }
+}
+
+MonitorReport monitor_take_report(Monitor *monitor) {
+    MonitorReport report = monitor->report;
+    monitor->report.restarts_kubelet = monitor->report.name_is_refused = false;
+    return report;
+}
+
+static void release(void *object) {
+    Monitor *monitor = object;
+    cancel(monitor);
+    config_replace(&monitor->config, NULL);
+}
+
+Monitor *monitor_new(Loop *loop, Arena *arena, Callback *changed, void *owner) {
+    Monitor *monitor = ARENA_NEW(arena, Monitor);
+    *monitor = (Monitor){.loop = loop,
+                         .changed = changed,
+                         .owner = owner,
+                         .next = timer_new(loop, arena, on_next, monitor)};
+    arena_defer(arena, release, monitor);
+    return monitor;
+}

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "nodeboot/host/units.h"
+#include "nodeboot/load/config.h"
+#include "problems.h"
+
+typedef enum { MONITOR_OFF, MONITOR_SCRIPTS, MONITOR_UNITS, MONITOR_MODE_COUNT } MonitorMode;
+
+typedef struct {
+    MonitorMode mode;
+    const Config *config;
+    const UnitState *units;
+    bool is_ready;
+} MonitorInput;
+
+typedef struct {
+    ProblemSlot verdict;
+    /* Repairs that it has asked for since the last report. */
+    bool restarts_kubelet, name_is_refused;
+} MonitorReport;
+
+typedef struct Monitor Monitor;
+
+Monitor *monitor_new(Loop *loop, Arena *arena, Callback *changed, void *owner);
+void monitor_update(Monitor *monitor, MonitorInput input);
+MonitorReport monitor_take_report(Monitor *monitor);

@@ -1,0 +1,37 @@
+/* All that the daemon knows about the node: the latest report of each part. These are plain values,
+ * with no timers or connections. Only daemon.c writes them. */
+#pragma once
+
+#include "interruptions.h"
+#include "join.h"
+#include "loader.h"
+#include "monitor.h"
+#include "reconciler.h"
+#include "script_runner.h"
+#include "supervisor.h"
+
+typedef struct {
+    bool manages_units; /* false under --root, and without systemd */
+    bool daemon_is_stopping;
+    LoaderReport load;
+    ScriptReport scripts;
+    SupervisorReport supervisor;
+    JoinReport join;
+    MonitorReport monitor;
+    ReconcilerReport files;
+    InterruptionReport interruptions;
+    ProblemSlot signal_problem;
+} NodeState;
+
+/* Each part's problems, earliest link of the chain first. */
+enum { PROBLEM_SLOT_COUNT = 15 };
+typedef struct {
+    const ProblemSlot *slots[PROBLEM_SLOT_COUNT];
+} NodeProblems;
+
+NodeProblems node_state_problems(const NodeState *state);
+/* The active one that comes first, or NULL. */
+const ProblemSlot *node_state_first_problem(const NodeState *state);
+
+/* Logs each problem that has begun or ended, and at debug level each change of a named state. */
+void node_state_log_changes(const NodeState *before, const NodeState *after);

@@ -1,0 +1,109 @@
+/* The policy says what each part is to do, given the node's state. It is pure, and it is the only
+ * place that combines the reports of several parts. */
+
+#include "policy.h"
+
+const char *const phase_names[PHASE_COUNT] = {
+    [PHASE_FETCHING] = "fetching", [PHASE_CONFIGURING] = "configuring", [PHASE_WAITING] = "waiting",
+    [PHASE_STARTING] = "starting", [PHASE_JOINING] = "joining",         [PHASE_READY] = "ready",
+    [PHASE_STOPPING] = "stopping",
+};
+
+/* A hold only keeps kubelet from starting. If it runs all the same, the status has to say so. */
+static bool is_held(const NodeState *state) {
+    const Plan *plan = state->load.config->plan;
+    return plan->hold != HOLD_NONE &&
+           !(plan_has_files(plan) && unit_is_running(&state->supervisor.units[UNIT_KUBELET]));
+}
+
+/* Until a pending restart is queued, the units' states are about processes that are going away. */
+static bool restart_is_pending(const NodeState *state) {
+    return (supervisor_pending(&state->supervisor.state) | state->load.actions) & RESTART_EITHER;
+}
+
+static bool programs_run(const NodeState *state) {
+    const UnitState *units = state->supervisor.units;
+    return unit_is_running(&units[UNIT_CONTAINERD]) && unit_is_running(&units[UNIT_KUBELET]) &&
+           !restart_is_pending(state);
+}
+
+static Phase choose_phase(const NodeState *state) {
+    if (state->daemon_is_stopping || state->supervisor.machine_is_stopping)
+        return PHASE_STOPPING;
+    if (!state->load.config)
+        return state->load.has_fetched ? PHASE_CONFIGURING : PHASE_FETCHING;
+    if (!state->manages_units || is_held(state))
+        return PHASE_WAITING;
+    if (!programs_run(state))
+        return PHASE_STARTING;
+    return state->join.state == JOIN_READY ? PHASE_READY : PHASE_JOINING;
+}
+
+static MonitorMode choose_monitor(const NodeState *state) {
+    const SupervisorReport *supervisor = &state->supervisor;
+    Hold hold = state->load.config->plan->hold;
+    if (is_held(state))
+        return (hold == HOLD_FOR_SCRIPTS || hold == HOLD_FOR_CALL) &&
+                       state->scripts.progress != SCRIPTS_ENDED
+                   ? MONITOR_SCRIPTS
+                   : MONITOR_OFF;
+    /* A unit that nobody has asked to run yet is not down for any reason worth reporting. */
+    bool is_expected = supervisor->state.has_queued || programs_run(state);
+    return is_expected && !restart_is_pending(state) &&
+                   unit_is_known(&supervisor->units[UNIT_KUBELET])
+               ? MONITOR_UNITS
+               : MONITOR_OFF;
+}
+
+static bool is_on(const Config *config, Setting setting, const char *key, bool by_default) {
+    return doc_bool(doc_get(spec_get(&config->plan->spec, setting), key), by_default);
+}
+
+Policy policy_decide(const NodeState *state) {
+    const Config *config = state->load.config;
+    Policy policy = {choose_phase(state)};
+    if (!config)
+        return policy;
+    /* The notice that explains a shutdown stays in the status until the end. */
+    policy.poll_notices = config->asks_cloud && config->machine.cloud->ask_for_notices &&
+                          is_on(config, SETTING_INTERRUPTIONS, "watch", true);
+    if (policy.phase == PHASE_STOPPING)
+        return policy;
+    policy.watch_files = plan_has_files(config->plan) && !config->scripts_are_to_run;
+    if (!state->manages_units)
+        return policy;
+
+    policy.start_units = config->plan->hold == HOLD_NONE;
+    policy.watch_scripts = config->plan->has_scripts;
+    /* Scripts get the user data's proxy from systemd, which has to have read it. */
+    policy.start_scripts = config->scripts_are_to_run &&
+                           !((supervisor_pending(&state->supervisor.state) | state->load.actions) &
+                             ACTION_RELOAD_SYSTEMD);
+    policy.confirm_join = policy.phase == PHASE_JOINING || policy.phase == PHASE_READY;
+    policy.signal_stack = policy.start_units && config->facts.instance_id &&
+                          is_on(config, SETTING_STACK_SIGNAL, "enabled", false);
+    policy.monitor = choose_monitor(state);
+    return policy;
+}
+
+static unsigned requests_for_config(const NodeState *state) {
+    const Plan *plan = state->load.config->plan;
+    if (!plan_has_files(plan))
+        return 0;
+    /* A reload is how an operator asks for another try. */
+    return START_CONTAINERD | START_KUBELET |
+           (spec_deletes_node(&plan->spec) ? START_LEAVE_UNIT : 0) |
+           (state->supervisor.host_problem.is_active ? ACTION_PREPARE_HOST : 0);
+}
+
+SupervisorInput policy_for_supervisor(const NodeState *state, const Policy *policy,
+                                      bool is_new_config) {
+    const Spec *spec = state->load.config ? &state->load.config->plan->spec : &(Spec){0};
+    return (SupervisorInput){
+        .requests = state->load.actions | state->files.actions |
+                    (state->monitor.restarts_kubelet ? ACTION_RESTART_KUBELET : 0) |
+                    (is_new_config && state->load.config ? requests_for_config(state) : 0),
+        .may_start = policy->start_units,
+        .needs_resolved = doc_count(spec_get(spec, SETTING_NAMESERVERS)) ||
+                          doc_count(spec_get(spec, SETTING_SEARCH_DOMAINS))};
+}

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "node_state.h"
+
+/* Public: docs/socket.md describes each. */
+typedef enum {
+    PHASE_FETCHING,
+    PHASE_CONFIGURING,
+    PHASE_WAITING,
+    PHASE_STARTING,
+    PHASE_JOINING,
+    PHASE_READY,
+    PHASE_STOPPING,
+    PHASE_COUNT,
+} Phase;
+
+extern const char *const phase_names[PHASE_COUNT];
+
+typedef struct {
+    Phase phase;
+    bool start_units; /* the supervisor may run the host tasks, containerd and kubelet */
+    bool watch_scripts, start_scripts;
+    bool watch_files, confirm_join, poll_notices, signal_stack;
+    MonitorMode monitor;
+} Policy;
+
+Policy policy_decide(const NodeState *state);
+/* Gathers what the other parts ask of the supervisor. Each report may only come here once. */
+SupervisorInput policy_for_supervisor(const NodeState *state, const Policy *policy,
+                                      bool is_new_config);

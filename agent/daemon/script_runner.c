@@ -1,0 +1,110 @@
+/* Follows the user data's scripts until they have ended, and starts nodeboot-scripts.service for
+ * them if cloud-init is not part of this boot.
+ *
+ * Progress and failure are both read from the state of the unit that runs them. So a daemon that is
+ * started again finds them as they were, and a failure ends when that unit's does. */
+
+#include "script_runner.h"
+
+#include "nodeboot/base/log.h"
+#include "nodeboot/disk/disk.h"
+#include "script_files.h"
+#include "unit_start.h"
+
+struct ScriptRunner {
+    Callback *changed;
+    void *owner;
+    ScriptReport report;
+    bool cloud_final_began;
+    UnitStart start;
+    Timer *pause; /* after a start, for the unit's state to show it, or before the next try */
+    bool is_pausing;
+    unsigned starts;
+};
+
+static void on_pause_ended(void *object) {
+    ScriptRunner *runner = object;
+    runner->is_pausing = false;
+    runner->changed(runner->owner);
+}
+
+static void on_started(void *object) {
+    ScriptRunner *runner = object;
+    runner->report.start_problem = runner->start.problem;
+    timer_start(runner->pause, backoff_usec(runner->starts, 2 * USEC_PER_SEC, 30 * USEC_PER_SEC));
+    runner->changed(runner->owner);
+}
+
+/* The helper itself sees to it that the scripts run once, however often its unit is started. */
+static void start_own_unit(ScriptRunner *runner, const Config *config) {
+    Error error;
+    if (!runner->starts++)
+        log_info("cloud-init is not part of this boot, so %s runs the scripts",
+                 unit_names[UNIT_SCRIPTS]);
+    runner->is_pausing = true;
+    if (script_files_write(config, &error) >= 0) {
+        unit_start(&runner->start, unit_names[UNIT_SCRIPTS]);
+        return;
+    }
+    problem_slot_set(&runner->start.problem, &(Problem){PROBLEM_WRITE_FAILED, error.message});
+    on_started(runner);
+}
+
+static void note_cloud_final(ScriptRunner *runner, const UnitState *state) {
+    if (runner->cloud_final_began || !unit_is_known(state) || text_equal(state->active, "inactive"))
+        return;
+    Error error;
+    runner->cloud_final_began = true;
+    if (disk_write_file("", (File){PATH_CLOUD_FINAL_BEGAN, bytes_of(""), MODE_PUBLIC}, &error) < 0)
+        log_warning("%s", error.message);
+}
+
+static void follow_failure(ScriptRunner *runner, const UnitState *units, bool has_failed) {
+    SCOPED_ARENA Arena *arena = arena_new();
+    if (has_failed == runner->report.failure.is_active)
+        return;
+    problem_slot_set(&runner->report.failure,
+                     has_failed
+                         ? &(Problem){PROBLEM_SCRIPT_FAILED, scripts_describe_failure(arena, units)}
+                         : NULL);
+    runner->changed(runner->owner);
+}
+
+void script_runner_update(ScriptRunner *runner, const Config *config,
+                          const UnitState units[UNIT_COUNT], bool may_start) {
+    ScriptReport *report = &runner->report;
+    if (!config) {
+        follow_failure(runner, units, false);
+        return;
+    }
+    note_cloud_final(runner, &units[UNIT_CLOUD_FINAL]);
+    ScriptProgress progress = scripts_progress(units, runner->cloud_final_began);
+    if (progress == SCRIPTS_UNKNOWN)
+        return;
+    follow_failure(runner, units, scripts_have_failed(units));
+    if (!config->scripts_are_to_run || report->progress == SCRIPTS_ENDED)
+        return;
+
+    if (progress != report->progress) {
+        report->progress = progress;
+        problem_slot_set(&report->start_problem, NULL);
+        runner->changed(runner->owner);
+    }
+    if (progress == SCRIPTS_NOT_STARTED && may_start && !runner->is_pausing)
+        start_own_unit(runner, config);
+}
+
+ScriptReport script_runner_report(const ScriptRunner *runner) {
+    return runner->report;
+}
+
+ScriptRunner *script_runner_new(Loop *loop, Arena *arena, Callback *changed, void *owner) {
+    ScriptRunner *runner = ARENA_NEW(arena, ScriptRunner);
+    *runner = (ScriptRunner){.changed = changed,
+                             .owner = owner,
+                             .cloud_final_began = disk_exists("", PATH_CLOUD_FINAL_BEGAN),
+                             .start = {loop, on_started, runner},
+                             .pause = timer_new(loop, arena, on_pause_ended, runner)};
+    arena_defer(arena, unit_start_cancel, &runner->start);
+    return runner;
+}

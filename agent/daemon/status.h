@@ -1,0 +1,21 @@
+#pragma once
+
+#include "policy.h"
+
+/* The status as it was last published. It shares nothing with the state, so the socket can serve it
+ * at any time. */
+typedef struct {
+    int64_t revision, reloads_finished;
+    bool is_ready;
+    const char *summary, *json, *metrics;
+    const Config *config; /* or NULL */
+} Published;
+
+typedef struct Status Status;
+
+/* `console_root` is NULL to leave the console alone. */
+Status *status_new(Loop *loop, Arena *arena, const char *console_root);
+/* True if there is a new revision. */
+bool status_publish(Status *status, const NodeState *state, Phase phase, const Doc *timeline);
+/* The pointer stays valid, and its contents change at each status_publish. */
+const Published *status_published(const Status *status);

@@ -1,0 +1,52 @@
+/* A node that has worked goes on working while its sources are down or wrong. Its last good inputs
+ * are planned again rather than reused as files, since the scripts may have ended or the instance
+ * may have left its warm pool in the meantime. */
+
+#include "steps.h"
+
+/* Without the metadata service, the firmware may still tell the instance's ID. */
+static bool is_same_instance(const Record *record, const Config *failed) {
+    const Machine *machine = &failed->machine;
+    const char *id = failed->record.facts.instance_id;
+    if (!id)
+        id = cloud_local_instance_id(machine->cloud, failed->arena, failed->root);
+    return machine->is_identified && (id || !machine->cloud) &&
+           text_equal(id, record->facts.instance_id);
+}
+
+static const Record *last_good_record(Arena *arena, const LoadRequest *request,
+                                      const Config *failed) {
+    if (request->current)
+        return record_copy(arena, &request->current->record);
+    const Record *record = record_peek(arena, request->options->root);
+    return record && (!failed || is_same_instance(record, failed)) ? record : NULL;
+}
+
+Config *config_from_record(Arena *arena, const LoadRequest *request, const Config *failed) {
+    Config *config = config_new(arena, request->options->root);
+    const Record *record = last_good_record(config->arena, request, failed);
+    if (!record)
+        return NULL;
+
+    config->record = *record;
+    const Config *model = request->current ? request->current : failed;
+    config->machine =
+        model ? model->machine : machine_of(config->arena, config->root, &record->inputs);
+    config->machine.metadata_endpoint =
+        arena_strdup(config->arena, config->machine.metadata_endpoint);
+    config->asks_cloud = model && model->asks_cloud;
+
+    /* With no news, an instance that was in its warm pool is taken to be there still. If it joined
+     * from the pool, it would get pods and then be stopped. */
+    const char *lifecycle = failed ? failed->record.facts.lifecycle : NULL;
+    lifecycle = lifecycle ? lifecycle : request->lifecycle;
+    if (lifecycle)
+        config->record.facts.lifecycle = arena_strdup(config->arena, lifecycle);
+
+    Sources sources = {config->arena, config->root, .inputs = record->inputs};
+    Error ignored; /* The load that failed has reported it. */
+    return plan_config(config, request, &sources, &ignored) >= 0 &&
+                   config->plan->spec.merged.dialect
+               ? config
+               : NULL;
+}

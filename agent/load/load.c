@@ -1,0 +1,369 @@
+/* One load, as a sequence of steps on the event loop:
+ *
+ *   read the local files -> ask for versions -> fetch -> plan -> meet a need -> plan -> ...
+ *
+ * A local file that cannot be read does not end the load at once. The fetch still tells which
+ * instance this is, and only with that can the caller fall back on the state record. */
+
+#include "nodeboot/load/load.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "nodeboot/base/encoding.h"
+#include "nodeboot/base/log.h"
+#include "nodeboot/disk/disk.h"
+#include "nodeboot/host/image.h"
+#include "steps.h"
+
+/* For a fact that has a fallback. */
+#define OPTIONAL_FACT_USEC (5 * USEC_PER_SEC)
+
+typedef struct Load Load;
+typedef void LoadStep(Load *load);
+
+struct Load {
+    Loop *loop;
+    LoadRequest request;
+    LoadDone *done;
+    void *owner;
+
+    Timer *timer; /* runs `next`, outside any callback of a job */
+    LoadStep *next;
+    Config *config;
+    Sources sources;
+    const Problem *local_problem;
+    const Record *earlier; /* the last good one, if it is this instance's */
+    bool has_lost_user_data;
+
+    Arena *job_arena;
+    CloudFetch fetch;
+    Unit program_asked;
+    Need need_asked;
+};
+
+static LoadStep ask_for_versions, make_plan;
+
+static void end_job(void *object) {
+    Load *load = object;
+    load->job_arena = arena_free(load->job_arena);
+}
+
+static void go_on_with(Load *load, LoadStep *step) {
+    load->next = step;
+    timer_start(load->timer, 0);
+}
+
+static void run_next_step(void *object) {
+    Load *load = object;
+    end_job(load);
+    load->next(load);
+}
+
+/* This may free the load. */
+static void finish(Load *load, const Problem *problem) {
+    load->done(load->owner, load->config, problem);
+}
+
+static void fail(Load *load, ProblemCode code, const char *evidence) {
+    finish(load, &(Problem){code, evidence});
+}
+
+static Job job_new(Load *load, JobDone *done) {
+    load->job_arena = arena_new();
+    return (Job){.loop = load->loop, .arena = load->job_arena, .done = done, .owner = load};
+}
+
+static CloudFetch *fetch_new(Load *load, JobDone *done) {
+    Config *config = load->config;
+    load->fetch = (CloudFetch){.job = job_new(load, done),
+                               .endpoint = config->machine.metadata_endpoint,
+                               .root = config->root,
+                               .results = config->arena,
+                               .facts = &config->record.facts};
+    return &load->fetch;
+}
+
+static int add_given_user_data(Load *load, Error *error) {
+    const LoadOptions *options = load->request.options;
+    if (!options->user_data)
+        return options->user_data_path ? sources_add_given(&load->sources, options->user_data_path,
+                                                           INPUT_USER_DATA, error)
+                                       : 0;
+    VECTOR_PUSH(load->config->arena, &load->sources.inputs,
+                {INPUT_USER_DATA, options->user_data_path, *options->user_data});
+    return 0;
+}
+
+static void read_local_files(Load *load) {
+    const LoadOptions *options = load->request.options;
+    Config *config = load->config;
+    Error error;
+    load->local_problem = machine_identify(&load->sources, options->config_path, &config->machine);
+    config->asks_cloud = config->machine.cloud && !(options->user_data_path && options->facts);
+    if (!load->local_problem &&
+        (sources_add_layers(&load->sources, &error) < 0 || add_given_user_data(load, &error) < 0))
+        load->local_problem =
+            problem_new(config->arena, PROBLEM_INPUT_UNREADABLE, "%s", error.message);
+
+    if (load->local_problem && !load->request.current &&
+        !(config->machine.is_identified && disk_exists(config->root, RECORD_PATH)))
+        finish(load, load->local_problem);
+    else
+        ask_for_versions(load);
+}
+
+static void add_calls(Load *load, const Inputs *inputs) {
+    VECTOR_EACH (input, inputs) {
+        if (input_is_call(input))
+            VECTOR_PUSH(load->config->arena, &load->sources.inputs, *input);
+    }
+}
+
+static bool has_user_data(const Inputs *inputs) {
+    VECTOR_EACH (input, inputs) {
+        if (input->kind == INPUT_USER_DATA && input->data.size)
+            return true;
+    }
+    return false;
+}
+
+/* A metadata service answers 404 both for what does not exist and, now and then, by mistake. What
+ * it has served since the machine started is taken to exist still. */
+static void keep_what_was_served(Load *load) {
+    Facts *facts = &load->config->record.facts;
+    const Facts *earlier = &load->earlier->facts;
+    facts->lifecycle = facts->lifecycle ? facts->lifecycle : earlier->lifecycle;
+    facts->ipv4 = facts->ipv4 ? facts->ipv4 : earlier->ipv4;
+    facts->ipv6 = facts->ipv6 ? facts->ipv6 : earlier->ipv6;
+    facts->vpc_cidrs = doc_count(facts->vpc_cidrs) ? facts->vpc_cidrs : earlier->vpc_cidrs;
+    load->has_lost_user_data = !load->request.options->user_data_path &&
+                               has_user_data(&load->earlier->inputs) &&
+                               !has_user_data(&load->sources.inputs);
+}
+
+static void take_in_earlier_record(Load *load) {
+    const LoadRequest *request = &load->request;
+    Config *config = load->config;
+    Record *record = &config->record;
+    const Record *earlier = request->current && plan_has_files(request->current->plan)
+                                ? record_copy(config->arena, &request->current->record)
+                                : record_peek(config->arena, config->root);
+    if (!earlier || !record_is_of(earlier, &record->facts))
+        return;
+
+    load->earlier = earlier;
+    record->scripts_have_ended = earlier->scripts_have_ended;
+    if (earlier->name_from_api && !request->asks_api_for_name) {
+        record->facts.hostname = earlier->facts.hostname;
+        record->name_from_api = true;
+    }
+    if (config->asks_cloud && !request->is_first_of_boot)
+        keep_what_was_served(load);
+}
+
+static void take_in_fetched(Load *load) {
+    const LoadRequest *request = &load->request;
+    Config *config = load->config;
+    Facts *facts = &config->record.facts;
+    if (load->local_problem) {
+        finish(load, load->local_problem);
+        return;
+    }
+    char name[HOST_NAME_MAX + 1] = {0};
+    if (!facts->hostname && !facts_on_aws(facts) && gethostname(name, sizeof(name) - 1) == 0)
+        facts->hostname = arena_strdup(config->arena, name);
+    if (request->asks_api_for_name)
+        facts->hostname = NULL;
+    if (config->machine.cloud && !request->options->user_data_path)
+        VECTOR_PUSH(config->arena, &load->sources.inputs,
+                    {INPUT_USER_DATA, "user-data", load->fetch.user_data});
+    take_in_earlier_record(load);
+
+    /* A script calls once in an instance's life. Later loads have its call from the record. */
+    if (request->call && !request->call_was_refused)
+        add_calls(load, request->call);
+    else if (load->earlier)
+        add_calls(load, &load->earlier->inputs);
+    if (request->fetched)
+        request->fetched(load->owner);
+    go_on_with(load, make_plan);
+}
+
+static void on_fetched(void *load, const Problem *problem) {
+    if (problem)
+        finish(load, problem);
+    else
+        go_on_with(load, take_in_fetched);
+}
+
+static void while_fetching(UNUSED void *owner) {
+    pem_warm_up();
+}
+
+static void start_fetch(Load *load) {
+    Config *config = load->config;
+    const Cloud *cloud = config->machine.cloud;
+    config->record.facts.cloud = cloud ? cloud->name : "none";
+    if (cloud && config->asks_cloud) {
+        cloud->fetch(fetch_new(load, on_fetched));
+        timer_start(timer_new(load->loop, load->job_arena, while_fetching, NULL), USEC_PER_MSEC);
+        return;
+    }
+    if (load->request.options->facts)
+        facts_read(&(Findings){config->arena}, load->request.options->facts, &config->record.facts);
+    take_in_fetched(load);
+}
+
+static void on_version(void *object, const char *version, const Error *error) {
+    Load *load = object;
+    LoadCache *cache = load->request.cache;
+    if (!version) {
+        fail(load, PROBLEM_PROGRAM_MISSING, error->message);
+        return;
+    }
+    snprintf(cache->versions[load->program_asked], sizeof(*cache->versions), "%s", version);
+    cache->is_current[load->program_asked] = true;
+    go_on_with(load, ask_for_versions);
+}
+
+static void ask_for_versions(Load *load) {
+    const bool *is_current = load->request.cache->is_current;
+    Facts known = known_versions(load->config->arena, &load->request);
+    bool has_kubelet = known.kubelet_version || is_current[UNIT_KUBELET],
+         has_containerd = known.containerd_version || is_current[UNIT_CONTAINERD];
+    if (!load->request.options->manages_units || (has_kubelet && has_containerd)) {
+        start_fetch(load);
+        return;
+    }
+    Error error;
+    load->program_asked = has_kubelet ? UNIT_CONTAINERD : UNIT_KUBELET;
+    load->job_arena = arena_new();
+    if (image_ask_version(loop_event(load->loop), load->job_arena,
+                          program_names[load->program_asked], on_version, load, &error) < 0)
+        fail(load, PROBLEM_PROGRAM_MISSING, error.message);
+}
+
+/* An answer that this instance got before is better than a guess, and keeps a reload from changing
+ * a working node because of one failed call. */
+static void go_on_without(Load *load, const char *reason) {
+    log_warning("%s", reason);
+    if (load->earlier)
+        need_reuse(load->config, load->need_asked, load->earlier);
+    end_job(load);
+    go_on_with(load, make_plan);
+}
+
+static void on_optional_deadline(void *load) {
+    go_on_without(load, "the cloud's API did not answer within 5 s; going on without it");
+}
+
+static void on_answer(void *object, const Problem *problem) {
+    Load *load = object;
+    if (problem && load->need_asked && !(load->need_asked & NEEDS_ESSENTIAL)) {
+        go_on_without(load, problem->evidence);
+    } else if (problem) {
+        finish(load, problem);
+    } else {
+        load->config->record.name_from_api |= load->need_asked == NEED_NODE_NAME;
+        end_job(load);
+        go_on_with(load, make_plan);
+    }
+}
+
+static bool has_answer_already(const Load *load, Need need) {
+    const Config *current = load->request.current;
+    if (!load->request.reuses_answers || !load->earlier || !current ||
+        !(current->needs_tried & need))
+        return false;
+    const Spec *before = &current->plan->spec, *now = &load->config->plan->spec;
+    return text_equal(spec_text(before, SETTING_CLUSTER_NAME),
+                      spec_text(now, SETTING_CLUSTER_NAME)) &&
+           text_equal(spec_text(before, SETTING_REGION), spec_text(now, SETTING_REGION));
+}
+
+static void meet_need(Load *load, Need need) {
+    LoadCache *cache = load->request.cache;
+    load->need_asked = need;
+    load->config->needs_tried |= need;
+    if (has_answer_already(load, need)) {
+        need_reuse(load->config, need, load->earlier);
+        go_on_with(load, make_plan);
+        return;
+    }
+    Job job = job_new(load, on_answer);
+    if (!(need & NEEDS_ESSENTIAL))
+        timer_start(timer_new(load->loop, job.arena, on_optional_deadline, load),
+                    OPTIONAL_FACT_USEC);
+    if (!cache->asking_since_usec)
+        cache->asking_since_usec = now_monotonic_usec();
+    need_meet(load->config, need, &job, cache->asking_since_usec);
+}
+
+/* 0 if there is none that is still to be tried. */
+static Need next_need(const Config *config) {
+    unsigned untried = config->plan->needs.facts & ~config->needs_tried;
+    for (unsigned need = 1; need <= untried; need <<= 1) {
+        if (untried & need && config_can_meet(config, need))
+            return need;
+    }
+    return 0;
+}
+
+static void make_plan(Load *load) {
+    Config *config = load->config;
+    Error error;
+    if (plan_config(config, &load->request, &load->sources, &error) < 0) {
+        fail(load, PROBLEM_INPUT_UNREADABLE, error.message);
+        return;
+    }
+    const Plan *plan = config->plan;
+    const Cloud *cloud = config->machine.cloud;
+    const Strings *items = &plan->needs.metadata;
+    bool is_refused = findings_errors(&plan->findings);
+
+    if (plan->hold == HOLD_FOR_CALL && load->request.call) {
+        /* Nothing else names a cluster, so the refused call is still the reason to give. */
+        add_calls(load, load->request.call);
+        go_on_with(load, make_plan);
+    } else if (cloud && cloud->fetch_items && items->count &&
+               !doc_get(config->record.facts.metadata, items->items[0])) {
+        /* A script's errors may only be for want of its metadata. */
+        load->need_asked = 0;
+        cloud->fetch_items(fetch_new(load, on_answer), items);
+    } else if (!is_refused && load->has_lost_user_data) {
+        fail(load, PROBLEM_METADATA_UNAVAILABLE,
+             "the metadata service has no user data now, although it had earlier in this boot; if "
+             "that "
+             "is intended, reboot");
+    } else if (!is_refused && next_need(config)) {
+        meet_need(load, next_need(config));
+    } else {
+        finish(load, judge_plan(config, load->request.script_failure));
+    }
+}
+
+void config_load(Loop *loop, Arena *arena, const LoadRequest *request, LoadDone *done,
+                 void *owner) {
+    Config *config = config_new(arena, request->options->root);
+    Load *load = ARENA_NEW(arena, Load);
+    *load = (Load){.loop = loop,
+                   .request = *request,
+                   .done = done,
+                   .owner = owner,
+                   .timer = timer_new(loop, arena, run_next_step, load),
+                   .config = config,
+                   .sources = {config->arena, config->root, request->options->may_block}};
+    arena_defer(arena, end_job, load);
+
+    load->request.script_failure = arena_strdup(arena, request->script_failure);
+    if (request->current)
+        config_hold(arena, request->current);
+    if (request->call) {
+        Inputs *call = ARENA_NEW(arena, Inputs);
+        inputs_from_doc(config->arena, inputs_to_doc(arena, request->call), call);
+        load->request.call = call;
+    }
+    go_on_with(load, read_local_files);
+}

@@ -1,0 +1,111 @@
+/* How each fact that a plan can ask for is found. A row does not have to involve a cloud. */
+
+#include <assert.h>
+
+#include "steps.h"
+
+typedef struct {
+    Config *config;
+    const Job *job;
+    uint64_t trying_since_usec;
+} Question;
+
+static bool is_on_ec2(const Config *config) {
+    return config->machine.cloud == &cloud_aws;
+}
+
+static AwsLookup *lookup_new(const Question *question) {
+    Config *config = question->config;
+    AwsLookup *lookup = ARENA_NEW(question->job->arena, AwsLookup);
+    *lookup = (AwsLookup){.client = config_aws_client(config, question->job),
+                          .cluster = spec_text(&config->plan->spec, SETTING_CLUSTER_NAME),
+                          .results = config->arena,
+                          .facts = &config->record.facts};
+    lookup->client->trying_since_usec = question->trying_since_usec;
+    return lookup;
+}
+
+/* The instance may be in another region than the cluster. */
+static AwsLookup *instance_lookup_new(const Question *question) {
+    AwsLookup *lookup = lookup_new(question);
+    lookup->client->region = question->config->facts.region;
+    return lookup;
+}
+
+static void ask_for_cluster(const Question *question) {
+    aws_look_up_cluster(lookup_new(question));
+}
+
+static void ask_for_service_cidr(const Question *question) {
+    aws_look_up_service_cidr(lookup_new(question));
+}
+
+static void ask_for_node_name(const Question *question) {
+    aws_look_up_node_name(instance_lookup_new(question));
+}
+
+static void ask_for_limits(const Question *question) {
+    aws_look_up_instance_limits(instance_lookup_new(question));
+}
+
+static void reuse_cluster(Record *record, const Record *earlier) {
+    record->facts.cluster_endpoint = earlier->facts.cluster_endpoint;
+    record->facts.cluster_ca = earlier->facts.cluster_ca;
+    record->facts.cluster_id = earlier->facts.cluster_id;
+    record->facts.cluster_service_cidr = earlier->facts.cluster_service_cidr;
+}
+
+static void reuse_service_cidr(Record *record, const Record *earlier) {
+    if (text_equal(earlier->endpoint, record->endpoint))
+        record->facts.cluster_service_cidr = earlier->facts.cluster_service_cidr;
+}
+
+static void reuse_node_name(Record *record, const Record *earlier) {
+    record->facts.hostname = earlier->facts.hostname;
+    record->name_from_api = earlier->name_from_api;
+}
+
+static void reuse_limits(Record *record, const Record *earlier) {
+    if (!text_equal(earlier->facts.instance_type, record->facts.instance_type))
+        return;
+    record->facts.max_enis = earlier->facts.max_enis;
+    record->facts.ipv4_per_eni = earlier->facts.ipv4_per_eni;
+}
+
+typedef struct {
+    Need need;
+    bool (*is_possible)(const Config *config);
+    void (*ask)(const Question *question);
+    void (*reuse)(Record *record, const Record *earlier);
+} Way;
+
+static const Way ways[] = {
+    {NEED_CLUSTER, is_on_ec2, ask_for_cluster, reuse_cluster},
+    {NEED_NODE_NAME, is_on_ec2, ask_for_node_name, reuse_node_name},
+    {NEED_SERVICE_CIDR, is_on_ec2, ask_for_service_cidr, reuse_service_cidr},
+    {NEED_INSTANCE_LIMITS, is_on_ec2, ask_for_limits, reuse_limits},
+};
+
+static const Way *find_way(const Config *config, Need need) {
+    ARRAY_EACH (way, ways) {
+        if (way->need == need && way->is_possible(config))
+            return way;
+    }
+    return NULL;
+}
+
+bool config_can_meet(const Config *config, Need need) {
+    return find_way(config, need);
+}
+
+void need_meet(Config *config, Need need, const Job *job, uint64_t trying_since_usec) {
+    const Way *way = find_way(config, need);
+    assert(way);
+    way->ask(&(Question){config, job, trying_since_usec});
+}
+
+void need_reuse(Config *config, Need need, const Record *earlier) {
+    const Way *way = find_way(config, need);
+    assert(way);
+    way->reuse(&config->record, earlier);
+}

@@ -1,0 +1,106 @@
+/* Making a config's plan from what is at hand. Nothing here asks another machine or program. */
+
+#include "nodeboot/disk/disk.h"
+#include "nodeboot/host/image.h"
+#include "steps.h"
+
+static void add_versions(Arena *arena, const LoadCache *cache, Facts *facts) {
+    const char *containerd = cache->versions[UNIT_CONTAINERD],
+               *kubelet = cache->versions[UNIT_KUBELET];
+    facts->containerd_version = *containerd ? arena_strdup(arena, containerd) : NULL;
+    facts->kubelet_version = *kubelet ? arena_strdup(arena, kubelet) : NULL;
+}
+
+Facts known_versions(Arena *arena, const LoadRequest *request) {
+    Facts facts = {0};
+    image_read_versions(arena, request->options->root, &facts);
+    if (request->options->facts)
+        facts_read(&(Findings){arena}, request->options->facts, &facts);
+    return facts;
+}
+
+static Facts all_facts(const Config *config, const LoadRequest *request) {
+    Arena *arena = config->arena;
+    const LoadOptions *options = request->options;
+    Facts facts = config->record.facts;
+    facts.metadata_endpoint = config->machine.metadata_endpoint;
+    facts.executable = options->executable;
+    add_versions(arena, request->cache, &facts);
+    image_read_hardware(&facts);
+    image_read_facts(arena, options->root, &facts);
+    if (options->manages_units)
+        facts.missing_units = image_missing_units(arena);
+    Doc *proxy = doc_new_map(arena);
+    for (const char *const *name = PROXY_VARIABLES; *name; name++)
+        doc_set_string(proxy, *name, cloud_getenv(NULL, *name));
+    facts.own_proxy = proxy;
+    if (options->facts)
+        facts_read(&(Findings){arena}, options->facts, &facts);
+    /* A warm pool only keeps kubelet from starting. nodeboot never stops one that has started. */
+    facts.kubelet_may_run = options->manages_units && disk_exists(options->root, PATH_CONFIGURED);
+    return facts;
+}
+
+static ScriptState script_state(const Config *config, const LoadRequest *request) {
+    if (!request->options->manages_units || config->machine.reads_scripts)
+        return SCRIPTS_ARE_READ;
+    bool have_run = request->scripts_have_ended ||
+                    (config->record.scripts_have_ended && !config->facts.boot_scripts);
+    return have_run ? SCRIPTS_HAVE_RUN : SCRIPTS_WILL_RUN;
+}
+
+int plan_config(Config *config, const LoadRequest *request, Sources *sources, Error *error) {
+    config->facts = all_facts(config, request);
+    ScriptState scripts = script_state(config, request);
+    Plan *plan = plan_make(config->arena, &sources->inputs, &config->facts, PURPOSE_BOOT, scripts);
+    int result = sources_add_awaited(sources, plan, error);
+    if (result > 0)
+        plan = plan_make(config->arena, &sources->inputs, &config->facts, PURPOSE_BOOT, scripts);
+    sources_note_skipped(sources, &plan->findings);
+
+    config->plan = plan;
+    config->scripts_are_to_run = scripts == SCRIPTS_WILL_RUN && plan->has_scripts;
+    config->record.inputs = sources->inputs;
+    config->record.endpoint = spec_text(&plan->spec, SETTING_ENDPOINT);
+    config->record.scripts_have_ended |= !config->scripts_are_to_run;
+    config->record.takes_edits = config->scripts_are_to_run;
+    return result < 0 ? result : 0;
+}
+
+static const Problem *describe_refusal(const Config *config) {
+    Arena *arena = config->arena;
+    const Findings *findings = &config->plan->findings;
+    const Finding *first = findings_first_error(findings);
+    size_t more = findings_errors(findings) - 1;
+    bool has_input = false;
+    VECTOR_EACH (input, &config->record.inputs)
+        has_input |= input->kind != INPUT_AGENT_SETTINGS;
+
+    if (!has_input)
+        return problem_new(
+            arena, PROBLEM_CLOUD_UNKNOWN,
+            "this machine is in no cloud that nodeboot recognises, so it has no user data");
+    return problem_new(arena, PROBLEM_USER_DATA_INVALID, "%s%s%s%s",
+                       first->origin.source ? origin_describe(arena, first->origin) : "",
+                       first->origin.source ? ": " : "", first->message,
+                       more ? arena_printf(arena, " (and %zu more)", more) : "");
+}
+
+const Problem *judge_plan(const Config *config, const char *script_failure) {
+    Arena *arena = config->arena;
+    bool lacks_call = config->plan->hold == HOLD_FOR_CALL && !config->scripts_are_to_run;
+    if (findings_errors(&config->plan->findings))
+        return describe_refusal(config);
+    if (lacks_call && script_failure)
+        return problem_new(arena, PROBLEM_SCRIPT_FAILED, "%s, before any call of bootstrap.sh",
+                           script_failure);
+    if (lacks_call)
+        return problem_new(
+            arena, PROBLEM_SCRIPT_NO_CALL,
+            "the scripts ended with status 0, and none called bootstrap.sh or named a cluster");
+    if (!config->plan->is_complete)
+        return problem_new(arena, PROBLEM_CLUSTER_UNAVAILABLE,
+                           "the cluster's details or the node's name are not given, and the cloud "
+                           "cannot tell them");
+    return NULL;
+}

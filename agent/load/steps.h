@@ -1,0 +1,19 @@
+/* What the files of load/ share. */
+#pragma once
+
+#include "nodeboot/load/load.h"
+
+/* planning.c */
+/* The versions that are known without running a program. */
+Facts known_versions(Arena *arena, const LoadRequest *request);
+/* Plans from the sources and the record's facts, with the machine's own facts as they are now. It
+ * adds the file that the plan waits for, if that has come. */
+MUST_CHECK int plan_config(Config *config, const LoadRequest *request, Sources *sources,
+                           Error *error);
+/* Why the plan gives no node, once there is nothing left to ask for; or NULL. */
+const Problem *judge_plan(const Config *config, const char *script_failure);
+
+/* needs.c */
+void need_meet(Config *config, Need need, const Job *job, uint64_t trying_since_usec);
+/* Copies the answer that `earlier` has, if it is about the same thing. */
+void need_reuse(Config *config, Need need, const Record *earlier);

@@ -1,0 +1,34 @@
+/* One reading of every source, and what came of it.
+ *
+ * A config is shared. Whoever keeps a pointer to it, or into it, takes a reference, so a reload
+ * never frees what a running request still uses. */
+#pragma once
+
+#include "nodeboot/cloud/aws.h"
+#include "nodeboot/kube/api.h"
+#include "nodeboot/load/machine.h"
+#include "nodeboot/load/record.h"
+
+typedef struct {
+    Arena *arena;
+    unsigned *references;
+    const char *root;
+    Machine machine;
+    bool asks_cloud;      /* false in no cloud, or if both the user data and the facts are given */
+    Record record;        /* the inputs, and the facts from the cloud */
+    Facts facts;          /* all of them */
+    unsigned needs_tried; /* the bits of Need that an API has been asked for */
+    bool scripts_are_to_run; /* the plan was made before they ended */
+    const Plan *plan;
+} Config;
+
+/* `arena` holds the first reference. */
+Config *config_new(Arena *arena, const char *root);
+/* Keeps the config until `arena` is freed. */
+void config_hold(Arena *arena, const Config *config);
+/* Moves the reference in `*slot` to `config`. Either may be NULL. True if they differ. */
+bool config_replace(const Config **slot, const Config *config);
+
+/* Both hold the config in the arena, and use the proxy and the trust of the node's settings. */
+AwsClient *config_aws_client(const Config *config, const Job *job);
+KubeAccess config_kube_access(const Config *config, Arena *arena);

@@ -1,0 +1,61 @@
+/* From the sources to a config. Loading changes nothing on the machine, and knows nothing of the
+ * daemon: `run`, `doctor` and `internal leave` all use it. */
+#pragma once
+
+#include "nodeboot/host/units.h"
+#include "nodeboot/load/config.h"
+
+/* What a caller that loads more than once keeps between its loads. Start it as all zeros. */
+typedef struct {
+    char versions[PROGRAM_COUNT][32]; /* empty until the program has been asked */
+    bool is_current[PROGRAM_COUNT];   /* clear these if the programs may have been upgraded */
+    uint64_t asking_since_usec;       /* when calls of the cloud's API began to fail; or 0 */
+} LoadCache;
+
+/* What the command line says. Any pointer but `root` may be NULL. */
+typedef struct {
+    const char *root; /* "" for the machine itself */
+    const char *config_path;
+    const char *user_data_path; /* in place of the cloud's */
+    const Bytes *user_data;     /* what that held, if it can only be read once */
+    const Doc *facts;           /* laid over those that are found; known to be valid */
+    const char *executable;     /* our own path, for the files that name it */
+    bool may_block;             /* the two paths may be pipes. Never in the daemon. */
+    bool manages_units;         /* systemd runs here, so scripts are run and not read */
+} LoadOptions;
+
+/* Options for this machine, or for the image below `root`. */
+LoadOptions load_options_new(Arena *arena, const char *root);
+
+/* The options and the cache have to outlive the load. It copies, or holds, the rest. */
+typedef struct {
+    const LoadOptions *options;
+    LoadCache *cache;
+
+    bool scripts_have_ended;    /* as the caller has observed it */
+    const char *script_failure; /* or NULL */
+    const Inputs *call;         /* a script's call that is in no config yet, or NULL */
+    bool call_was_refused;      /* then it only counts if nothing else names a cluster */
+    bool asks_api_for_name;
+    const char *lifecycle; /* the latest that the caller has seen, or NULL */
+
+    const Config *current; /* that the node runs on, or NULL */
+    bool reuses_answers; /* takes the current config's answers from APIs, and asks for none again */
+    bool is_first_of_boot; /* no user data has been applied since the machine started */
+
+    Callback *fetched; /* the user data and the facts have arrived. May be NULL. */
+} LoadRequest;
+
+/* With a problem, the config is only as far as the load has got. It may have a plan with errors. */
+typedef void LoadDone(void *owner, Config *config, const Problem *problem);
+
+/* Calls `done` later, unless `arena` is freed first. That arena holds the config. */
+void config_load(Loop *loop, Arena *arena, const LoadRequest *request, LoadDone *done, void *owner);
+
+/* Plans again from the last inputs that worked: the current config's, or else the state record's if
+ * `failed` shows that this is its instance. With neither config, the record is trusted. NULL if
+ * there are no such inputs, or they name no cluster. Its plan need not be complete. */
+Config *config_from_record(Arena *arena, const LoadRequest *request, const Config *failed);
+
+/* Whether this machine has a way to meet the need. */
+bool config_can_meet(const Config *config, Need need);
