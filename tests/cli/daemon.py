@@ -42,8 +42,9 @@ class Daemon:
 
     def request(self, path, method="GET"):
         self.read_notifications()
-        connection = http.client.HTTPConnection("nodeboot", timeout=60)
+        connection = http.client.HTTPConnection("nodeboot")
         with socket.socket(socket.AF_UNIX) as connection.sock:
+            connection.sock.settimeout(60)
             connection.sock.connect(str(self.socket))
             connection.request(method, path)
             response = connection.getresponse()
