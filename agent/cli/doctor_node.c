@@ -53,7 +53,7 @@ static void on_loaded(void *object, Config *config, const Problem *problem) {
 static int check_sources(Pass *pass, Error *error) {
     const char *root = pass->options->root;
     LoadRequest request = {pass->options, ARENA_NEW(pass->arena, LoadCache),
-                           .is_first_of_boot = !disk_exists(root, PATH_CONFIGURED)};
+                           .was_served_before = disk_exists(root, PATH_CONFIGURED)};
     if (pass->options->manages_units) {
         int result = ask_for_units(pass->loop, unit_names, UNIT_COUNT, pass->units, error);
         if (result < 0 || (result = take_daemons_environment(pass->loop, error)) < 0)

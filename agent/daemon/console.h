@@ -1,3 +1,4 @@
+/* Writing the status to the serial console. */
 #pragma once
 
 #include "nodeboot/doc/doc.h"

@@ -46,8 +46,12 @@ static void on_changed(void *object) {
 }
 
 static NodeState take_reports(Daemon *daemon) {
+    const Doc *steps = daemon->timeline.steps;
     NodeState state = {.manages_units = daemon->state.manages_units,
                        .daemon_is_stopping = daemon->is_told_to_stop,
+                       .scripts_have_run = doc_get(steps, "scripts"),
+                       .programs_have_started =
+                           doc_get(steps, "containerd") && doc_get(steps, "kubelet"),
                        .load = loader_take_report(daemon->loader),
                        .scripts = script_runner_report(daemon->script_runner),
                        .supervisor = supervisor_report(daemon->supervisor),
@@ -95,8 +99,8 @@ static void reach_steps(Daemon *daemon, const Policy *policy) {
         {"ready", policy->phase == PHASE_READY},
     };
     ARRAY_EACH (step, steps) {
-        if (step->is_reached)
-            timeline_reach(&daemon->timeline, step->name);
+        if (step->is_reached && timeline_reach(&daemon->timeline, step->name))
+            on_changed(daemon);
     }
 }
 
@@ -150,8 +154,7 @@ static void tell_parts(Daemon *daemon, const Policy *policy, bool is_new_config)
     interruption_watcher_update(daemon->interruptions, policy->poll_notices ? config : NULL,
                                 state->manages_units && policy->phase != PHASE_STOPPING);
     stack_signaller_update(daemon->signaller, policy->signal_stack ? config : NULL,
-                           doc_get(daemon->timeline.steps, "containerd") &&
-                               doc_get(daemon->timeline.steps, "kubelet"));
+                           state->programs_have_started);
 }
 
 static int update(UNUSED sd_event_source *source, void *object) {

@@ -1,3 +1,4 @@
+/* The node's state as the status document, and as words. */
 #pragma once
 
 #include "policy.h"

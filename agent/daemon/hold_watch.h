@@ -1,3 +1,4 @@
+/* Noticing that a file has come, or that the instance has left its warm pool. */
 #pragma once
 
 #include "nodeboot/load/config.h"

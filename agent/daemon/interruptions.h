@@ -1,3 +1,4 @@
+/* The part that polls the cloud for interruption notices, and acts on them. */
 #pragma once
 
 #include "nodeboot/load/config.h"

@@ -1,3 +1,4 @@
+/* The part that confirms that the API server calls the node Ready. */
 #pragma once
 
 #include "nodeboot/host/units.h"

@@ -1,3 +1,4 @@
+/* The listening socket. */
 #pragma once
 
 #include "nodeboot/daemon/daemon.h"

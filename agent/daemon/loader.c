@@ -36,7 +36,7 @@ struct Loader {
 
     /* What the next load is told. */
     LoadCache cache;
-    bool is_restart, scripts_have_ended, doubts_name, reuses_answers;
+    bool was_served_before, scripts_have_ended, doubts_name, reuses_answers;
     char script_failure[256], lifecycle[64];
     Arena *call_arena;
     Inputs call;
@@ -71,7 +71,7 @@ static LoadRequest make_request(Loader *loader) {
                          .lifecycle = *loader->lifecycle ? loader->lifecycle : NULL,
                          .current = loader->config,
                          .reuses_answers = loader->reuses_answers,
-                         .is_first_of_boot = !loader->config && !loader->is_restart};
+                         .was_served_before = loader->was_served_before};
 }
 
 static void note_record_result(Loader *loader, int result, const Error *error) {
@@ -236,6 +236,7 @@ static void on_loaded(void *object, Config *config, const Problem *problem) {
     problem_slot_set(&report->load_problem, problem);
     report->state = problem ? LOAD_FAILED : LOAD_CURRENT;
     report->is_up_to_date = !problem;
+    loader->was_served_before |= !problem || inputs_have_user_data(&config->record.inputs);
     report->reloads_finished = loader->attempt.reloads;
     if (problem)
         on_failure(loader, config, problem->code);
@@ -353,13 +354,14 @@ static void release(void *object) {
 Loader *loader_new(Loop *loop, Arena *arena, const LoadOptions *options, bool is_restart,
                    Callback *changed, void *owner) {
     Loader *loader = ARENA_NEW(arena, Loader);
-    *loader = (Loader){.loop = loop,
-                       .options = options,
-                       .changed = changed,
-                       .owner = owner,
-                       .repair = timer_new(loop, arena, repair, loader),
-                       .is_restart = is_restart || disk_exists(options->root, PATH_CONFIGURED),
-                       .next = timer_new(loop, arena, start_attempt, loader)};
+    *loader =
+        (Loader){.loop = loop,
+                 .options = options,
+                 .changed = changed,
+                 .owner = owner,
+                 .repair = timer_new(loop, arena, repair, loader),
+                 .was_served_before = is_restart || disk_exists(options->root, PATH_CONFIGURED),
+                 .next = timer_new(loop, arena, start_attempt, loader)};
     arena_defer(arena, release, loader);
     apply_sweep(options->root);
     timer_start(loader->next, 0);

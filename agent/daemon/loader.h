@@ -1,3 +1,4 @@
+/* The part that loads the config and writes its files. */
 #pragma once
 
 #include "drift.h"

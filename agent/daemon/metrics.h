@@ -1,3 +1,4 @@
+/* The status in Prometheus's text format. */
 #pragma once
 
 #include "nodeboot/doc/doc.h"

@@ -1,3 +1,4 @@
+/* The part that finds out why the node is not Ready, or cannot be used. */
 #pragma once
 
 #include "nodeboot/host/units.h"

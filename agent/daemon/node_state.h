@@ -13,6 +13,8 @@
 typedef struct {
     bool manages_units; /* false under --root, and without systemd */
     bool daemon_is_stopping;
+    /* From the timeline, so these are about any daemon of this boot. */
+    bool scripts_have_run, programs_have_started;
     LoaderReport load;
     ScriptReport scripts;
     SupervisorReport supervisor;

@@ -74,7 +74,8 @@ Policy policy_decide(const NodeState *state) {
         return policy;
 
     policy.start_units = config->plan->hold == HOLD_NONE;
-    policy.watch_scripts = config->plan->has_scripts;
+    /* On a boot that runs no script, a failure of cloud-init is not a script's. */
+    policy.watch_scripts = config->scripts_are_to_run || state->scripts_have_run;
     /* Scripts get the user data's proxy from systemd, which has to have read it. */
     policy.start_scripts = config->scripts_are_to_run &&
                            !((supervisor_pending(&state->supervisor.state) | state->load.actions) &

@@ -1,3 +1,4 @@
+/* What follows from the node's state. These functions are pure. */
 #pragma once
 
 #include "node_state.h"

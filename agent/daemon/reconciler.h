@@ -1,3 +1,4 @@
+/* The part that keeps our files as they are declared. */
 #pragma once
 
 #include "drift.h"

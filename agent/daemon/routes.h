@@ -1,3 +1,4 @@
+/* What the status socket answers. */
 #pragma once
 
 #include "status.h"

@@ -1,3 +1,4 @@
+/* The files that the user data's scripts need. */
 #pragma once
 
 #include "nodeboot/load/config.h"

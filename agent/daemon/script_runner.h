@@ -1,3 +1,4 @@
+/* The part that follows the user data's scripts, and starts them if cloud-init does not. */
 #pragma once
 
 #include "nodeboot/host/units.h"

@@ -1,3 +1,4 @@
+/* The status socket's HTTP server. */
 #pragma once
 
 #include "routes.h"

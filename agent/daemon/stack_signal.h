@@ -1,3 +1,4 @@
+/* The part that tells CloudFormation whether kubelet has started. */
 #pragma once
 
 #include "nodeboot/load/config.h"

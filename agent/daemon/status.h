@@ -1,3 +1,4 @@
+/* Publishing the status to the socket, systemd, the log and the console. */
 #pragma once
 
 #include "policy.h"

@@ -143,8 +143,13 @@ static void on_reply(void *object, int result, const Error *error) {
         fail(supervisor, call, result, error);
     else if (call == CALL_RUN_HOST_UNIT)
         await_unit(supervisor, UNIT_HOST);
-    else if (call == CALL_QUEUE_CONTAINERD || call == CALL_QUEUE_KUBELET)
-        await_unit(supervisor, call == CALL_QUEUE_KUBELET ? UNIT_KUBELET : UNIT_CONTAINERD);
+    else if (call == CALL_QUEUE_KUBELET)
+        await_unit(supervisor, UNIT_KUBELET);
+    /* A state from before the job only misleads if it says "running". Otherwise kubelet need not
+     * wait. */
+    else if (call == CALL_QUEUE_CONTAINERD &&
+             unit_is_running(&supervisor->report.units[UNIT_CONTAINERD]))
+        await_unit(supervisor, UNIT_CONTAINERD);
     else
         succeed(supervisor);
 }

@@ -1,3 +1,4 @@
+/* The part that starts containerd and kubelet, and watches all the units. */
 #pragma once
 
 #include "nodeboot/host/units.h"

@@ -18,12 +18,13 @@ Timeline timeline_new(Arena *arena, bool restores) {
                                   : (Timeline){doc_new_map(arena)};
 }
 
-void timeline_reach(Timeline *timeline, const char *step) {
+bool timeline_reach(Timeline *timeline, const char *step) {
     if (doc_get(timeline->steps, step))
-        return;
+        return false;
     struct timespec now;
     clock_gettime(CLOCK_BOOTTIME, &now);
     doc_set_int(timeline->steps, step, now.tv_sec * 1000 + now.tv_nsec / 1000000);
+    return true;
 }
 
 void timeline_save(Timeline *timeline) {

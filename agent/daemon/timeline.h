@@ -1,3 +1,4 @@
+/* When each step of this boot was first reached. */
 #pragma once
 
 #include "nodeboot/doc/doc.h"
@@ -10,6 +11,6 @@ typedef struct {
 
 /* Only a daemon on the machine itself has earlier steps to restore. */
 Timeline timeline_new(Arena *arena, bool restores);
-/* Notes the time, unless the step has been reached before. `step` is borrowed. */
-void timeline_reach(Timeline *timeline, const char *step);
+/* Notes the time. False if the step has been reached before. `step` is borrowed. */
+bool timeline_reach(Timeline *timeline, const char *step);
 void timeline_save(Timeline *timeline);

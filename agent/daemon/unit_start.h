@@ -1,3 +1,4 @@
+/* Starting a unit that nothing waits for. */
 #pragma once
 
 #include "nodeboot/net/loop.h"

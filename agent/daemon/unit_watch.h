@@ -1,3 +1,4 @@
+/* The units' states, kept up to date. */
 #pragma once
 
 #include "nodeboot/host/systemd.h"

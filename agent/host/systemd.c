@@ -153,7 +153,10 @@ static void end_call(const Call *call, int result, const char *reason) {
 static int on_reply(sd_bus_message *reply, void *object, UNUSED sd_bus_error *error) {
     const Call *call = object;
     const sd_bus_error *refusal = sd_bus_message_get_error(reply);
-    if (refusal)
+    /* sd-bus makes up this error when the connection ends, and gives it the errno of a timeout. */
+    if (sd_bus_error_has_name(refusal, SD_BUS_ERROR_NO_REPLY))
+        end_call(call, -ECONNRESET, NULL);
+    else if (refusal)
         end_call(call, -sd_bus_error_get_errno(refusal), refusal->message);
     else
         end_call(call, call->read ? call->read(call, reply) : 0, NULL);

@@ -121,14 +121,6 @@ static void add_calls(Load *load, const Inputs *inputs) {
     }
 }
 
-static bool has_user_data(const Inputs *inputs) {
-    VECTOR_EACH (input, inputs) {
-        if (input->kind == INPUT_USER_DATA && input->data.size)
-            return true;
-    }
-    return false;
-}
-
 /* A metadata service answers 404 both for what does not exist and, now and then, by mistake. What
  * it has served since the machine started is taken to exist still. */
 static void keep_what_was_served(Load *load) {
@@ -139,8 +131,8 @@ static void keep_what_was_served(Load *load) {
     facts->ipv6 = facts->ipv6 ? facts->ipv6 : earlier->ipv6;
     facts->vpc_cidrs = doc_count(facts->vpc_cidrs) ? facts->vpc_cidrs : earlier->vpc_cidrs;
     load->has_lost_user_data = !load->request.options->user_data_path &&
-                               has_user_data(&load->earlier->inputs) &&
-                               !has_user_data(&load->sources.inputs);
+                               inputs_have_user_data(&load->earlier->inputs) &&
+                               !inputs_have_user_data(&load->sources.inputs);
 }
 
 static void take_in_earlier_record(Load *load) {
@@ -159,7 +151,7 @@ static void take_in_earlier_record(Load *load) {
         record->facts.hostname = earlier->facts.hostname;
         record->name_from_api = true;
     }
-    if (config->asks_cloud && !request->is_first_of_boot)
+    if (config->asks_cloud && request->was_served_before)
         keep_what_was_served(load);
 }
 

@@ -69,6 +69,14 @@ bool input_is_call(const Input *input) {
     return input->kind == INPUT_CALL || input->kind == INPUT_NODEADM_INIT;
 }
 
+bool inputs_have_user_data(const Inputs *inputs) {
+    VECTOR_EACH (input, inputs) {
+        if (input->kind == INPUT_USER_DATA && input->data.size)
+            return true;
+    }
+    return false;
+}
+
 static bool was_called(const Inputs *inputs) {
     VECTOR_EACH (input, inputs) {
         if (input_is_call(input))

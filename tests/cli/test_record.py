@@ -171,6 +171,16 @@ def test_user_data_that_goes_missing_within_a_boot_changes_nothing(start, cloud,
     assert "team=search" not in daemon.read("etc/eks/kubelet/environment")
 
 
+def test_user_data_removed_between_boots_is_not_missed(start, cloud, example, rebooted):
+    put(rebooted, "etc/nodeboot/node.d/cluster.yaml", example("nodeadm").decode())
+    put(rebooted, "sys/class/dmi/id/board_asset_tag", cloud.instance_id)
+    cloud.is_off, cloud.user_data = True, None
+    daemon = start()
+    daemon.wait("it runs on its record", lambda status: status["node"])
+    cloud.is_off = False
+    assert daemon.wait_configured()["problems"] == []
+
+
 def test_a_fact_that_goes_missing_within_a_boot_is_kept(start, cloud):
     cloud.items["autoscaling/target-lifecycle-state"] = "Warmed:Running"
     daemon = start()

@@ -17,7 +17,7 @@ typedef struct {
     ScriptProgress scripts;
     unsigned pending, new_actions;
     bool has_no_config, has_fetched, only_writes_files, scripts_are_to_run, has_queued;
-    bool daemon_is_stopping, machine_is_stopping;
+    bool scripts_have_run, daemon_is_stopping, machine_is_stopping;
 } Row;
 
 static const Row rows[] = {
@@ -39,6 +39,8 @@ static const Row rows[] = {
     /* A script that has called bootstrap.sh is still running, and may edit the files. */
     {"joining units watch-scripts start-scripts join monitor-units", RUNNING, RUNNING,
      .scripts_are_to_run = true},
+    {"joining units watch-scripts files join monitor-units", RUNNING, RUNNING,
+     .scripts_have_run = true},
     {"joining units files join monitor-units", RUNNING, RUNNING, .join = JOIN_REGISTERED},
     {"ready units files join monitor-units", RUNNING, RUNNING, .join = JOIN_READY},
     {"ready units files join monitor-units", RUNNING, RUNNING, .join = JOIN_READY,
@@ -58,7 +60,6 @@ static const Row rows[] = {
 static NodeState state_of(const Row *row, const char *user_data) {
     Plan *plan = (Plan *)plan_of(user_data);
     plan->hold = row->hold;
-    plan->has_scripts = row->scripts_are_to_run;
     Config *config = ARENA_NEW(arena, Config);
     *config = (Config){.machine.cloud = &cloud_aws,
                        .facts = *plan->spec.facts,
@@ -66,6 +67,7 @@ static NodeState state_of(const Row *row, const char *user_data) {
                        .plan = plan};
     return (NodeState){.manages_units = !row->only_writes_files,
                        .daemon_is_stopping = row->daemon_is_stopping,
+                       .scripts_have_run = row->scripts_have_run,
                        .load = {row->has_no_config ? NULL : config, .actions = row->new_actions,
                                 .has_fetched = row->has_fetched},
                        .scripts.progress = row->scripts,

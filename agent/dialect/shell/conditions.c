@@ -13,7 +13,7 @@ static Status compare(const char *left, const char *operation, const char *right
     static const struct {
         const char *name;
         bool when_less, when_equal, when_greater;
-    } orders[] = {
+    } comparisons[] = {
         {"-eq", false, true, false}, {"-ne", true, false, true},  {"-lt", true, false, false},
         {"-le", true, true, false},  {"-gt", false, false, true}, {"-ge", false, true, true},
     };
@@ -22,11 +22,12 @@ static Status compare(const char *left, const char *operation, const char *right
         return status_of(same == (*operation != '!'));
     }
     int64_t a, b;
-    ARRAY_EACH (order, orders) {
-        if (text_equal(operation, order->name) && text_to_int(left, &a) && text_to_int(right, &b))
-            return status_of(a < b    ? order->when_less
-                             : a == b ? order->when_equal
-                                      : order->when_greater);
+    ARRAY_EACH (comparison, comparisons) {
+        if (text_equal(operation, comparison->name) && text_to_int(left, &a) &&
+            text_to_int(right, &b))
+            return status_of(a < b    ? comparison->when_less
+                             : a == b ? comparison->when_equal
+                                      : comparison->when_greater);
     }
     return STATUS_UNKNOWN;
 }

@@ -41,7 +41,8 @@ typedef struct {
 
     const Config *current; /* that the node runs on, or NULL */
     bool reuses_answers; /* takes the current config's answers from APIs, and asks for none again */
-    bool is_first_of_boot; /* no user data has been applied since the machine started */
+    bool
+        was_served_before; /* the cloud has given user data, or a good node, earlier in this boot */
 
     Callback *fetched; /* the user data and the facts have arrived. May be NULL. */
 } LoadRequest;

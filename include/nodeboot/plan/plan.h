@@ -26,6 +26,8 @@ typedef VECTOR(Input) Inputs;
 
 /* Whether a script handed it over, so that it is nowhere to be read again. */
 bool input_is_call(const Input *input);
+/* Empty user data does not count. */
+bool inputs_have_user_data(const Inputs *inputs);
 
 /* Why kubelet may not start yet. */
 typedef enum {
