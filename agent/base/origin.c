@@ -1,6 +1,6 @@
 #include "nodeboot/base/origin.h"
 
-/* Narrowing reads the source from its start, so it is left to inputs of a usual size. */
+/* Finding the exact column reads the source from its start, so large inputs do without it. */
 enum { NARROW_MAX_BYTES = 32768 };
 
 Source *source_new(Arena *arena, const char *name, Bytes text) {

@@ -98,8 +98,8 @@ const Command command_doctor = {
     "probe each link from here to the API server, or an image being baked",
     "Runs the daemon's probes now, whether or not the daemon runs, and stops at the first broken "
     "link.\n"
-    "It changes nothing. With --image it lists what an image lacks instead. Exits 1 if all is not "
-    "well.",
+    "It changes nothing. With --image it lists what an image lacks instead. Exits 1 if a check "
+    "fails.",
     TAKES(OPTION_IMAGE) | TAKES(OPTION_ROOT) | TAKES(OPTION_CONFIG) | TAKES(OPTION_JSON),
     .run = run,
 };

@@ -50,7 +50,7 @@ static const char *chosen_url(const Metadata *metadata) {
 static void note_failure(Metadata *metadata, const char *url, const HttpReply *reply,
                          const char *why) {
     Arena *arena = metadata->job->arena;
-    /* Of two addresses, one that answered says more, and IPv4 more than IPv6. */
+    /* If both addresses fail, report the one that answered, or else the IPv4 one. */
     if (!metadata->failure || !reply->failure || !strchr(url, '['))
         metadata->failure = arena_printf(arena, "the metadata service at %s %s: %s", url,
                                          reply->failure ? "is unreachable" : "gives an error",

@@ -19,7 +19,7 @@ Conversion *convert_user_data(Arena *arena, const Input *input, const Facts *fac
                       "the script's other PowerShell commands are not carried over");
     conversion->text = parts_assemble(input, target, settings, losses);
 
-    /* Read back, as a node would read it. */
+    /* The result is checked by reading it as a node would. */
     Input result = {INPUT_USER_DATA, "the result", bytes_of(conversion->text)};
     const Finding *flaw = findings_first_error(
         &plan_make(arena, &(Inputs){&result, 1, 1}, facts, PURPOSE_EXPLAIN, SCRIPTS_ARE_READ)

@@ -3,7 +3,7 @@
 #include "nodeboot/doc/merge.h"
 #include "steps.h"
 
-/* These travel as the part that they came in. */
+/* These settings are not rewritten: their MIME part is copied as it is. */
 static const Setting own_settings[] = {SETTING_DNS_PREPEND, SETTING_DNS_APPEND, SETTING_RECONCILE,
                                        SETTING_DNS_CACHE, SETTING_INTERRUPTIONS};
 static const Setting off_by_default[] = {SETTING_OUTPOST, SETTING_STANDALONE,
@@ -101,7 +101,7 @@ static const char *flag_name(Arena *arena, const Doc *flag) {
     return arena_copy(arena, flag->text, strcspn(flag->text, "="));
 }
 
-/* True if all of `value` is the instance's. */
+/* True if all of `value` comes from the instance's facts, and none of it from the user. */
 static bool drop_differences(Findings *losses, const char *key, Doc *value, const Doc *other) {
     if (!doc_is(value, DOC_MAP) && value &&
         (!other || doc_difference(losses->arena, other, value))) {

@@ -60,9 +60,9 @@ static NodeState take_reports(Daemon *daemon) {
                        .files = reconciler_take_report(daemon->reconciler),
                        .interruptions = interruption_watcher_report(daemon->interruptions),
                        .signal_problem = stack_signaller_report(daemon->signaller)};
-    /* On the way down units stop and systemd refuses jobs by design. That is no problem of the
-     * node's, and must not hide the one that it had. */
-    if (state.supervisor.machine_is_stopping) {
+    /* On the way down, parts are turned off, units stop and systemd refuses jobs. None of that is
+     * news about the node, so the problems stay as they were for the console's last block. */
+    if (state.supervisor.machine_is_stopping || state.daemon_is_stopping) {
         const NodeState *before = &daemon->state;
         state.scripts = before->scripts;
         state.supervisor.host_problem = before->supervisor.host_problem;

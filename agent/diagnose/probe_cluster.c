@@ -73,7 +73,8 @@ static void on_node(void *object, const HttpReply *reply) {
 static void on_review(void *object, const HttpReply *reply) {
     Probing *probing = object;
     const Doc *review = NULL;
-    /* A cluster may keep this from its users. The next request then has to tell. */
+    /* A cluster may forbid this review. The next request then shows whether the node is accepted.
+     */
     if (reply->status != 403 && !take_reply(probing, reply, &review))
         return;
     probing->seen->user = doc_at(review, "status.userInfo");

@@ -54,7 +54,7 @@ static const char *runtime_socket(const Observations *seen) {
     return text_after(endpoint, "unix://") ? text_after(endpoint, "unix://") : endpoint;
 }
 
-/* containerd 2 no longer tells it. */
+/* containerd 2 does not report its pause image, so that comes from the config that we wrote. */
 static const char *pause_image(const Observations *seen) {
     const char *image = doc_text_at(seen->cri_config, "sandboxImage");
     DOC_EACH (plugin, doc_get(spec_get(seen->spec, SETTING_CONTAINERD_CONFIG), "plugins")) {
@@ -127,7 +127,7 @@ static bool on_line(void *object, const char *line) {
                 diagnose_read_line(reading->seen->arena, reading->log, line));
 }
 
-/* A node on which all is well opens no log. */
+/* Logs are only opened for a unit that is down, so a healthy node reads none. */
 void probe_unit_logs(Probing *probing) {
     Observations *seen = probing->seen;
     if (unit_is_down(&seen->containerd.state))

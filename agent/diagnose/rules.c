@@ -5,7 +5,7 @@
 
 typedef struct {
     ProblemCode code;
-    Test *test;                /* NULL asks the logs */
+    Test *test;                /* if NULL, a line of a log has to show it */
     unsigned patience_seconds; /* after kubelet's start, for what a healthy start passes through */
     HttpFault fault;           /* if set, only when the API server could not be reached this way */
 } Rule;
@@ -81,7 +81,7 @@ const char *clue_for(const Observations *seen, ProblemCode code) {
     return NULL;
 }
 
-/* A kubelet that runs logs all kinds of errors, and carries on. */
+/* A running kubelet logs many errors and carries on, so its log only counts once it has exited. */
 static bool log_can_tell(const Observations *seen, ProblemCode code) {
     Link link = problem_kind(code)->link;
     return (link != LINK_KUBELET && link != LINK_PAUSE_IMAGE) || unit_is_down(&seen->kubelet.state);

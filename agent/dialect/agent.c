@@ -43,7 +43,7 @@ static const Field fields[] = {
     {"interruptions.deleteNode", expect_bool, field_set, SETTING_INTERRUPTIONS, "deleteNode"},
 };
 
-/* NULL unless it is set, and may be. */
+/* NULL if the key is not set, or is set by user data, which may not do that. */
 static Doc *image_setting(Findings *findings, const Doc *doc, const char *key, Expect *expect,
                           bool is_image) {
     Doc *value = doc_at(doc, key);

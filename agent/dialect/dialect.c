@@ -8,7 +8,8 @@ typedef struct {
     const char *name;
     const char *const *media_types;
     bool (*recognize)(Bytes text);
-    /* One of these two, or neither for a dialect that is known and not served. */
+    /* A format has one of these two functions. It has neither if we recognise it but cannot read
+     * it. */
     void (*read)(Reading *reading, const Source *source);
     void (*add_script)(Scripts *scripts, const Source *source);
 } Format;

@@ -14,7 +14,8 @@ void windows_read(Reading *reading, const Source *source);
 Scripts *scripts_new(Reading *reading);
 void scripts_add_shell(Scripts *scripts, const Source *source);
 void scripts_add_cloud_config(Scripts *scripts, const Source *source);
-/* Follows them all in cloud-init's order. The layer of a call goes where its part stood. */
+/* Follows them all in cloud-init's order. A call's layer takes the position of the part that made
+ * the call. */
 void scripts_finish(Scripts *scripts);
 
 /* Adds an empty layer, which makes `dialect` a candidate for the primary dialect. */

@@ -8,7 +8,7 @@ typedef struct {
     const FieldTable *table;
 } Walk;
 
-/* Where the walk stands: as the table spells it, as the user did, and the key that `*` matched. */
+/* The current path: as the table spells it, as the user did, and the key that `*` matched. */
 typedef struct {
     const char *pattern, *name;
     const DocEntry *wildcard;

@@ -1,4 +1,5 @@
-/* The ends of logs. A log that cannot be read has no lines: probes come first anyway. */
+/* The ends of logs. A log that cannot be read counts as empty, since the probes find most causes
+ * without it. */
 
 #include <fcntl.h>
 #include <sys/stat.h>

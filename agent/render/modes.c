@@ -10,7 +10,7 @@ const char *render_mode_of(const Spec *spec, const char *path) {
         is_file_of_dns_cache(spec, path)
             ? doc_string(doc_get(spec_get(spec, SETTING_DNS_CACHE), "mode"))
             : NULL,
-        /* GPU operators edit it. */
+        /* GPU operators edit containerd's config, so by default their edits stay. */
         text_equal(path, PATH_CONTAINERD_CONFIG) ? MODE_ENSURE_EXISTS : NULL,
         doc_string(doc_get(settings, "default")),
     };

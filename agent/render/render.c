@@ -35,7 +35,8 @@ static void render_given_files(Renderer *renderer) {
     }
 }
 
-/* Only what lets us watch. A file of the same name in /run takes the place of our drop-in. */
+/* Only the files that nodeboot needs to watch this node. A file of the same name in /run takes the
+ * place of our drop-in. */
 static void render_beside_ignition(Renderer *renderer) {
     const Spec *spec = renderer->spec;
     findings_note(

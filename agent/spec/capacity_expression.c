@@ -16,7 +16,7 @@ typedef struct {
     const Capacity *capacity;
     const char *at;
     unsigned depth;
-    const char *error; /* of syntax or type, which no branch escapes */
+    const char *error; /* of syntax or type; these count in any branch */
 } Parser;
 
 /* By rising precedence. Within a level, a longer operator comes before its prefix. */

@@ -78,7 +78,7 @@ static void describe(Doc *list, const char *key, const Doc *value, const Rivals 
     if (doc_is_set(value) && !value->count)
         doc_append(list, item_of(arena, key, value, secret));
 
-    /* A list replaces another as a whole, which its first item tells. */
+    /* A list replaces another as a whole, so its first item's origin is the whole list's. */
     const DocEntry *first = before ? before->next : list->first;
     if (first && (value->kind != DOC_MAP || !value->count))
         doc_set(first->value, "overrode", overridden(arena, value, rivals, secret));

@@ -6,7 +6,7 @@ bool eks_is_possible(const Spec *spec) {
     return facts_on_aws(spec->facts) && spec_get(spec, SETTING_CLUSTER_NAME);
 }
 
-/* What the user data leaves out, EKS can tell. */
+/* EKS's DescribeCluster supplies what the user data leaves out. */
 static void complete_from_eks(Spec *spec) {
     const Facts *facts = spec->facts;
     spec_derive(spec, SETTING_ENDPOINT, facts->cluster_endpoint, "EKS DescribeCluster");

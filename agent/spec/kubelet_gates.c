@@ -24,7 +24,8 @@ void kubelet_gates_check(Spec *spec, Doc *gates) {
 bool kubelet_gate_is_on(const Spec *spec, const char *name) {
     const Doc *gates = doc_get(spec->effective, "featureGates");
     const KubeletEntry *gate = kubelet_find(KUBELET_GATES, name, spec->kubelet_minor);
-    /* A gate that is gone has become stable, and beyond the tables it may have been turned on. */
+    /* A gate that has been removed has become stable. In a kubelet newer than our tables, a gate
+     * may be on by default. */
     bool by_default =
         !gate || gate->type == KUBELET_GATE_ON || gate->type == KUBELET_GATE_LOCKED_ON ||
         spec->kubelet_minor > kubelet_newest_minor() ||

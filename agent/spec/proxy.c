@@ -28,7 +28,7 @@ static const char *bypass_list(Arena *arena, const Spec *spec, const char *given
         if (!strings_contain(&list, *host))
             VECTOR_PUSH(arena, &list, *host);
     }
-    /* libcurl only takes a star for "everything" if it stands alone. */
+    /* libcurl only takes a star for "everything" if it is the whole value. */
     return text_equal(given, "*") ? given : strings_join(arena, &list, ",");
 }
 

@@ -48,7 +48,7 @@ static bool enter_envelope(Opener *opener, Content *content) {
     return false;
 }
 
-/* Lines of decoded bytes are no longer the file's. */
+/* After decoding, line numbers count in the decoded text and not in the file. */
 static void open_decoded(Opener *opener, Content content, Bytes decoded) {
     Source *place = &content.place;
     if (place->lines_before)
@@ -146,7 +146,7 @@ static bool open_if_mime(Opener *opener, Content content) {
     }
     if (!mime_is_message(opener->arena, content.place.text))
         return false;
-    /* A multipart counts itself. */
+    /* The multipart that holds them counts as a part too. */
     const char *type = mime_read(opener->arena, content.place.text).media_type;
     if (text_after(type, "multipart/") || enter_envelope(opener, &content))
         open_entity(opener, content);

@@ -54,8 +54,12 @@ def test_pipes_on_the_command_line_still_work(start, example, nodeboot, tmp_path
     assert nodeboot("check", "/dev/stdin", stdin=example("al2")).returncode == 0
 
 
-def test_two_names_for_every_registry_share_a_file(nodeboot, example, tmp_path):
-    mirrors = b'[settings.container-registry.mirrors]\n_default=["https://y"]\n"*"=["https://z"]'
+@pytest.mark.parametrize("mirrors", [
+    b'[settings.container-registry.mirrors]\n_default = ["https://y"]\n"*" = ["https://z"]',
+    b"".join(b'[[settings.container-registry.mirrors]]\nregistry = "*"\nendpoint = ["https://%s"]\n'
+             % host for host in (b"y", b"z")),
+])
+def test_two_mirrors_of_one_registry_share_a_file(nodeboot, example, tmp_path, mirrors):
     result = nodeboot("render", "-", "--root=out", stdin=example("bottlerocket") + mirrors)
     assert result.returncode == 0, result.err
     text = (tmp_path / "out/etc/containerd/certs.d/_default/hosts.toml").read_text()

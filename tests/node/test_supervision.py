@@ -125,6 +125,7 @@ def test_each_problem_follows_its_own_cause(boot):
         remaining = list(causes)
         wait_for_exactly(remaining)
         node.run("systemctl", "restart", "nodeboot")
+        assert "problem cleared" not in node.journal("nodeboot")
         while remaining:
             wait_for_exactly(remaining)
             node.run("sh", "-ec", causes[remaining.pop(0)])

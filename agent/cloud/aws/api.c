@@ -7,7 +7,7 @@
 #include "nodeboot/doc/json.h"
 
 enum { MAX_ATTEMPTS = 4 };
-#define THROTTLED_ALOUD_USEC (15 * USEC_PER_SEC)
+#define REPORT_THROTTLING_USEC (15 * USEC_PER_SEC)
 
 typedef struct {
     AwsClient *client;
@@ -17,12 +17,13 @@ typedef struct {
     unsigned attempts;
 } Call;
 
-/* A pause in proportion to the time so far. However large the fleet, its last node is then done
- * soon after the account's bucket allows, and the calls thin out the longer that takes. */
+/* After throttling, the pause grows with the time spent so far. However large the fleet, its last
+ * node is then done soon after the account's rate limit allows, and the calls become rarer
+ * meanwhile. */
 static void wait_for_turn(Call *call, const char *reason) {
     uint64_t so_far_usec = now_monotonic_usec() - call->client->trying_since_usec;
     uint64_t pause_usec = MIN(so_far_usec / 3 + 500 * USEC_PER_MSEC, 30 * USEC_PER_SEC);
-    if (call->attempts >= MAX_ATTEMPTS && so_far_usec > THROTTLED_ALOUD_USEC)
+    if (call->attempts >= MAX_ATTEMPTS && so_far_usec > REPORT_THROTTLING_USEC)
         job_fail(&call->client->job, PROBLEM_AWS_UNAVAILABLE, "%s:%s is throttled: %s",
                  call->request.service, call->request.action, reason);
     else

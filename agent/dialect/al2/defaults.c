@@ -1,4 +1,4 @@
-/* What a node gets from bootstrap.sh when its call is silent. */
+/* What a node gets from bootstrap.sh for what its call does not set. */
 
 #include "../eks_defaults.h"
 #include "../primary.h"

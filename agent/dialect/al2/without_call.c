@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     Findings *findings;
     Arena *arena;
-    Strings al2_variables; /* that hold a path of AL2's */
+    Strings al2_variables; /* that hold a path which only AL2 has */
     VECTOR(Statement) statements;
 
     /* Of the statement being looked at. */

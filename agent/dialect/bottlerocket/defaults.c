@@ -1,4 +1,5 @@
-/* What a node gets from Bottlerocket when its settings are silent, less what needs that OS. */
+/* What a node gets from Bottlerocket for what its settings do not set, except what needs that OS.
+ */
 
 #include "../eks_defaults.h"
 #include "../primary.h"
@@ -31,7 +32,8 @@ static void add_defaults(Spec *spec, Layer *defaults) {
     if (spec_is_on(spec, SETTING_STANDALONE))
         eks_add_yaml(defaults, SETTING_KUBELET_CONFIG, standalone_defaults);
     else if (spec->auth.bootstraps_certificate)
-        doc_set_bool(config, "rotateCertificates", true); /* Bottlerocket lets it expire. */
+        doc_set_bool(config, "rotateCertificates",
+                     true); /* Without this the certificate would expire. */
 
     /* Here the memory follows the user's max-pods, and none is reserved if there is no figure. */
     Capacity capacity;

@@ -71,8 +71,15 @@ void read_hosts(Layer *layer, const Field *field, Doc *value, const char *what) 
 static void add_mirror(Layer *layer, const Doc *registry, Doc *endpoints, Doc *capabilities) {
     if (!registry || !endpoints)
         return;
-    Doc *mirror = doc_new(layer->findings->arena, DOC_MAP, registry->origin);
-    doc_set(mirror, "endpoints", endpoints);
+    /* A registry has one file, so a second entry for it adds to the first. */
+    Doc *mirror = doc_get(layer->settings[SETTING_REGISTRY_MIRRORS], registry->text);
+    if (mirror) {
+        DOC_EACH (endpoint, endpoints)
+            doc_append(doc_get(mirror, "endpoints"), endpoint->value);
+    } else {
+        mirror = doc_new(layer->findings->arena, DOC_MAP, registry->origin);
+        doc_set(mirror, "endpoints", endpoints);
+    }
     if (capabilities)
         doc_set(mirror, "capabilities", capabilities);
     set_key(layer, SETTING_REGISTRY_MIRRORS, registry->text, registry->origin, mirror);

@@ -1,4 +1,5 @@
-/* What a Typhoon worker has when its config is silent: little more than kubelet's own defaults. */
+/* What a Typhoon worker has for what its config does not set: little more than kubelet's own
+ * defaults. */
 
 #include "../eks_defaults.h"
 #include "../primary.h"
@@ -19,7 +20,8 @@ static const char kubelet_defaults[] =
 static void add_defaults(Spec *spec, Layer *defaults) {
     eks_add_yaml(defaults, SETTING_KUBELET_CONFIG, kubelet_defaults);
 
-    /* Only a running image tells which units it has, and so that this is known. */
+    /* Only a real machine has the fact `missing_units`, so only there do we know about its
+     * resolver. */
     Doc *given = spec_get(spec, SETTING_KUBELET_CONFIG);
     const char *flag = spec_flag(spec, "resolv-conf");
     if (spec->facts->missing_units && !spec->facts->resolv_conf &&

@@ -20,7 +20,8 @@ void extras_add_file(Layer *layer, const char *path, Bytes content, int64_t mode
     doc_set(layer_ensure(layer, SETTING_FILES, DOC_MAP), path, file);
 }
 
-/* Their readers have run by the time that the files are written, so they become settings too. */
+/* systemd has already read sysctl.d and modules-load.d when we write these files, so their lines
+ * also become settings. */
 static void read_kernel_file(Layer *layer, const Source *source, bool is_sysctls) {
     Arena *arena = layer->findings->arena;
     Origin origin = {source};

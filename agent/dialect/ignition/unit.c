@@ -202,7 +202,8 @@ static const DocEntry *find_start(const Doc *words, const char **ret_image) {
         return NULL;
     const DocEntry *start = NULL;
     DOC_EACH (word, words) {
-        /* An image of any name is what stands between an engine's options and a flag of kubelet's.
+        /* Whatever its name, the image is the word between the container engine's options and
+         * kubelet's first flag.
          */
         const DocEntry *before = word->previous;
         if (!start &&

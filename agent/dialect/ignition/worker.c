@@ -27,7 +27,7 @@ static void read_config_file(Ignition *ignition, Layer *layer) {
                        path->text);
     if (!doc_is_set(config) || !expect_map(layer->findings, config, "kubelet's config"))
         return;
-    /* Beneath the flags' taints, which the layer has already. */
+    /* The taints from flags are in the layer already, and they win over these. */
     const Doc *taints = doc_copy(ignition->arena, layer->settings[SETTING_TAINTS]);
     layer_add_kubelet_config(layer, config);
     layer_set(layer, SETTING_TAINTS, taints);

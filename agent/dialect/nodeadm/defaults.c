@@ -1,4 +1,4 @@
-/* What a node gets from nodeadm when its NodeConfig is silent. */
+/* What a node gets from nodeadm for what its NodeConfig does not set. */
 
 #include <inttypes.h>
 

@@ -106,7 +106,8 @@ void nodeadm_read(Reading *reading, const Source *source) {
         return;
     }
 
-    /* With one of the two right it is meant as a NodeConfig, and the rest is worth checking. */
+    /* If either kind or apiVersion is right, this is meant as a NodeConfig, so the rest is checked
+     * too. */
     bool has_version = check_type(findings, doc, "apiVersion", "node.eks.aws/v1alpha1");
     if (!check_type(findings, doc, "kind", "NodeConfig") && !has_version) {
         reading->partial = true;

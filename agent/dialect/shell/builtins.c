@@ -108,7 +108,8 @@ static Status leave(Shell *shell, Arguments arguments) {
         flow >= FLOW_RETURN && (arguments.count > 1 ? !text_equal(argument_text(arguments, 1), "0")
                                                     : shell->command->joined == JOINED_BY_OR);
     const Doc *doubt = shell_doubt(shell);
-    /* Giving up on a failure is a guard: the node that the script means is the one past it. */
+    /* A script that exits on a failure is guarding its call. The reader follows the path on which
+     * it goes on. */
     if (!doubt)
         shell->flow = flow;
     else if (!reports_failure || flow == FLOW_RETURN)

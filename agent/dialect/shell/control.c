@@ -83,7 +83,8 @@ static bool follow_round(Shell *shell, const Command *body, const Doc *doubt) {
     return goes_on && !shell->machine->gave_up;
 }
 
-/* The first round is followed as it is. One more, in doubt, stands for all the others. */
+/* The first iteration is followed exactly. One more, whose effects become unknown, represents all
+ * the others. */
 static Status follow_while(Shell *shell, const Command *command) {
     const Command *condition = command->children.items[0], *body = command->children.items[1];
     const Doc *outer = shell->may_have_left[FLOW_BREAK], *doubt = doubt_of(shell, condition);

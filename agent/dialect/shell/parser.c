@@ -22,7 +22,7 @@ Origin parser_here(Parser *parser) {
             parser->line_start = parser->counted + 1;
         }
     }
-    /* Looking ahead for a line's end can leave the count past the position. */
+    /* After a look-ahead, lines may have been counted beyond the current position. */
     unsigned column =
         parser->at >= parser->line_start ? (unsigned)(parser->at - parser->line_start) + 1 : 0;
     return (Origin){parser->source, parser->line, column, 1};

@@ -15,7 +15,8 @@ Shell shell_fork(const Shell *shell, bool is_new_program) {
     child.doubt = shell_doubt(shell);
     memset(child.may_have_left, 0, sizeof(child.may_have_left));
     child.shadowed = NULL;
-    child.functions.capacity = child.functions.count; /* so that a push copies them */
+    child.functions.capacity =
+        child.functions.count; /* so that adding one copies the array first */
 
     size_t size = shell->exported->count;
     DOC_EACH (variable, shell->variables)
