@@ -79,6 +79,8 @@ static void plan_again(World *world) {
     assert_true(config->plan->is_complete);
     assert_int_equal(config->plan->hold == HOLD_NONE,
                      world->scripts_have_ended && !world->is_in_pool);
+    if (world->scripts_have_ended)
+        world->node.scripts.progress = SCRIPTS_ENDED;
     update(world, true);
 }
 
