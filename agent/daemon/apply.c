@@ -85,14 +85,14 @@ static Bytes with_drift(Change *change, const File *file, Bytes base, Bytes on_d
  *   rendered   what the new settings give; `file` comes in with this
  *   wanted     that, with the scripts' edits carried over
  *   last       what we wanted the last time
- *   base       what we last knew the disk to hold. It is `last`, unless a crash came between the
- * record and the file; then it is the version that `last` was about to replace on disk    what the
- * disk holds now
+ *   base       what we last knew the disk to hold. It is `last`, unless a crash came between
+ *              the record and the file; then it is the version that `last` was to replace
+ *   on_disk    what the disk holds now
  *
  * If the disk holds `wanted`, `last` or `base`, the version is our own and is simply replaced. So
  * is anything while scripts run, since their edit is in `wanted` already. Any other version is
  * drift. Drift is undone, with a copy kept; or in the mode EnsureExists, our change from `base` to
- * `wanted` is merged into it. True if there is drift, and our own version has not changed. */
+ * `wanted` is merged into it. Returns whether drift is all that has changed about the file. */
 static bool merge_versions(Change *change, const Written *before, Bytes on_disk, File *file,
                            Written *written) {
     file->content = with_scripts_edits(change, before, file, on_disk);
@@ -180,8 +180,7 @@ static void sweep_directories_of(const char *root, const Record *record) {
     }
 }
 
-/* The record is staged before the files, so its staged copy knows directories that no other does.
- */
+/* The record is staged before the files, so only its staged copy may know a new directory. */
 void apply_sweep(const char *root) {
     SCOPED_ARENA Arena *arena = arena_new();
     sweep_directories_of(root, record_peek_staged(arena, root));

@@ -243,8 +243,7 @@ int daemon_run(const LoadOptions *options, const char *socket_path, Error *error
     bool manages_units = daemon->state.manages_units = options->manages_units;
     umask(022);
     int result = set_up_loop(daemon, arena, error);
-    /* The socket comes first: a second daemon must fail before it touches the files of the first.
-     */
+    /* The socket comes first, so that a second daemon fails before it touches any file. */
     int listener = result < 0 ? result : listener_open(arena, options->root, socket_path, error);
     if (listener < 0)
         return listener;

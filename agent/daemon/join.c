@@ -109,11 +109,10 @@ static void on_logged_in(void *object, const Problem *problem) {
         return;
     }
     HttpRequest watch = {
-        .url = arena_printf(
-            joiner->arena,
-            "/api/v1/"
-            "nodes?watch=1&resourceVersion=0&timeoutSeconds=%d&fieldSelector=metadata.name%%3D%s",
-            WATCH_SECONDS, joiner->client->node_name),
+        .url = arena_printf(joiner->arena,
+                            "/api/v1/nodes?watch=1&resourceVersion=0&timeoutSeconds=%d"
+                            "&fieldSelector=metadata.name%%3D%s",
+                            WATCH_SECONDS, joiner->client->node_name),
         .timeout_usec = (WATCH_SECONDS + 10) * USEC_PER_SEC,
         .on_line = on_node_event};
     kube_ask(joiner->client, watch, on_watch_ended, joiner);

@@ -230,8 +230,7 @@ static void release(void *object) {
     Server *server = object;
     sd_event_source_disable_unref(server->listening);
     sd_event_source_disable_unref(server->serving);
-    /* libmicrohttpd cannot be stopped with a suspended connection, and a run may suspend another.
-     */
+    /* libmicrohttpd cannot stop with a suspended connection, and a run may suspend another. */
     do {
         while (server->waiting_count)
             resume(server->waiting[0]);

@@ -1,5 +1,5 @@
 /* bash, parsed far enough to follow a boot script. What the reader has no use for, such as
- * arithmetic, is only skipped, and stands in the tree as an opaque piece. */
+ * arithmetic, is only skipped, and is kept in the tree as an opaque piece. */
 #pragma once
 
 #include "nodeboot/base/findings.h"

@@ -22,7 +22,7 @@ typedef struct {
 
 Source *source_new(Arena *arena, const char *name, Bytes text);
 /* A source for `text`, the value found at `origin`. Its lines map back to the outer source if it
- * stands there line for line, as a YAML block does. Otherwise they count from its own start. */
+ * appears there line for line, as a YAML block does. Otherwise they count from its own start. */
 const Source *source_embed(Arena *arena, Origin origin, const char *label, const char *text);
 /* The origin of `width` bytes at `at`, which points into the source's text. */
 Origin source_locate(const Source *source, const char *at, size_t width);
@@ -36,5 +36,5 @@ unsigned origin_column(Origin origin);
 const char *origin_describe(Arena *arena, Origin origin);
 /* The text of the origin's line. False if there is none to show. */
 bool origin_text(Origin origin, Bytes *ret_line);
-/* Narrows an origin to `text`, if that stands in its line at or after it. */
+/* Narrows an origin to `text`, if that appears in its line at or after it. */
 Origin origin_narrow(Origin origin, const char *text);

@@ -5,7 +5,7 @@
 #include "nodeboot/spec/spec.h"
 
 #define PATH_KUBECONFIG "/var/lib/kubelet/kubeconfig"
-/* kubelet's drop-in has this as a condition. It is the last file, so it stands for a whole set. */
+/* kubelet's drop-in has this as a condition. It is written last, after a whole set. */
 #define PATH_CONFIGURED "/run/nodeboot/configured"
 
 /* What has to follow when a file changes or goes. */
