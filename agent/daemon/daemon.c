@@ -10,6 +10,7 @@
 
 #include "nodeboot/daemon/daemon.h"
 
+#include <malloc.h>
 #include <signal.h>
 #include <sys/stat.h>
 #include <systemd/sd-event.h>
@@ -160,11 +161,13 @@ static void tell_parts(Daemon *daemon, const Policy *policy, bool is_new_config)
 static int update(UNUSED sd_event_source *source, void *object) {
     Daemon *daemon = object;
     const NodeState *state = &daemon->state;
+    bool had_config = state->load.config, has_new_config = false;
     Policy policy;
     do {
         daemon->has_changed = false;
         NodeState next = take_reports(daemon);
         bool is_new_config = next.load.config != state->load.config;
+        has_new_config |= is_new_config;
         /* The host tasks may have mounted a disk over our files. */
         if (state->supervisor.state.step == SUPERVISOR_PREPARING_HOST &&
             next.supervisor.state.step != SUPERVISOR_PREPARING_HOST)
@@ -179,6 +182,9 @@ static int update(UNUSED sd_event_source *source, void *object) {
         server_wake(daemon->server);
     if (state->manages_units && state->load.config)
         timeline_save(&daemon->timeline);
+    /* The old config leaves a hole in the heap, which glibc would never give back. */
+    if (had_config && has_new_config)
+        malloc_trim(0);
     daemon->has_stopped = state->daemon_is_stopping;
     return 0;
 }
