@@ -5,6 +5,7 @@
 
 #include "nodeboot/base/limits.h"
 #include "nodeboot/disk/disk.h"
+#include "nodeboot/load/record.h"
 
 enum { MAX_COPIES = 20 };
 
@@ -20,7 +21,7 @@ Bytes drift_read(Arena *arena, const char *root, const char *path) {
 File drift_copy(Arena *arena, const char *root, const char *path, Bytes theirs) {
     File copy = {.content = theirs, MODE_SECRET};
     for (int number = 1; number <= MAX_COPIES; number++) {
-        copy.path = arena_printf(arena, "/var/lib/nodeboot/undone%s.%d", path, number);
+        copy.path = arena_printf(arena, STATE_DIRECTORY "/undone%s.%d", path, number);
         if (!disk_exists(root, copy.path) || disk_has(root, &copy))
             break;
     }

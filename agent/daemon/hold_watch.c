@@ -71,8 +71,8 @@ void hold_watch(Loop *loop, Arena *arena, const Config *config, HoldMayHaveEnded
 
     if (config->plan->hold == HOLD_FOR_FILE) {
         Strings paths = strings_of(arena, STRINGS(config->plan->awaited_file));
-        Error
-            ignored; /* The timer also finds the file, and one in a directory that is made later. */
+        /* The timer also finds the file, and one in a directory that is made later. */
+        Error ignored;
         watch->timer = timer_new(loop, arena, look_for_file, watch);
         watch_files(loop_event(loop), arena, config->root, &paths, on_file_event, watch, &ignored);
         on_file_event(watch);

@@ -327,8 +327,7 @@ static void make_plan(Load *load) {
     } else if (!is_refused && load->has_lost_user_data) {
         fail(load, PROBLEM_METADATA_UNAVAILABLE,
              "the metadata service has no user data now, although it had earlier in this boot; if "
-             "that "
-             "is intended, reboot");
+             "that is intended, reboot");
     } else if (!is_refused && next_need(config)) {
         meet_need(load, next_need(config));
     } else {
