@@ -21,6 +21,8 @@ declare -A apt_packages=(
         python3-configobj python3-jinja2 python3-jsonpatch python3-jsonschema python3-netifaces
         python3-oauthlib python3-requests python3-serial"
     [runtime]="containerd runc"
+    [vm]="dnsmasq-base e2fsprogs mmdebstrap openssh-client qemu-system-x86 qemu-utils"
+    [arm64]="gcc-aarch64-linux-gnu mmdebstrap qemu-user"
     [bench]="awscli time"
     [coverage]="gcovr"
     [fuzz]="clang libclang-rt-dev"
