@@ -37,6 +37,19 @@ void field_skip(UNUSED Layer *layer, UNUSED const Field *field, UNUSED Doc *valu
                 UNUSED const char *what) {
 }
 
+bool key_is_known(Findings *findings, const DocEntry *entry, const char *const *names,
+                  const char *what) {
+    Suggestion suggestion = {entry->key};
+    if (text_in(entry->key, names))
+        return true;
+    for (; *names; names++)
+        suggestion_offer(&suggestion, *names);
+    findings_warn(findings, entry->origin, "unknown setting '%s.%s'; it is ignored", what,
+                  entry->key);
+    findings_suggest(findings, suggestion.nearest);
+    return false;
+}
+
 static const char *join(Arena *arena, const char *path, const char *key) {
     return arena_printf(arena, "%s%s%s", path, *path ? "." : "", key);
 }

@@ -38,4 +38,8 @@ FieldReader field_not_applied;
 /* For a field that has no meaning to a node. */
 FieldReader field_skip;
 
+/* For a map that no table describes: warns of a key that is not one of `names`. */
+bool key_is_known(Findings *findings, const DocEntry *entry, const char *const *names,
+                  const char *what);
+
 extern const FieldTable nodeadm_fields, bottlerocket_fields;

@@ -74,14 +74,21 @@ static void render_network(Renderer *renderer) {
 }
 
 static void render_disks(Renderer *renderer) {
+    Arena *arena = renderer->arena;
     const Doc *disks = spec_get(renderer->spec, SETTING_LOCAL_DISKS);
-    const char *strategy = doc_string(doc_get(disks, "strategy")),
-               *directory = doc_string(doc_get(disks, "folder"));
-    if (strategy && *strategy && !text_equal(strategy, "None"))
+    const char *directory = spec_local_disks_directory(renderer->spec);
+    if (directory)
         add_line_task(renderer, "disks",
-                      arena_printf(renderer->arena, "%s %s %s", strategy,
-                                   directory && *directory ? directory : "/mnt/k8s-disks",
-                                   words_of(renderer->arena, doc_get(disks, "unbound"))));
+                      arena_printf(arena, "%s %s %s", doc_text_at(disks, "strategy"), directory,
+                                   words_of(arena, doc_get(disks, "unbound"))));
+
+    Buffer volumes = {arena};
+    DOC_EACH (volume, spec_get(renderer->spec, SETTING_VOLUMES)) {
+        const char *type = doc_text_at(volume->value, "fsType");
+        buffer_printf(&volumes, "%s %s %s\n", doc_text_at(volume->value, "device"),
+                      *type ? type : "xfs", words_of(arena, doc_get(volume->value, "targets")));
+    }
+    add_task(renderer, "volumes", &volumes, 0);
 }
 
 /* The user, and then a key on each line. */

@@ -69,6 +69,7 @@ static const struct {
     [SETTING_DNS_CACHE] = {"agent.nodeLocalDNS"},
     [SETTING_INTERRUPTIONS] = {"agent.interruptions"},
     [SETTING_LOCAL_DISKS] = {"host.localDisks"},
+    [SETTING_VOLUMES] = {"host.volumes"},
 };
 
 const char *setting_name(Setting setting) {

@@ -1,5 +1,5 @@
-/* Settings for the kernel, the network, the clock and the disks. They become lines of other
- * programs' files, so each has to be a plain word. */
+/* Settings for the kernel, the network and the clock. They become lines of other programs' files,
+ * so each has to be a plain word. */
 
 #include "nodeboot/base/address.h"
 #include "nodeboot/base/encoding.h"
@@ -83,26 +83,6 @@ static void check_mirrors(Spec *spec) {
     }
 }
 
-static void check_disks(Spec *spec) {
-    const Doc *directory = doc_get(spec_get(spec, SETTING_LOCAL_DISKS), "folder");
-    if (directory && *directory->text &&
-        (*directory->text != '/' || !directory->text[1] ||
-         !text_made_of(directory->text, TEXT_ALNUM "/._-")))
-        findings_error(spec->findings, directory->origin,
-                       "local disks cannot be mounted at '%s'; give a plain absolute path",
-                       directory->text);
-
-    Doc *unbound = doc_get(spec_get(spec, SETTING_LOCAL_DISKS), "unbound");
-    DOC_EACH (name, unbound) {
-        if (!text_in(name->value->text, STRINGS("Containerd", "PodLogs", "SOCI"))) {
-            findings_warn(spec->findings, name->origin,
-                          "'%s' is not Containerd, PodLogs or SOCI; it is ignored",
-                          name->value->text);
-            doc_remove(unbound, name);
-        }
-    }
-}
-
 /* That includes a file in the place of one of these directories, or of a parent of theirs. */
 static bool is_nodeboots_own(Arena *arena, const char *path) {
     const char *as_directory = arena_printf(arena, "%s/", path);
@@ -137,7 +117,7 @@ void machine_settings_check(Spec *spec) {
     check_kernel(spec);
     check_trust(spec);
     check_mirrors(spec);
-    check_disks(spec);
+    disks_check(spec);
     eks_check_stack_signal(spec);
     check_files_and_keys(spec);
 }

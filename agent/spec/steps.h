@@ -19,6 +19,9 @@ void host_settings_check(Spec *spec);
 void machine_settings_check(Spec *spec);
 void upkeep_check(Spec *spec);
 
+/* A part of machine_settings_check. */
+void disks_check(Spec *spec);
+
 /* eks.c */
 /* Whether this is an EC2 instance that is given a cluster's name. */
 bool eks_is_possible(const Spec *spec);

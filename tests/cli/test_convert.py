@@ -106,6 +106,18 @@ def test_a_bootstrap_token_cannot_become_a_node_config(nodeboot, example):
     assert "does not boot as it stands" in result.err and "0123456789abcdef" not in result.err
 
 
+def test_volumes_are_carried_over_to_nodeadm_alone(convert):
+    data = ("apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec:\n"
+            "  cluster: {name: demo, apiServerEndpoint: 'https://a', certificateAuthority: $CA}\n"
+            "  instance: {storage: {volumes: [{device: /dev/b, mountTargets: [/a], fsType: ext4},\n"
+            "                                 {device: /dev/c, mountTargets: [/b, /c]}]}}\n")
+    assert " ".join(convert(data).out.split()).endswith(
+        "volumes: - device: /dev/b fsType: ext4 mountTarget: /a "
+        "- device: /dev/c mountTargets: - /b - /c")
+    for target in ("al2", "bottlerocket"):
+        assert "host.volumes is not carried over" in convert(data, to=target).err
+
+
 def test_our_own_settings_keep_their_part(nodeboot, example):
     data = examples.with_own_settings(example("al2"), "clusterDNS: {append: 10.0.0.2}")
     parts = parts_of(nodeboot("convert", "-", "--to=nodeadm", stdin=data).out)

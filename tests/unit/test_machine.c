@@ -19,6 +19,54 @@ TEST(each_dialect_orders_local_disks) {
     assert_null(file_of(plan_of(node_config("")), ORDERS "disks"));
 }
 
+static const Plan *plan_volumes(const char *volumes, const char *local_storage) {
+    return plan_of(
+        node_config(arena_printf(arena, "instance: {storage: {volumes: [%s]}, localStorage: {%s}}",
+                                 volumes, local_storage)));
+}
+
+TEST(volumes_become_a_task_in_either_spelling) {
+    const Plan *plan =
+        plan_volumes("{device: /dev/xvdb, mountTarget: /var/lib/containerd/, fsType: ''}, "
+                     "{device: /dev/xvdc, mountTargets: [/data, /data/a], fsType: ext4}",
+                     "strategy: RAID0");
+    assert_string_equal(file_of(plan, ORDERS "disks"), "RAID0 /mnt/k8s-disks Containerd\n");
+    assert_contains(all_findings(findings), "does not move to the local disks");
+    assert_string_equal(file_of(plan, ORDERS "volumes"),
+                        "/dev/xvdb xfs /var/lib/containerd\n/dev/xvdc ext4 /data /data/a\n");
+    assert_true(plan_volumes("{device: /dev/b, mountTarget: /var/lib/kubelet/a}", "strategy: Mount")
+                    ->is_complete);
+    assert_null(file_of(plan_volumes("", ""), ORDERS "volumes"));
+}
+
+TEST(a_volume_that_cannot_be_mounted_is_refused) {
+    static const char *const rows[][2] = {
+        {"/dev/b", "must be a map"},
+        {"{device: /dev/b}", "has no 'mountTarget'"},
+        {"{devise: /dev/b, mountTarget: /a}", "did you mean 'device'"},
+        {"{device: /dev/b, mountTarget: /a, fsType: btrfs}", "xfs"},
+        {"{device: xvdb, mountTarget: /a}", "cannot be a volume's device"},
+        {"{device: /dev/../a, mountTarget: /a}", "cannot be a volume's device"},
+        {"{device: /dev/b, mountTarget: '/a /b'}", "cannot be a volume's mount target"},
+        {"{device: /dev/b, mountTarget: /a/..}", "cannot be a volume's mount target"},
+        {"{device: /dev/b, mountTarget: /}", "cannot be a volume's mount target"},
+        {"{device: /dev/b, mountTarget: /etc/kubernetes}", "would hide files in /etc"},
+        {"{device: /dev/b, mountTarget: /var/lib}", "would hide files in /var/lib/nodeboot"},
+        {"{device: /dev/b, mountTargets: [/a/b, /a]}", "list the outer one first"},
+        {"{device: /dev/b, mountTarget: /a}, {device: /dev/c, mountTarget: /a/}",
+         "/a is given twice"},
+        {"{device: /dev/b, mountTarget: /a}, {device: /dev/b, mountTarget: /b}",
+         "/dev/b is given twice"},
+        {"{device: /dev/b, mountTarget: /var/lib/kubelet/pods}", "moves to the local disks"},
+        {"{device: /dev/b, mountTarget: /mnt/k8s-disks/0}", "local disks are mounted in"},
+    };
+    ARRAY_EACH (row, rows) {
+        if (plan_volumes((*row)[0], "strategy: RAID0")->is_complete)
+            fail_msg("accepted: %s", (*row)[0]);
+        assert_contains(all_findings(findings), (*row)[1]);
+    }
+}
+
 TEST(host_settings_land_in_their_files) {
     static const char *const rows[][3] = {
         {"[settings.kernel.sysctl]\n'a.b' = '1 2'", ORDERS "sysctls", "a.b = 1 2\n"},
@@ -111,7 +159,8 @@ TEST(an_edit_is_carried_over_to_new_content) {
     assert_false(render_carry_edit(arena, &file, base, bytes_of("broken"), &content));
 }
 
-RUN_TESTS(CASE(each_dialect_orders_local_disks), CASE(host_settings_land_in_their_files),
+RUN_TESTS(CASE(each_dialect_orders_local_disks), CASE(volumes_become_a_task_in_either_spelling),
+          CASE(a_volume_that_cannot_be_mounted_is_refused), CASE(host_settings_land_in_their_files),
           CASE(text_cannot_leave_its_line_or_directory),
           CASE(soci_needs_a_large_instance_and_the_snapshotter),
           CASE(nvidias_runtime_is_the_default_and_a_gpu_gets_its_label),

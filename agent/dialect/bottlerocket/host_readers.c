@@ -1,7 +1,5 @@
 #include "host_readers.h"
 
-#include "nodeboot/base/suggest.h"
-
 Doc *expect_size(Findings *findings, Doc *value, const char *what) {
     static const struct {
         const char *suffix;
@@ -131,19 +129,6 @@ void read_registry_credentials(Layer *layer, UNUSED const Field *field, Doc *val
     }
 }
 
-static bool check_known(Findings *findings, const DocEntry *entry, const char *const *names,
-                        const char *what) {
-    Suggestion suggestion = {entry->key};
-    if (text_in(entry->key, names))
-        return true;
-    for (; *names; names++)
-        suggestion_offer(&suggestion, *names);
-    findings_warn(findings, entry->origin, "unknown setting '%s.%s'; it is ignored", what,
-                  entry->key);
-    findings_suggest(findings, suggestion.nearest);
-    return false;
-}
-
 void read_capabilities(Layer *layer, const Field *field, Doc *value, const char *what) {
     static const char *const names[] = {
         "audit-control",   "audit-read",   "audit-write",
@@ -164,7 +149,7 @@ void read_capabilities(Layer *layer, const Field *field, Doc *value, const char 
     DOC_EACH (entry, expect_each(layer->findings, value, what, expect_bool)) {
         const char *name =
             arena_printf(value->arena, "CAP_%s", text_upper_snake(value->arena, entry->key));
-        if (check_known(layer->findings, entry, names, what))
+        if (key_is_known(layer->findings, entry, names, what))
             set_key(layer, field->setting, name, entry->origin, entry->value);
     }
 }
@@ -208,7 +193,7 @@ void read_resource_limits(Layer *layer, const Field *field, Doc *value, const ch
     Findings *findings = layer->findings;
 
     DOC_EACH (entry, expect_each(findings, value, what, expect_map)) {
-        if (!check_known(findings, entry, names, what))
+        if (!key_is_known(findings, entry, names, what))
             continue;
         Doc *soft = take_required(findings, entry->value, "soft-limit", expect_limit, what);
         Doc *hard = take_required(findings, entry->value, "hard-limit", expect_limit, what);

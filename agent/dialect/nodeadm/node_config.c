@@ -8,6 +8,7 @@
 #include "nodeboot/doc/toml.h"
 #include "nodeboot/doc/yaml.h"
 #include "nodeboot/spec/kubelet_tables.h"
+#include "volumes.h"
 
 /* As under nodeadm, false cannot undo an earlier true. */
 static void read_outpost(Layer *layer, const Field *field, Doc *value, const char *what) {
@@ -56,6 +57,7 @@ static const Field fields[] = {
     {"spec.instance.localStorage.mountPath", expect_line, field_set, SETTING_LOCAL_DISKS, "folder"},
     {"spec.instance.localStorage.disabledMounts", expect_words, field_set, SETTING_LOCAL_DISKS,
      "unbound"},
+    {"spec.instance.storage.volumes", expect_list, read_volumes, SETTING_VOLUMES},
     {"spec.instance.environment", expect_map, read_environment, SETTING_ENVIRONMENT},
     {"spec.instance.network.nameservers", expect_words, field_set, SETTING_NAMESERVERS},
     {"spec.instance.network.domains", expect_words, field_set, SETTING_SEARCH_DOMAINS},

@@ -4,6 +4,7 @@
 #include "nodeboot/doc/merge.h"
 #include "nodeboot/doc/toml.h"
 #include "nodeboot/doc/yaml.h"
+#include "volumes.h"
 
 /* containerd 2 still reads the older table, so that one serves both. */
 static void write_containerd(Layer *given, Doc *out) {
@@ -78,6 +79,7 @@ const char *nodeadm_write(Layer *given, const Spec *spec) {
     write_kubelet(given, out);
     write_containerd(given, out);
     write_environment(given, out);
+    write_volumes(given, out);
 
     Strings lacking = {0};
     for (const char *const *key = STRINGS("apiServerEndpoint", "certificateAuthority", "cidr");

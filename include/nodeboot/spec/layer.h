@@ -71,6 +71,7 @@ typedef enum {
     SETTING_FILES,        /* path -> {content (base64), mode} */
     SETTING_SSH_KEYS,     /* {user, keys} */
     SETTING_LOCAL_DISKS,  /* {strategy ("RAID0", "RAID10", "Mount" or "None"), "folder", unbound} */
+    SETTING_VOLUMES,      /* list of {device, fsType, targets} */
     SETTING_WAIT_IN_POOL, /* bool */
     SETTING_STACK_SIGNAL, /* {enabled, stack, resource} */
 

@@ -98,6 +98,8 @@ uint64_t spec_shutdown_grace_usec(const Spec *spec);
 /* Whether a layer says which cluster to join, or that there is none. */
 bool layers_name_a_cluster(const Layers *layers);
 const char *spec_endpoint_host(Arena *arena, const Spec *spec);
+/* Where local disks are mounted, or NULL if they are not. */
+const char *spec_local_disks_directory(const Spec *spec);
 /* The certificate authorities that the user adds, as PEM. */
 const char *spec_trusted_certificates(Arena *arena, const Spec *spec);
 /* A service's proxy variables, in both cases, with the bypasses that a node needs; or NULL. */
