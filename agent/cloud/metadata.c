@@ -6,7 +6,7 @@
 #define CONNECT_TIMEOUT_USEC (750 * USEC_PER_MSEC)
 #define LONGEST_PAUSE_USEC (200 * USEC_PER_MSEC)
 #define REQUEST_TIMEOUT_USEC (5 * USEC_PER_SEC)
-/* Long enough to ride out throttling, or a network that is just coming up. */
+/* Long enough to ride out throttling, or a link that has only just got its route. */
 #define PATIENCE_USEC (4 * USEC_PER_SEC)
 
 typedef struct {
@@ -37,8 +37,11 @@ struct Metadata {
     Timer *pause;
     unsigned failures;
     uint64_t give_up_usec;
+    bool first_address_lacks_network;
+
+    /* Of this round. */
     const char *failure;
-    bool failure_is_final;
+    bool is_last_round, failure_is_final, has_reached_service, has_lost_route;
 };
 
 static void start_round(void *object);
@@ -56,11 +59,27 @@ static void note_failure(Metadata *metadata, const char *url, const HttpReply *r
                                          reply->failure ? "is unreachable" : "gives an error",
                                          why ? why : http_describe(arena, reply));
     metadata->failure_is_final |= reply->status == 400 || reply->status == 403;
+    metadata->has_reached_service |= reply->status || reply->fault == FAULT_REFUSED;
+    if (url == metadata->addresses.items[0].url)
+        metadata->first_address_lacks_network = reply->lacks_network;
+    metadata->has_lost_route |= reply->lacks_network;
 }
 
+/* Only the first address tells whether the network is there. The others are IPv6, for which many
+ * machines never have a route, and others have one long before DHCP answers. */
 static void end_failed_round(Metadata *metadata) {
-    if (metadata->failure_is_final ||
-        (++metadata->failures > 1 && now_monotonic_usec() > metadata->give_up_usec))
+    /* The network that comes next may have the other address. */
+    if (metadata->has_lost_route && metadata->session->has_address) {
+        metadata->session->has_address = metadata->is_last_round = false;
+        *metadata->session->token = '\0';
+    }
+    if (job_waits_for_network(metadata->job, metadata->first_address_lacks_network &&
+                                                 !metadata->has_reached_service)) {
+        metadata->give_up_usec = now_monotonic_usec() + PATIENCE_USEC;
+        metadata->is_last_round = false;
+    }
+    metadata->failures++;
+    if (metadata->failure_is_final || metadata->is_last_round)
         job_fail(metadata->job, PROBLEM_METADATA_UNAVAILABLE, "%s", metadata->failure);
     else
         timer_start(metadata->pause,
@@ -73,6 +92,7 @@ static HttpRequest request_for(const Metadata *metadata, const char *url, const 
     HttpRequest request = {
         .url = arena_printf(arena, "%s%s%s", url, metadata->service.prefix, path),
         .proxy = "",
+        .checks_resolver = metadata->job->network,
         .timeout_usec =
             metadata->service.timeout_usec ? metadata->service.timeout_usec : REQUEST_TIMEOUT_USEC,
         .connect_timeout_usec = CONNECT_TIMEOUT_USEC};
@@ -101,10 +121,12 @@ static void on_item(void *object, const HttpReply *reply) {
 
     if (--metadata->replies_awaited)
         return;
-    if (metadata->failure)
+    if (metadata->failure) {
         end_failed_round(metadata);
-    else
-        metadata->done(metadata->owner);
+        return;
+    }
+    job_waits_for_network(metadata->job, false);
+    metadata->done(metadata->owner);
 }
 
 static void on_token(void *object, const HttpReply *reply) {
@@ -146,7 +168,9 @@ static void start_round(void *object) {
     Metadata *metadata = object;
     const MetadataService *service = &metadata->service;
     metadata->failure = NULL;
-    metadata->failure_is_final = false;
+    metadata->failure_is_final = metadata->has_reached_service = metadata->has_lost_route = false;
+    /* A round that began in time is not the last: the network may have gone and come during it. */
+    metadata->is_last_round = metadata->failures && now_monotonic_usec() > metadata->give_up_usec;
     if (!metadata->addresses.count) {
         job_fail(metadata->job, PROBLEM_METADATA_UNAVAILABLE, "AWS_EC2_METADATA_DISABLED is set");
         return;

@@ -113,6 +113,8 @@ const char *describe_activity(Arena *arena, const NodeState *state, Phase phase)
     if (phase == PHASE_STOPPING)
         return state->supervisor.machine_is_stopping ? "the machine is shutting down"
                                                      : "kubelet is left as it is";
+    if (state->load.waits_for_network && !(config && plan_has_files(config->plan)))
+        return "waiting for the network";
     if (!config)
         return phase == PHASE_FETCHING ? "reading the user data and the instance's facts"
                                        : "working out the node's settings";

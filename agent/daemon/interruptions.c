@@ -28,6 +28,7 @@ struct InterruptionWatcher {
 
     Timer *next_poll, *next_action;
     unsigned failures;
+    NetworkWait network;
     CloudSession session;
     NoticePoll poll;
     ProblemSlot poll_problem;
@@ -193,11 +194,14 @@ static void on_answer(void *object, const Problem *problem) {
 static void poll_cloud(void *object) {
     InterruptionWatcher *watcher = object;
     const Config *config = watcher->config;
-    watcher->poll = (NoticePoll){
-        .job = {.loop = watcher->loop, .arena = arena_new(), .done = on_answer, .owner = watcher},
-        .endpoint = config->machine.metadata_endpoint,
-        .instance_name = config->facts.instance_name,
-        .session = &watcher->session};
+    watcher->poll = (NoticePoll){.job = {.loop = watcher->loop,
+                                         .arena = arena_new(),
+                                         .done = on_answer,
+                                         .owner = watcher,
+                                         .network = &watcher->network},
+                                 .endpoint = config->machine.metadata_endpoint,
+                                 .instance_name = config->facts.instance_name,
+                                 .session = &watcher->session};
     config_hold(watcher->poll.job.arena, config);
     config->machine.cloud->ask_for_notices(&watcher->poll);
 }
@@ -240,6 +244,7 @@ InterruptionWatcher *interruption_watcher_new(Loop *loop, Arena *arena, Callback
     *watcher = (InterruptionWatcher){.loop = loop,
                                      .changed = changed,
                                      .owner = owner,
+                                     .network = {now_monotonic_usec() + NETWORK_WAIT_USEC},
                                      .next_poll = timer_new(loop, arena, poll_cloud, watcher),
                                      .next_action = timer_new(loop, arena, act, watcher),
                                      .owners_unit = {loop, on_owners_unit_started, watcher},

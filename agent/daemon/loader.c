@@ -36,6 +36,7 @@ struct Loader {
 
     /* What the next load is told. */
     LoadCache cache;
+    NetworkWait network;
     bool was_served_before, scripts_have_ended, doubts_name, reuses_answers;
     char script_failure[256], lifecycle[64];
     Arena *call_arena;
@@ -63,6 +64,7 @@ static void want_load(Loader *loader) {
 static LoadRequest make_request(Loader *loader) {
     return (LoadRequest){.options = loader->options,
                          .cache = &loader->cache,
+                         .network = &loader->network,
                          .scripts_have_ended = loader->scripts_have_ended,
                          .script_failure = *loader->script_failure ? loader->script_failure : NULL,
                          .call = loader->call.count ? &loader->call : NULL,
@@ -236,6 +238,7 @@ static void on_loaded(void *object, Config *config, const Problem *problem) {
     problem_slot_set(&report->load_problem, problem);
     report->state = problem ? LOAD_FAILED : LOAD_CURRENT;
     report->is_up_to_date = !problem;
+    loader->network.is_waiting = false;
     loader->was_served_before |= !problem || inputs_have_user_data(&config->record.inputs);
     report->reloads_finished = loader->attempt.reloads;
     if (problem)
@@ -252,6 +255,13 @@ static void on_fetched(void *object) {
     Loader *loader = object;
     loader->report.state = LOAD_PLANNING;
     loader->report.has_fetched = true;
+    loader->changed(loader->owner);
+}
+
+static void on_network_changed(void *object) {
+    const Loader *loader = object;
+    if (loader->network.is_waiting)
+        log_info("waiting for the network");
     loader->changed(loader->owner);
 }
 
@@ -274,6 +284,9 @@ int64_t loader_reload(Loader *loader) {
     memset(loader->cache.is_current, 0, sizeof(loader->cache.is_current));
     loader->failures = 0;
     loader->reuses_answers = false;
+    /* On a node that has its files, whoever asks for a reload is waiting for the outcome. */
+    if (loader->config && plan_has_files(loader->config->plan))
+        loader->network.deadline_usec = 0;
     want_load(loader);
     loader->changed(loader->owner);
     return ++loader->report.reloads_requested;
@@ -339,6 +352,7 @@ void loader_keep_pending(Loader *loader, unsigned actions) {
 
 LoaderReport loader_take_report(Loader *loader) {
     LoaderReport report = loader->report;
+    report.waits_for_network = loader->network.is_waiting;
     loader->report.actions = 0;
     return report;
 }
@@ -362,6 +376,11 @@ Loader *loader_new(Loop *loop, Arena *arena, const LoadOptions *options, bool is
                  .repair = timer_new(loop, arena, repair, loader),
                  .was_served_before = is_restart || disk_exists(options->root, PATH_CONFIGURED),
                  .next = timer_new(loop, arena, start_attempt, loader)};
+    /* A daemon that is restarted has a running node to look after, and the record to do it by. */
+    loader->network = (NetworkWait){
+        .deadline_usec = loader->was_served_before ? 0 : now_monotonic_usec() + NETWORK_WAIT_USEC,
+        .changed = on_network_changed,
+        .owner = loader};
     arena_defer(arena, release, loader);
     apply_sweep(options->root);
     timer_start(loader->next, 0);

@@ -20,6 +20,7 @@ typedef struct {
     const Doc *findings;       /* of the latest load that got as far as a plan; or NULL */
 
     LoadState state;
+    bool waits_for_network;
     bool has_fetched;   /* at least once */
     bool is_up_to_date; /* the config is from the latest load that has ended */
     unsigned outcomes;  /* counts the loads after which systemd need not wait for us any longer */

@@ -20,6 +20,7 @@ struct StackSignaller {
     bool has_started;
     enum { SIGNAL_OFF, SIGNAL_WAITING, SIGNAL_SENDING, SIGNAL_SENT } state;
     Timer *next;
+    NetworkWait network;
     unsigned failures;
     Arena *arena; /* of one call */
     ProblemSlot problem;
@@ -51,8 +52,11 @@ static void send_signal(void *object) {
                           .succeeded = signaller->has_started};
     signaller->state = SIGNAL_SENDING;
     signaller->arena = arena_new();
-    Job job = {
-        .loop = signaller->loop, .arena = signaller->arena, .done = on_sent, .owner = signaller};
+    Job job = {.loop = signaller->loop,
+               .arena = signaller->arena,
+               .done = on_sent,
+               .owner = signaller,
+               .network = &signaller->network};
     log_info("signalling %s to the stack %s", signal.succeeded ? "success" : "failure",
              signal.stack);
     aws_signal_stack(config_aws_client(config, &job), &signal);
@@ -96,6 +100,7 @@ StackSignaller *stack_signaller_new(Loop *loop, Arena *arena, Callback *changed,
     *signaller = (StackSignaller){.loop = loop,
                                   .changed = changed,
                                   .owner = owner,
+                                  .network = {now_monotonic_usec() + NETWORK_WAIT_USEC},
                                   .next = timer_new(loop, arena, send_signal, signaller)};
     arena_defer(arena, stop, signaller);
     return signaller;

@@ -72,7 +72,11 @@ static void fail(Load *load, ProblemCode code, const char *evidence) {
 
 static Job job_new(Load *load, JobDone *done) {
     load->job_arena = arena_new();
-    return (Job){.loop = load->loop, .arena = load->job_arena, .done = done, .owner = load};
+    return (Job){.loop = load->loop,
+                 .arena = load->job_arena,
+                 .done = done,
+                 .owner = load,
+                 .network = load->request.network};
 }
 
 static CloudFetch *fetch_new(Load *load, JobDone *done) {
@@ -247,8 +251,16 @@ static void go_on_without(Load *load, const char *reason) {
     go_on_with(load, make_plan);
 }
 
-static void on_optional_deadline(void *load) {
-    go_on_without(load, "the cloud's API did not answer within 5 s; going on without it");
+static void on_optional_deadline(void *object) {
+    Load *load = object;
+    const NetworkWait *network = load->request.network;
+    uint64_t now = now_monotonic_usec(),
+             end_usec = network ? network->missed_usec + OPTIONAL_FACT_USEC : 0;
+    if (now < end_usec)
+        timer_start(timer_new(load->loop, load->job_arena, on_optional_deadline, load),
+                    end_usec - now);
+    else
+        go_on_without(load, "the cloud's API did not answer within 5 s; going on without it");
 }
 
 static void on_answer(void *object, const Problem *problem) {

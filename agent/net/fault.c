@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <netdb.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "call.h"
 
@@ -29,16 +30,41 @@ static long info(const Call *call, CURLINFO which) {
     return value;
 }
 
+static const char *url_part(const Call *call, CURLUPart which) {
+    CURLU *url = must_allocate(curl_url());
+    char *part = NULL;
+    curl_url_set(url, CURLUPART_URL, call->request.url, 0);
+    curl_url_get(url, which, &part, CURLU_DEFAULT_PORT);
+    const char *copy = arena_strdup(call->arena, part ? part : "");
+    curl_free(part);
+    curl_url_cleanup(url);
+    return copy;
+}
+
+const char *fault_host(const Call *call) {
+    return url_part(call, CURLUPART_HOST);
+}
+
 /* libcurl only says whether it used a proxy from 8.7 on. The port gives it away. */
 static bool went_to_proxy(const Call *call) {
-    CURLU *url = must_allocate(curl_url());
-    char *port = NULL;
-    curl_url_set(url, CURLUPART_URL, call->request.url, 0);
-    curl_url_get(url, CURLUPART_PORT, &port, CURLU_DEFAULT_PORT);
-    bool differs = *call->port && !text_equal(port, call->port);
-    curl_free(port);
-    curl_url_cleanup(url);
-    return differs;
+    return *call->port && !text_equal(url_part(call, CURLUPART_PORT), call->port);
+}
+
+/* Connecting a datagram socket asks the kernel's routing table, and sends nothing. The request's
+ * own error would not do: a router can cause the same one, and a lease that ends in the middle of
+ * a request causes none. EADDRNOTAVAIL is an IPv6 route with no usable address of ours yet. */
+static bool lacks_route(const Call *call) {
+    struct addrinfo *peer,
+        hints = {.ai_flags = AI_NUMERICHOST | AI_NUMERICSERV, .ai_socktype = SOCK_DGRAM};
+    if (getaddrinfo(call->address, call->port, &hints, &peer) != 0)
+        return false;
+    int fd = socket(peer->ai_family, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    bool lacks = (fd < 0 || connect(fd, peer->ai_addr, peer->ai_addrlen) < 0) &&
+                 (errno == ENETUNREACH || errno == EADDRNOTAVAIL || errno == EAFNOSUPPORT);
+    if (fd >= 0)
+        close(fd);
+    freeaddrinfo(peer);
+    return lacks;
 }
 
 static HttpFault certificate_fault(long verdict) {
@@ -76,10 +102,10 @@ HttpReply fault_describe(Call *call, CURLcode result) {
     if (timing)
         snprintf(timing, sizeof(call->error) - (size_t)(timing - call->error), ": %s",
                  curl_easy_strerror(result));
-    return (HttpReply){*call->error ? call->error : curl_easy_strerror(result),
-                       0,
-                       bytes_of(""),
-                       bytes_of(""),
-                       classify(call, result),
-                       call->address};
+    return (HttpReply){.failure = *call->error ? call->error : curl_easy_strerror(result),
+                       .body = bytes_of(""),
+                       .headers = bytes_of(""),
+                       .fault = classify(call, result),
+                       .address = call->address,
+                       .lacks_network = *call->address && lacks_route(call)};
 }

@@ -7,6 +7,7 @@
 #include "call.h"
 #include "loop_internal.h"
 #include "nodeboot/base/limits.h"
+#include "nodeboot/net/resolver.h"
 
 static void release_call(void *object) {
     Call *call = object;
@@ -24,13 +25,25 @@ static int status_of(const Call *call) {
     return (int)status;
 }
 
+static void on_resolver_checked(void *object) {
+    Call *call = object;
+    call->reply.lacks_network = !call->resolver_has_replied;
+    call->done(call->owner, &call->reply);
+}
+
 static void finish(Call *call, CURLcode result) {
     HttpReply reply = {NULL, status_of(call), buffer_bytes(&call->body),
                        buffer_bytes(&call->headers)};
     if (result != CURLE_OK && !call->ended_by_us)
         reply = fault_describe(call, result);
     release_call(call);
-    call->done(call->owner, &reply);
+    call->reply = reply;
+    if (call->request.checks_resolver &&
+        (reply.fault == FAULT_NAME || result == CURLE_COULDNT_RESOLVE_PROXY))
+        resolver_ask(call->loop, call->arena, fault_host(call), &call->resolver_has_replied,
+                     on_resolver_checked, call);
+    else
+        call->done(call->owner, &reply);
 }
 
 static void drive(Loop *loop, curl_socket_t socket, int events) {
@@ -154,7 +167,14 @@ static void set_route(CURL *easy, const HttpRequest *request) {
 void http_start(Loop *loop, Arena *arena, const HttpRequest *request, HttpDone *done, void *owner) {
     CURL *easy = must_allocate(curl_easy_init());
     Call *call = ARENA_NEW(arena, Call);
-    *call = (Call){loop, easy, NULL, *request, done, owner, {arena}, {arena}};
+    *call = (Call){.loop = loop,
+                   .arena = arena,
+                   .easy = easy,
+                   .request = *request,
+                   .done = done,
+                   .owner = owner,
+                   .body = {arena},
+                   .headers = {arena}};
     arena_defer(arena, release_call, call);
 
     set_route(easy, request);
@@ -188,6 +208,8 @@ const char *http_header(Arena *arena, const HttpReply *reply, const char *name) 
 }
 
 const char *http_describe(Arena *arena, const HttpReply *reply) {
+    if (reply->lacks_network && *reply->address)
+        return arena_printf(arena, "there is no route to %s", reply->address);
     return reply->failure ? reply->failure : arena_printf(arena, "HTTP %d", reply->status);
 }
 

@@ -7,6 +7,7 @@
 #include "nodeboot/doc/json.h"
 
 enum { MAX_ATTEMPTS = 4 };
+#define NETWORK_PAUSE_USEC (300 * USEC_PER_MSEC)
 #define REPORT_THROTTLING_USEC (15 * USEC_PER_SEC)
 
 typedef struct {
@@ -57,7 +58,7 @@ static void on_refusal(Call *call, const HttpReply *reply, const Doc *body) {
     const char *code = error_code(arena, reply, body),
                *reason = code ? code : http_describe(arena, reply);
 
-    if (reply->fault == FAULT_BLOCKED)
+    if (reply->fault == FAULT_BLOCKED && !reply->lacks_network)
         reason = arena_printf(arena, "%s%s", route_describe_blockage(arena, reply),
                               route_lacks_proxy(&call->client->route,
                                                 disk_read_text(arena, "", PATH_LOGIN_ENVIRONMENT))
@@ -87,6 +88,11 @@ static void on_refusal(Call *call, const HttpReply *reply, const Doc *body) {
 
 static void on_reply(void *object, const HttpReply *reply) {
     Call *call = object;
+    if (job_waits_for_network(&call->client->job, reply->lacks_network)) {
+        call->attempts = 0;
+        timer_start(call->pause, NETWORK_PAUSE_USEC);
+        return;
+    }
     const Doc *body =
         (call->request.form ? aws_xml_parse : json_parse)(call->client->job.arena, reply->body);
     if (reply->status != 200) {
@@ -131,6 +137,7 @@ static void send_request(void *object) {
         signed_part.body,
         .timeout_usec = 10 * USEC_PER_SEC,
         .connect_timeout_usec = 4 * USEC_PER_SEC,
+        .checks_resolver = client->job.network,
         .ca_file = cloud_getenv(client->environment, "AWS_CA_BUNDLE")};
     route_apply(&client->route, &request);
     call->attempts++;

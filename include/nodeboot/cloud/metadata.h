@@ -1,6 +1,6 @@
 /* A client for any cloud's metadata service. Requests run in parallel, are never proxied or
- * redirected, and are retried for a few seconds. A failure goes to the job, so a callback only ever
- * sees success. */
+ * redirected, and are retried for a few seconds from when there is a route. A failure goes to the
+ * job, so a callback only ever sees success. */
 #pragma once
 
 #include "nodeboot/cloud/cloud.h"

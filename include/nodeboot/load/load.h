@@ -27,10 +27,12 @@ typedef struct {
 /* Options for this machine, or for the image below `root`. */
 LoadOptions load_options_new(Arena *arena, const char *root);
 
-/* The options and the cache have to outlive the load. It copies, or holds, the rest. */
+/* The options, the cache and the network wait have to outlive the load. It copies, or holds, the
+ * rest. */
 typedef struct {
     const LoadOptions *options;
     LoadCache *cache;
+    NetworkWait *network; /* NULL for a command, which does not wait for the network */
 
     bool scripts_have_ended;    /* as the caller has observed it */
     const char *script_failure; /* or NULL */

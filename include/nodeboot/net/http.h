@@ -16,7 +16,8 @@ typedef struct {
     const char *proxy, *no_proxy;
     const char *unix_socket;
     bool is_http2;
-    const char *ca_file, *ca_pem;   /* in place of the system's trust store */
+    bool checks_resolver;         /* if a name is not found, for `lacks_network`. It may add 3 s. */
+    const char *ca_file, *ca_pem; /* in place of the system's trust store */
     const char *client_certificate; /* a PEM file that also holds the key */
 
     /* For a stream: gets each line of a 200 reply, and returns true to end the request there. It
@@ -46,6 +47,8 @@ typedef struct {
     /* With a failure. */
     HttpFault fault;
     const char *address; /* that was last tried, or "" */
+    /* This machine has no route to that address, or no name server replies. */
+    bool lacks_network;
 } HttpReply;
 
 /* The reply lives in the request's arena. */

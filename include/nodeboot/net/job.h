@@ -8,12 +8,30 @@
 /* `problem` is NULL on success, and lives in the job's arena. */
 typedef void JobDone(void *owner, const Problem *problem);
 
+/* nodeboot starts before the network does. cloud-init then takes a lease with no DNS and gives it
+ * back, and the lasting one comes later. So a job's patience only counts while there is a network,
+ * and this one deadline bounds the rest. */
+#define NETWORK_WAIT_USEC (90 * USEC_PER_SEC)
+
+typedef struct {
+    uint64_t deadline_usec; /* by the monotonic clock, as is the next */
+    uint64_t missed_usec;   /* when a job last waited for the network; or 0 */
+    bool is_waiting;
+    Callback *changed; /* `is_waiting` has. May be NULL, and must not free the job. */
+    void *owner;
+} NetworkWait;
+
 typedef struct {
     Loop *loop;
     Arena *arena; /* Freeing it cancels the job. */
     JobDone *done;
     void *owner;
+    NetworkWait *network; /* NULL if the job is not to wait for the network */
 } Job;
+
+/* Takes note of whether the last try found a network. True if the job is to try again, with its
+ * patience renewed. */
+bool job_waits_for_network(const Job *job, bool is_missing);
 
 /* Both call `done`, which may free the job, so nothing may use it afterwards. */
 void job_succeed(const Job *job);
