@@ -21,11 +21,11 @@ static void check_image(Doc *report, const char *root) {
     ImageChecks checks = image_inspect(report->arena, root);
     VECTOR_EACH (check, &checks) {
         add_check(report, check->name,
-                  check->is_there       ? "ok"
+                  !check->finding       ? "ok"
                   : check->is_essential ? "error"
                                         : "warning",
-                  check->is_there ? NULL : check->finding, check->is_there ? NULL : check->advice);
-        if (!check->is_there && check->is_essential)
+                  check->finding, check->advice);
+        if (check->finding && check->is_essential)
             doc_set_bool(report, "ok", false);
     }
 }

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
@@ -10,7 +11,8 @@
 
 #include "nodeboot/disk/disk.h"
 
-enum { SMALL_FILE_BYTES = 65536 };
+/* The limit on links is the kernel's: path_resolution(7). */
+enum { SMALL_FILE_BYTES = 65536, MAX_LINKS = 40 };
 
 const char *disk_path(Arena *arena, const char *root, const char *path) {
     return arena_printf(arena, "%s%s", root, path);
@@ -23,6 +25,35 @@ const char *disk_directory_of(Arena *arena, const char *path) {
 bool disk_exists(const char *root, const char *path) {
     SCOPED_ARENA Arena *arena = arena_new();
     return access(disk_path(arena, root, path), F_OK) == 0;
+}
+
+const char *disk_resolve(Arena *arena, const char *root, const char *path) {
+    const char *resolved = "";
+    int links = 0;
+    while (*(path += strspn(path, "/"))) {
+        const char *name = arena_copy(arena, path, strcspn(path, "/"));
+        path += strlen(name);
+        if (text_equal(name, "..") && *resolved)
+            resolved = arena_copy(arena, resolved, (size_t)(strrchr(resolved, '/') - resolved));
+        if (text_equal(name, "..") || text_equal(name, "."))
+            continue;
+
+        char target[PATH_MAX];
+        const char *next = arena_printf(arena, "%s/%s", resolved, name);
+        ssize_t size = readlink(disk_path(arena, root, next), target, sizeof(target));
+        if (size < 0 && errno != EINVAL)
+            return arena_printf(arena, "%s%s", next, path);
+        if (size <= 0) {
+            resolved = next;
+            continue;
+        }
+        if (++links > MAX_LINKS)
+            return NULL;
+        path = arena_printf(arena, "%.*s%s", (int)size, target, path);
+        if (*path == '/')
+            resolved = "";
+    }
+    return *resolved ? resolved : "/";
 }
 
 int disk_read_fd(Arena *arena, int fd, size_t max_bytes, Bytes *ret_content) {

@@ -2,7 +2,6 @@
 
 #include <glob.h>
 #include <linux/magic.h>
-#include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -120,16 +119,4 @@ Doc *image_missing_units(Arena *arena) {
             doc_append(missing, doc_new_string(arena, *unit, missing->origin));
     }
     return missing;
-}
-
-const char *image_find_program(Arena *arena, const char *root, const char *name) {
-    static const char *const directories[] = {"/usr/local/sbin/", "/usr/local/bin/", "/usr/sbin/",
-                                              "/usr/bin/"};
-    ARRAY_EACH (directory, directories) {
-        const char *path = arena_printf(arena, "%s%s%s", root, *directory, name);
-        struct stat info;
-        if (lstat(path, &info) == 0)
-            return path;
-    }
-    return NULL;
 }

@@ -8,6 +8,7 @@
 #include <systemd/sd-event.h>
 #include <unistd.h>
 
+#include "image_files.h"
 #include "nodeboot/host/image.h"
 
 /* A new cloud disk can take this long to fetch kubelet's first blocks. */
@@ -78,7 +79,7 @@ static int spawn(Question *question, const char *path) {
 
 int image_ask_version(sd_event *event, Arena *arena, const char *program, VersionDone *done,
                       void *owner, Error *error) {
-    const char *path = image_find_program(arena, "", program);
+    const char *path = image_program_path(&(Image){arena, ""}, program);
     if (!path)
         return error_set(error, ENOENT, "cannot find %s", program);
 

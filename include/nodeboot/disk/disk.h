@@ -8,6 +8,9 @@ const char *disk_path(Arena *arena, const char *root, const char *path);
 /* The directory that holds `path`, with a slash at its end. */
 const char *disk_directory_of(Arena *arena, const char *path);
 bool disk_exists(const char *root, const char *path);
+/* `path` with each link followed as if `root` were "/", so that none leads out of it. From a name
+ * that does not exist on, the path stays as it is. NULL for a loop of links. */
+const char *disk_resolve(Arena *arena, const char *root, const char *path);
 
 /* Reads at most `max_bytes` and one more, so that the caller can tell. The result ends in a NUL. */
 int disk_read_fd(Arena *arena, int fd, size_t max_bytes, Bytes *ret_content);

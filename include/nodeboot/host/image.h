@@ -12,8 +12,6 @@ void image_read_facts(Arena *arena, const char *root, Facts *facts);
 void image_read_versions(Arena *arena, const char *root, Facts *facts);
 /* Sets the running machine's CPUs and memory. */
 void image_read_hardware(Facts *facts);
-/* On systemd's search path, or NULL. */
-const char *image_find_program(Arena *arena, const char *root, const char *name);
 /* The first N.N.N in `text`, or NULL. */
 const char *image_find_version(Arena *arena, const char *text);
 /* Those of the units that a node may need which the image has no file for. */
