@@ -1,4 +1,4 @@
-"""Debian packages that the tests need as files: our own, and two that are only unpacked."""
+"""Debian packages that the tests need as files: our own, and some that are only unpacked."""
 
 import fcntl
 import functools
