@@ -1,6 +1,7 @@
-"""Rewrites agent/spec/tables/kubelet_*.inc from real kubelets, one per minor version.
+"""Rewrites agent/spec/tables/kubelet_*.inc from real kubelets and from kubelet_changes.ini.
 
-    sudo python3 -m tools.kubelet_tables KUBELET...
+    sudo python3 -m tools.kubelet_tables KUBELET...    with a kubelet of each minor version
+    python3 -m tools.kubelet_tables                    after an edit of kubelet_changes.ini
 
 Flags come from --help and config fields from the program's type information. --help hides
 stable and deprecated feature gates, so each kubelet also runs in the node harness, which is
@@ -12,6 +13,7 @@ import subprocess
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
+from configparser import ConfigParser
 from pathlib import Path
 
 from tests.node.harness.machine import Machine, obstacle
@@ -20,7 +22,10 @@ from tools import go_types
 from tools.go_types import GoProgram
 
 TABLES = Path(__file__).resolve().parent.parent / "agent/spec/tables"
+CHANGES = Path(__file__).with_name("kubelet_changes.ini")
+LONG_AGO = 0  # the minor version of a name that was gone by the oldest one in the tables
 Row = tuple[str, str]
+Table = dict[int, dict[str, str]]  # for each minor version, the type of each name
 
 FLAG_TYPES = {
     "": "BOOL", "int": "INT", "int32": "INT32", "int64": "INT", "uint": "INT", "Level": "INT32",
@@ -105,32 +110,81 @@ def gates(kubelet: Path) -> Iterator[Row]:
         yield name, f"KUBELET_GATE_{'LOCKED_' if locked else ''}{state}"
 
 
-def write_table(name: str, rows_by_minor: dict[int, set[Row]]) -> None:
+def ask_kubelets(paths: list[str]) -> dict[str, Table]:
+    if reason := obstacle():
+        sys.exit(f"cannot run a kubelet here: {reason}")
+    kubelets = {int(output(path, "--version").split(".")[1]): Path(path) for path in paths}
+    if sorted(kubelets) != list(range(min(kubelets), max(kubelets) + 1)):
+        sys.exit(f"give every minor version from 1.{min(kubelets)} to 1.{max(kubelets)}")
+    return {read.__name__: {minor: dict(read(path)) for minor, path in kubelets.items()}
+            for read in (flags, cipher_suites, fields, gates)}
+
+
+def recall_kubelets() -> dict[str, Table]:
+    """What the real kubelets said when they were last asked."""
+    versions = (TABLES / "kubelet_versions.inc").read_text().splitlines()[1]
+    oldest, newest, _ = map(int, versions.split(","))
+    tables = {}
+    for name in ("flags", "cipher_suites", "fields", "gates"):
+        text = (TABLES / f"kubelet_{name}.inc").read_text()
+        rows = re.findall(r'^\{"(.+)", (\w+), (\d+), (\d+)\},$', text, re.MULTILINE)
+        tables[name] = {
+            minor: {key: type_ for key, type_, first, last in rows
+                    if int(first) <= minor <= int(last)}
+            for minor in range(oldest, newest + 1)}
+    return tables
+
+
+def changed(rows: dict[str, str], changes: ConfigParser, section: str) -> dict[str, str]:
+    rows = dict(rows)
+    for kind, names in changes.items(section) if section in changes else []:
+        for name in names.split():
+            if kind != "removed":
+                rows[name] = f"KUBELET_{kind.upper()}"
+            elif not rows.pop(name, None):
+                sys.exit(f"{CHANGES.name}: [{section}] removes {name}, which is not there")
+    return rows
+
+
+def table_text(table: Table) -> str:
     minors: dict[Row, list[int]] = defaultdict(list)
-    for minor, rows in sorted(rows_by_minor.items()):
-        for row in rows:
+    for minor, rows in sorted(table.items()):
+        for row in rows.items():
             minors[row].append(minor)
     lines = ["/* Written by tools/kubelet_tables.py: name, type, first and last minor version. */"]
     for (key, type_), having in sorted(minors.items()):
         firsts = [minor for minor in having if minor - 1 not in having]
         lasts = [minor for minor in having if minor + 1 not in having]
         lines += [f'{{"{key}", {type_}, {first}, {last}}},' for first, last in zip(firsts, lasts)]
-    (TABLES / f"kubelet_{name}.inc").write_text("\n".join(lines) + "\n")
+    return "\n".join(lines) + "\n"
+
+
+def files(real: dict[str, Table]) -> dict[Path, str]:
+    changes = ConfigParser()
+    changes.read_string(CHANGES.read_text())
+    oldest, newest = min(real["flags"]), max(real["flags"])
+    last = max([newest, *map(int, re.findall(r"\b1\.(\d+)", " ".join(changes.sections())))])
+
+    texts = {TABLES / "kubelet_versions.inc": (
+        "/* Written by tools/kubelet_tables.py: the oldest, newest real and last minor version. */"
+        f"\n{oldest}, {newest}, {last}\n")}
+    for name in (*real, "gate_needs"):
+        table = dict(real.get(name, {}))
+        for minor in range(oldest, last + 1):
+            if minor not in table:
+                table[minor] = changed(table.get(minor - 1, {}), changes, f"1.{minor} {name}")
+        gone = changes.get(f"before {name}", "removed", fallback="").split()
+        table[LONG_AGO] = dict.fromkeys(gone, "KUBELET_ANY")
+        texts[TABLES / f"kubelet_{name}.inc"] = table_text(table)
+    return texts
 
 
 def main() -> None:
-    if len(sys.argv) < 2:
+    if any(argument.startswith("-") for argument in sys.argv[1:]):
         sys.exit(__doc__)
-    if reason := obstacle():
-        sys.exit(f"cannot run a kubelet here: {reason}")
-    kubelets = {int(output(path, "--version").split(".")[1]): Path(path) for path in sys.argv[1:]}
-    if sorted(kubelets) != list(range(min(kubelets), max(kubelets) + 1)):
-        sys.exit(f"give every minor version from 1.{min(kubelets)} to 1.{max(kubelets)}")
-    for read in (flags, cipher_suites, fields, gates):
-        write_table(read.__name__, {minor: set(read(path)) for minor, path in kubelets.items()})
-    (TABLES / "kubelet_versions.inc").write_text(
-        "/* Written by tools/kubelet_tables.py: the oldest and newest minor version. */\n"
-        f"{min(kubelets)}, {max(kubelets)}\n")
+    real = ask_kubelets(sys.argv[1:]) if sys.argv[1:] else recall_kubelets()
+    for path, text in files(real).items():
+        path.write_text(text)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 #include "eks_defaults.h"
 
 #include "nodeboot/doc/yaml.h"
+#include "nodeboot/spec/kubelet_tables.h"
 
 static const char common_kubelet[] =
     "kind: KubeletConfiguration\n"
@@ -34,7 +35,6 @@ static const char common_kubelet[] =
 
 static const char amazon_linux_kubelet[] =
     "evictionHard: {memory.available: 100Mi, nodefs.available: 10%, nodefs.inodesFree: 5%}\n"
-    "featureGates: {RotateKubeletServerCertificate: true}\n"
     "logging: {verbosity: 2}\n";
 
 static const char ecr_provider[] =
@@ -49,6 +49,13 @@ static const char ecr_provider[] =
 void eks_add_yaml(Layer *defaults, Setting setting, const char *text) {
     layer_set(defaults, setting,
               yaml_built_in(defaults->findings->arena, defaults->origin.source->name, text));
+}
+
+void eks_add_gate(const Spec *spec, Layer *defaults, const char *name) {
+    if (spec->kubelet_minor <= kubelet_last_known_minor() &&
+        kubelet_find(KUBELET_GATES, name, spec->kubelet_minor))
+        eks_add_yaml(defaults, SETTING_KUBELET_CONFIG,
+                     arena_printf(spec->arena, "featureGates: {%s: true}", name));
 }
 
 void eks_add_cdi(const Spec *spec, Layer *defaults) {
@@ -87,6 +94,7 @@ Doc *eks_add_defaults(const Spec *spec, Layer *defaults) {
 Doc *eks_add_amazon_linux_defaults(const Spec *spec, Layer *defaults) {
     Doc *config = eks_add_defaults(spec, defaults);
     eks_add_yaml(defaults, SETTING_KUBELET_CONFIG, amazon_linux_kubelet);
+    eks_add_gate(spec, defaults, "RotateKubeletServerCertificate");
     append_default(defaults, doc_get(config, "tlsCipherSuites"), "TLS_RSA_WITH_AES_128_GCM_SHA256");
     append_default(defaults, doc_get(config, "tlsCipherSuites"), "TLS_RSA_WITH_AES_256_GCM_SHA384");
     return config;

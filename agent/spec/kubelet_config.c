@@ -13,14 +13,15 @@ bool kubelet_report_unknown(Spec *spec, KubeletTable table, const char *name, Or
     };
     const char *dashes = table == KUBELET_FLAGS ? "--" : "";
     const KubeletEntry *other = kubelet_find_ever(table, name);
+    bool is_long_gone = kubelet_is_long_gone(table, name);
     const char *similar = other ? NULL : kubelet_suggest(table, name, spec->kubelet_minor);
-    bool may_be_new = !other && spec->kubelet_minor > kubelet_newest_minor();
+    bool may_be_new = !other && !is_long_gone && spec->kubelet_minor > kubelet_last_known_minor();
 
     if (may_be_new)
         findings_note(
             spec->findings, origin,
             "nodeboot knows kubelet up to 1.%u, which has no %s '%s%s'; passing it on unchecked",
-            kubelet_newest_minor(), nouns[table], dashes, name);
+            kubelet_last_known_minor(), nouns[table], dashes, name);
     else
         findings_warn(spec->findings, origin, "kubelet 1.%u has no %s '%s%s'; it is dropped",
                       spec->kubelet_minor, nouns[table], dashes, name);
@@ -29,6 +30,8 @@ bool kubelet_report_unknown(Spec *spec, KubeletTable table, const char *name, Or
         findings_help(spec->findings, "it was removed after 1.%u", other->last_minor);
     else if (other)
         findings_help(spec->findings, "it needs a newer kubelet");
+    else if (is_long_gone)
+        findings_help(spec->findings, "it was removed before 1.%u", kubelet_oldest_minor());
     else if (similar)
         findings_help(spec->findings, "did you mean '%s%s'?", dashes, similar);
     return may_be_new;

@@ -76,12 +76,13 @@ static void check_shutdown(Spec *spec) {
     const Doc *total = field(spec, total_key), *critical = field(spec, critical_key);
     const Doc *by_priority = field(spec, "shutdownGracePeriodByPodPriority");
 
-    if (is_given(by_priority)) {
+    if (is_given(by_priority) || !kubelet_gate_is_on(spec, "GracefulNodeShutdown")) {
         if (total && origin_is_built_in(total->origin))
             replace_default(spec, total_key, NULL);
         if (critical && origin_is_built_in(critical->origin))
             replace_default(spec, critical_key, NULL);
-        if (seconds_of(field(spec, total_key)) > 0 || seconds_of(field(spec, critical_key)) > 0)
+        if (is_given(by_priority) &&
+            (seconds_of(field(spec, total_key)) > 0 || seconds_of(field(spec, critical_key)) > 0))
             findings_error(spec->findings, by_priority->origin,
                            "shutdownGracePeriodByPodPriority cannot be used with %s or %s",
                            total_key, critical_key);
@@ -130,21 +131,35 @@ static void check_enforcement(Spec *spec) {
                        "turning cgroupsPerQOS off needs an empty enforceNodeAllocatable");
 }
 
+/* A duration has many spellings, such as 0s and 0m. `text` may be NULL. */
+static bool is_same_value(const Doc *value, const char *text) {
+    double seconds, other;
+    return text_equal(value->text, text) ||
+           (text && duration_parse(text, &seconds) && duration_parse(value->text, &other) &&
+            seconds == other);
+}
+
+/* As ValidateKubeletConfiguration has them. */
 static void check_gated_fields(Spec *spec) {
     static const struct {
         const char *field, *gate, *allowed_without;
     } gated[] = {
         {"cpuCFSQuotaPeriod", "CustomCPUCFSQuotaPeriod", "100ms"},
         {"crashLoopBackOff", "KubeletCrashLoopBackOffMax"},
+        {"defaultPodSysctls", "DefaultPodSysctls"},
         {"enableSystemLogQuery", "NodeLogQuery"},
         {"imageMaximumGCAge", "ImageMaximumGCAge", "0s"},
         {"imagePullCredentialsVerificationPolicy", "KubeletEnsureSecretPulledImages"},
+        {"memoryReservationPolicy", "MemoryQoS", "None"},
         {"memorySwap", "NodeSwap"},
         {"serverTLSBootstrap", "RotateKubeletServerCertificate"},
+        {"shutdownGracePeriod", "GracefulNodeShutdown", "0s"},
+        {"shutdownGracePeriodByPodPriority", "GracefulNodeShutdownBasedOnPodPriority"},
+        {"shutdownGracePeriodCriticalPods", "GracefulNodeShutdown", "0s"},
     };
     ARRAY_EACH (row, gated) {
         const Doc *value = field(spec, row->field);
-        if (!is_given(value) || text_equal(value->text, row->allowed_without) ||
+        if (!is_given(value) || is_same_value(value, row->allowed_without) ||
             kubelet_gate_is_on(spec, row->gate))
             continue;
         findings_error(spec->findings,
@@ -170,6 +185,7 @@ static void check_reserved_memory(Spec *spec) {
 }
 
 void kubelet_rules_check(Spec *spec) {
+    kubelet_gates_check_together(spec);
     check_image_collection(spec);
     check_image_pulls(spec);
     check_soft_eviction(spec);

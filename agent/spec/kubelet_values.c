@@ -188,6 +188,7 @@ static const Rule rules[] = {
     {"maxParallelImagePulls", in_range, 1, INT64_MAX},
     {"maxPods", in_range, 0, INT64_MAX},
     {"memoryManagerPolicy", one_of, .names = STRINGS("None", "Static")},
+    {"memoryReservationPolicy", one_of, .names = STRINGS("None", "TieredReservation")},
     {"memorySwap.swapBehavior", one_of, .names = STRINGS("NoSwap", "LimitedSwap", "UnlimitedSwap")},
     {"nodeLeaseDurationSeconds", in_range, 0, INT64_MAX},
     {"nodeStatusMaxImages", in_range, -1, INT64_MAX},

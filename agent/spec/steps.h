@@ -55,8 +55,10 @@ Severity spec_boot_severity(const Spec *spec);
 const char *spec_spelling(const Spec *spec, Setting setting);
 /* Reports a name that this kubelet lacks. True if it should be passed on all the same. */
 bool kubelet_report_unknown(Spec *spec, KubeletTable table, const char *name, Origin origin);
-/* Drops the gates that would stop this kubelet. */
+/* Drops the gates that would stop this kubelet, and adds those that have to follow the rest. */
 void kubelet_gates_check(Spec *spec, Doc *gates);
+/* Reports gates of the flags that conflict with those of the config. */
+void kubelet_gates_check_together(Spec *spec);
 bool kubelet_gate_is_on(const Spec *spec, const char *name);
 /* Checks a value, already of the right type, for the config field `path`. Returns it, corrected if
  * need be, or NULL after an error. */

@@ -76,6 +76,13 @@ def test_kubelet_accepts_what_is_rendered(require, authority, tmp_path, minor, d
     assert kubelet.objection(minor, tmp_path, authority.certificate) is None
 
 
+def test_default_grace_periods_give_way_to_their_gate(require, authority, tmp_path):
+    require(kubelet.obstacle())
+    flag = b"      - --feature-gates=GracefulNodeShutdown=false\n"
+    render(tmp_path, examples.template("nodeadm") + flag, 34, authority)
+    assert kubelet.objection(34, tmp_path, authority.certificate) is None
+
+
 @pytest.mark.parametrize("change", [{"MaxPods": 1}, {"maxPods": -1}])
 def test_the_check_can_fail(require, authority, tmp_path, change):
     require(kubelet.obstacle())

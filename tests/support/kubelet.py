@@ -20,7 +20,7 @@ def obstacle():
     return f"{missing[0]} is missing" if missing else None
 
 
-def _arguments(root):
+def arguments(root):
     text = (root / "etc/eks/kubelet/environment").read_text()
     value = re.search("^NODEADM_KUBELET_ARGS=(.*)", text)
     words = shlex.split(shlex.split(value[1])[0] if value[1].startswith('"') else value[1])
@@ -40,7 +40,7 @@ def objection(minor, root, certificate):
     (root / "pki/ca.crt").write_bytes(certificate.read_bytes())
 
     result = subprocess.run(
-        [find(minor), *_arguments(root), f"--cert-dir={root}/certificates",
+        [find(minor), *arguments(root), f"--cert-dir={root}/certificates",
          f"--root-dir={root}/kubelet", "--lock-file=/dev/null/stop"],
         env={"KUBELET_CONFIG_DROPIN_DIR_ALPHA": "on"}, capture_output=True, text=True, timeout=120)
     accepted = "unable to acquire file lock" in result.stderr and "lenient" not in result.stderr

@@ -6,15 +6,16 @@
 #include "../primary.h"
 #include "nodeboot/spec/capacity.h"
 
-static const struct {
-    unsigned from_minor;
-    const char *config;
-} by_version[] = {
-    {33, "featureGates: {DynamicResourceAllocation: true}"},
-    {34, "featureGates: {MutableCSINodeAllocatableCount: true}\n"
-         "shutdownGracePeriod: 2m30s\n"
-         "shutdownGracePeriodCriticalPods: 30s\n"},
-};
+/* As nodeadm's withVersionToggles. */
+static void add_by_version(const Spec *spec, Layer *defaults) {
+    if (spec->kubelet_minor >= 33)
+        eks_add_gate(spec, defaults, "DynamicResourceAllocation");
+    if (spec->kubelet_minor >= 34) {
+        eks_add_gate(spec, defaults, "MutableCSINodeAllocatableCount");
+        eks_add_yaml(defaults, SETTING_KUBELET_CONFIG,
+                     "{shutdownGracePeriod: 2m30s, shutdownGracePeriodCriticalPods: 30s}");
+    }
+}
 
 static Doc *default_max_pods(Spec *spec, Origin origin) {
     const Doc *expression = spec_get(spec, SETTING_MAX_PODS_EXPRESSION);
@@ -43,10 +44,7 @@ static Doc *default_max_pods(Spec *spec, Origin origin) {
 
 static void add_defaults(Spec *spec, Layer *defaults) {
     Doc *config = eks_add_amazon_linux_defaults(spec, defaults);
-    ARRAY_EACH (row, by_version) {
-        if (spec->kubelet_minor >= row->from_minor)
-            eks_add_yaml(defaults, SETTING_KUBELET_CONFIG, row->config);
-    }
+    add_by_version(spec, defaults);
     eks_add_cdi(spec, defaults);
     if (spec->facts->nvidia_gpus && spec->kubelet_minor >= 35)
         doc_set_string(layer_ensure(defaults, SETTING_LABELS, DOC_MAP), "nvidia.com/gpu.present",

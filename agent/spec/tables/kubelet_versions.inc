@@ -1,2 +1,2 @@
-/* Written by tools/kubelet_tables.py: the oldest and newest minor version. */
-29, 34
+/* Written by tools/kubelet_tables.py: the oldest, newest real and last minor version. */
+29, 34, 37

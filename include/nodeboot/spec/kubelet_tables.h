@@ -1,4 +1,5 @@
-/* What each version of kubelet knows. tools/kubelet_tables.py takes it from the real programs. */
+/* What each version of kubelet knows. tools/kubelet_tables.py takes it from the real programs, and
+ * from their source for the versions that it has no program for. */
 #pragma once
 
 #include "nodeboot/doc/doc.h"
@@ -10,6 +11,7 @@ typedef enum {
     KUBELET_FIELDS, /* dotted paths, where `*` stands for the items of a list or map */
     KUBELET_GATES,
     KUBELET_CIPHER_SUITES,
+    KUBELET_GATE_NEEDS, /* "A>B", where the gate A can only be on if B is */
 } KubeletTable;
 
 typedef enum {
@@ -32,16 +34,23 @@ typedef enum {
 typedef struct {
     const char *name;
     KubeletType type;
-    unsigned first_minor, last_minor;
+    uint8_t first_minor, last_minor;
 } KubeletEntry;
 
 unsigned kubelet_oldest_minor(void);
+/* The newest whose real program the tables come from. We assume it if the version is not known. */
 unsigned kubelet_newest_minor(void);
+/* Where the tables end. */
+unsigned kubelet_last_known_minor(void);
 
 /* The entry in kubelet 1.`minor`, or NULL. A version beyond the tables gets the nearest one's. */
 const KubeletEntry *kubelet_find(KubeletTable table, const char *name, unsigned minor);
-/* The entry in any version. */
+/* The entry in the last version of the tables that has one. */
 const KubeletEntry *kubelet_find_ever(KubeletTable table, const char *name);
+/* Whether the name was removed before the oldest version. The functions above do not find those. */
+bool kubelet_is_long_gone(KubeletTable table, const char *name);
+/* All the names in kubelet 1.`minor`. */
+Strings kubelet_names(Arena *arena, KubeletTable table, unsigned minor);
 /* A name in kubelet 1.`minor` that is spelt nearly the same, or NULL. */
 const char *kubelet_suggest(KubeletTable table, const char *name, unsigned minor);
 
