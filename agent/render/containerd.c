@@ -1,6 +1,7 @@
 /* containerd's files: its config, registry mirrors, SOCI, and getting the pause image. */
 
 #include "nodeboot/doc/json.h"
+#include "nodeboot/doc/merge.h"
 #include "nodeboot/doc/toml.h"
 #include "nodeboot/doc/yaml.h"
 #include "parts.h"
@@ -12,12 +13,6 @@ static const char soci_config[] =
     "pull_modes:\n"
     "  parallel_pull_unpack:\n"
     "    enable: true\n"
-    "    concurrent_download_chunk_size: 16mb\n"
-    "    discard_unpacked_layers: true\n"
-    "    max_concurrent_downloads: -1\n"
-    "    max_concurrent_downloads_per_image: 20\n"
-    "    max_concurrent_unpacks: -1\n"
-    "    max_concurrent_unpacks_per_image: 12\n"
     "    decompress_streams: {gzip: {path: /usr/bin/unpigz, args: [-d, -c]}}\n";
 
 static bool has_registry_credentials(const Doc *doc) {
@@ -66,9 +61,11 @@ static void render_mirrors(Renderer *renderer) {
 
 static void render_soci(Renderer *renderer) {
     Arena *arena = renderer->arena;
-    render_add(renderer, "/etc/soci-snapshotter-grpc/config.toml",
-               toml_write(arena, yaml_built_in(arena, "SOCI", soci_config)), MODE_PUBLIC,
-               ACTION_RESTART_CONTAINERD);
+    Doc *config = yaml_built_in(arena, "SOCI", soci_config);
+    doc_merge(arena, doc_at(config, "pull_modes.parallel_pull_unpack"),
+              spec_get(renderer->spec, SETTING_SOCI_TUNING));
+    render_add(renderer, "/etc/soci-snapshotter-grpc/config.toml", toml_write(arena, config),
+               MODE_PUBLIC, ACTION_RESTART_CONTAINERD);
     render_add(renderer, "/etc/systemd/system/containerd.service.d/10-soci-snapshotter.conf",
                "[Unit]\nRequires=soci-snapshotter.service\nAfter=soci-snapshotter.service\n",
                MODE_PUBLIC, ACTION_RELOAD_SYSTEMD | ACTION_RESTART_CONTAINERD);

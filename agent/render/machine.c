@@ -47,20 +47,55 @@ static void render_kernel(Renderer *renderer) {
                       origin_is_built_in(bpf->origin) ? "if-possible" : "required");
 }
 
+/* Each line is a file in /sys and its value. kubelet only counts the pools when it starts. */
+static void render_huge_pages(Renderer *renderer) {
+    const Doc *policy = spec_get(renderer->spec, SETTING_HUGE_PAGE_POLICY);
+    Buffer optional = {renderer->arena}, essential = {renderer->arena};
+    Buffer *out = doc_bool(doc_get(policy, "essential"), false) ? &essential : &optional;
+    DOC_EACH (pool, spec_get(renderer->spec, SETTING_HUGE_PAGES)) {
+        DOC_EACH (node, pool->value) {
+            bool is_all = text_equal(node->key, "all");
+            buffer_printf(out, "%s%s/hugepages/hugepages-%s/nr_hugepages %s\n",
+                          is_all ? "kernel/mm" : "devices/system/node/node",
+                          is_all ? "" : node->key, pool->key, node->value->text);
+        }
+    }
+
+    /* With one of the two given, the other gets the default of Bottlerocket's corndog. */
+    const char *enabled = doc_text_at(policy, "transparent"),
+               *defrag = doc_text_at(policy, "defrag");
+    const char *usual = text_equal(enabled, "never") ? "never" : "madvise";
+    if (*enabled || *defrag)
+        buffer_printf(&optional,
+                      "kernel/mm/transparent_hugepage/enabled %s\n"
+                      "kernel/mm/transparent_hugepage/defrag %s\n",
+                      *enabled ? enabled : usual, *defrag ? defrag : usual);
+    add_task(renderer, "essential_huge_pages", &essential, ACTION_RESTART_KUBELET);
+    add_task(renderer, "huge_pages", &optional, ACTION_RESTART_KUBELET);
+}
+
+/* As chrony has them. A named server has options of its own, and is no pool unless it says so. */
+static void render_time_servers(Renderer *renderer) {
+    const Doc *ntp = spec_get(renderer->spec, SETTING_NTP);
+    Buffer out = {renderer->arena};
+    DOC_EACH (server, doc_get(ntp, "servers")) {
+        const Doc *options = doc_get(server->key ? server->value : ntp, "options");
+        bool is_pool = !server->key || text_equal(doc_text_at(server->value, "directive"), "pool");
+        buffer_printf(&out, "%s %s %s\n", is_pool ? "pool" : "server",
+                      server->key ? doc_text_at(server->value, "address") : server->value->text,
+                      options ? words_of(renderer->arena, options) : "iburst");
+    }
+    add_task(renderer, "ntp", &out, 0);
+}
+
 static void render_network(Renderer *renderer) {
     Arena *arena = renderer->arena;
     const Spec *spec = renderer->spec;
-    const Doc *ntp = spec_get(spec, SETTING_NTP);
-    Buffer hosts = {arena}, pools = {arena};
+    Buffer hosts = {arena};
 
     DOC_EACH (entry, spec_get(spec, SETTING_HOSTS))
         buffer_printf(&hosts, "%s\t%s\n", entry->key, words_of(arena, entry->value));
-    DOC_EACH (server, doc_get(ntp, "servers"))
-        buffer_printf(&pools, "pool %s %s\n", server->value->text,
-                      doc_get(ntp, "options") ? words_of(arena, doc_get(ntp, "options"))
-                                              : "iburst");
     add_task(renderer, "hosts", &hosts, 0);
-    add_task(renderer, "ntp", &pools, 0);
     add_line_task(renderer, "hostname", spec_text(spec, SETTING_HOSTNAME));
     const Doc *cache = spec_get(spec, SETTING_DNS_CACHE);
     if (doc_bool(doc_get(cache, "enabled"), false))
@@ -104,6 +139,8 @@ static void render_ssh_keys(Renderer *renderer) {
 
 void render_machine(Renderer *renderer) {
     render_kernel(renderer);
+    render_huge_pages(renderer);
+    render_time_servers(renderer);
     render_network(renderer);
     render_disks(renderer);
     render_ssh_keys(renderer);

@@ -26,10 +26,23 @@ static void check_names(Spec *spec) {
             findings_error(spec->findings, entry->origin, "'%s' is not an IP address", entry->key);
         require_words(spec, entry->value, TEXT_ALNUM "._-", "host name");
     }
-    require_words(spec, doc_get(spec_get(spec, SETTING_NTP), "servers"), TEXT_ALNUM ".:-",
-                  "time server");
-    require_words(spec, doc_get(spec_get(spec, SETTING_NTP), "options"), TEXT_ALNUM ".",
-                  "option of a time server");
+}
+
+static void check_time_servers(Spec *spec) {
+    const Doc *ntp = spec_get(spec, SETTING_NTP);
+    require_words(spec, doc_get(ntp, "options"), TEXT_ALNUM ".", "option of a time server");
+    DOC_EACH (server, doc_get(ntp, "servers")) {
+        const Doc *address = server->key ? doc_get(server->value, "address") : server->value;
+        if (address)
+            require_word(spec, address->text, address->origin, TEXT_ALNUM ".:-", "time server");
+        else
+            findings_error(spec->findings, server->origin, "the time server '%s' has no address",
+                           server->key);
+        /* An interval is a power of two, so it may be negative. */
+        DOC_EACH (option, doc_get(server->value, "options"))
+            require_word(spec, option->value->text + (*option->value->text == '-'), option->origin,
+                         TEXT_ALNUM ".", "option of a time server");
+    }
 }
 
 static void check_kernel(Spec *spec) {
@@ -53,16 +66,26 @@ static void check_kernel(Spec *spec) {
     }
 }
 
+/* Bottlerocket takes these out of the system's bundle. To boot would be to trust them. */
+static void refuse_distrust(Spec *spec, const DocEntry *bundle) {
+    findings_error(spec->findings, bundle->origin,
+                   "the bundle '%s' is to be distrusted, but nodeboot cannot enforce that",
+                   bundle->key);
+    findings_help(spec->findings, "take its certificates out of the image, and remove the bundle");
+}
+
 static void check_trust(Spec *spec) {
     Doc *bundles = spec_get(spec, SETTING_TRUST);
     DOC_EACH (bundle, bundles) {
         const char *data = doc_string(doc_get(bundle->value, "data"));
-        bool is_trusted = doc_bool(doc_get(bundle->value, "trusted"), false);
+        const Doc *trusted = doc_get(bundle->value, "trusted");
         Bytes pem = {0};
         if (!data || !base64_decode(spec->arena, bytes_of(data), &pem) || !bytes_trim(pem).size)
             findings_warn(spec->findings, bundle->origin, "the certificate bundle '%s' is empty",
                           bundle->key);
-        else if (!is_trusted)
+        else if (!doc_bool(trusted, true) && pem_has_certificate(pem))
+            refuse_distrust(spec, bundle);
+        else if (!doc_bool(trusted, false))
             findings_warn(spec->findings, bundle->origin,
                           "the bundle '%s' is not marked as trusted, so it is not added; nodeboot "
                           "removes none of the image's certificates",
@@ -114,7 +137,9 @@ static void check_files_and_keys(Spec *spec) {
 
 void machine_settings_check(Spec *spec) {
     check_names(spec);
+    check_time_servers(spec);
     check_kernel(spec);
+    huge_pages_resolve(spec);
     check_trust(spec);
     check_mirrors(spec);
     disks_check(spec);

@@ -19,7 +19,8 @@ void host_settings_check(Spec *spec);
 void machine_settings_check(Spec *spec);
 void upkeep_check(Spec *spec);
 
-/* A part of machine_settings_check. */
+/* Parts of machine_settings_check. */
+void huge_pages_resolve(Spec *spec);
 void disks_check(Spec *spec);
 
 /* eks.c */

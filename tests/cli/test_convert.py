@@ -1,6 +1,7 @@
 import json
 import random
 import subprocess
+import tomllib
 
 import pytest
 
@@ -116,6 +117,27 @@ def test_volumes_are_carried_over_to_nodeadm_alone(convert):
         "- device: /dev/c mountTargets: - /b - /c")
     for target in ("al2", "bottlerocket"):
         assert "host.volumes is not carried over" in convert(data, to=target).err
+
+
+NEWER_BOTTLEROCKET = {
+    "kernel.hugepages.static.2Mi.count = '0:8,1:8'": "host.hugePages.2Mi",
+    "kernel.hugepages.static.essential = true": "host.hugePagePolicy.essential",
+    "kernel.hugepages.transparent.enabled = 'never'": "host.hugePagePolicy.transparent",
+    "container-runtime.max-concurrent-unpacks = 4": "containerd.concurrentUnpacks",
+    "container-runtime.concurrent-download-chunk-size = 4096": "concurrent_layer_fetch_buffer",
+    "container-runtime-plugins.soci-snapshotter.parallel-pull-unpack."
+    "concurrent-download-chunk-size = '8mib'": "containerd.sociTuning.concurrent_download",
+    "ntp.time-servers.a = {address = 'a.example', directive = 'pool'}": "host.ntp.servers",
+}
+
+
+def test_bottlerockets_newer_settings_are_carried_over_or_named(convert):
+    data = "\n".join(["[settings]", "kubernetes.cluster-name = 'demo'",
+                      "container-runtime.snapshotter = 'soci'", *NEWER_BOTTLEROCKET])
+    assert tomllib.loads(convert(data, to="bottlerocket").out) == tomllib.loads(data)
+    for target in ("nodeadm", "al2"):
+        said = convert(data, to=target).err
+        assert [name for name in NEWER_BOTTLEROCKET.values() if name not in said] == []
 
 
 def test_our_own_settings_keep_their_part(nodeboot, example):

@@ -9,8 +9,10 @@ import pytest
 from tests.support.build import NODEBOOT, PROJECT
 
 NOT_APPLIED = re.compile("is ignored|not applied|no effect|not needed|is not run")
-REFUSED = re.compile("is essential")
+REFUSED = re.compile("is essential|cannot enforce")
 SERVER_PAIR = ("settings.kubernetes.server-certificate", "settings.kubernetes.server-key")
+PREFIXES = {"": "", "K8S ": "settings.kubernetes.",
+            "SOCI ": "settings.container-runtime-plugins.soci-snapshotter."}
 # A value of the type that a row expects.
 SAMPLES = {"expect_bool": True, "expect_int": 5, "expect_percent": 5, "expect_size": 5,
            "expect_words": ["PodLogs"], "expect_list": [], "expect_map": {},
@@ -32,10 +34,14 @@ def nodeadm():
 
 def bottlerocket():
     for prefix, name, kind in rows("bottlerocket/settings.c",
-                                   r'^    \{(K8S )?"([^"]+)",\s+(\w+)'):
-        name = f"settings.kubernetes.{name}" if prefix else name
+                                   r'^    \{(K8S |SOCI )?"([^"]+)",\s+(\w+)'):
+        name = PREFIXES[prefix] + name
         key = name.replace("*", "x")
         values = {key: SAMPLES.get(kind, "a")}
+        if prefix == "SOCI ":
+            values["settings.container-runtime.snapshotter"] = "soci"
+        if name == "settings.kernel.lockdown":
+            values[key] = "integrity"
         if name in SERVER_PAIR:
             values = dict.fromkeys(SERVER_PAIR, "QQ==")
         if name.startswith("settings.bootstrap-"):
@@ -54,9 +60,9 @@ def al2():
             yield option, f"#!/bin/bash\n/etc/eks/bootstrap.sh demo {option} {value}\n"
 
 
-def outcome(user_data):
-    result = subprocess.run([NODEBOOT, "check", "--json", "-"], input=user_data, text=True,
-                            capture_output=True)
+def outcome(user_data, facts):
+    result = subprocess.run([NODEBOOT, "check", "--json", "--facts", facts, "-"], input=user_data,
+                            text=True, capture_output=True)
     report, = json.loads(result.stdout)["files"]
     said = "\n".join(finding["message"] for finding in report["findings"])
     assert report["dialect"] or "cluster" in said, said
@@ -66,10 +72,13 @@ def outcome(user_data):
 
 @pytest.mark.parametrize("heading, settings", [
     ("nodeadm", nodeadm), ("Bottlerocket", bottlerocket), ("AL2", al2)])
-def test_the_table_is_true(heading, settings):
+def test_the_table_is_true(heading, settings, tmp_path):
+    facts = tmp_path / "facts.json"
+    facts.write_text('{"containerdVersion": "2.3.0"}')
     section = (PROJECT / "docs/settings.md").read_text().split(f"\n## {heading}\n")[1]
     documented = {name: verdict
                   for names, verdict in re.findall(r"^\| (`.*?) \| (\w+) \|",
                                                    section.split("\n## ")[0], re.MULTILINE)
                   for name in re.findall("`([^`]+)`", names)}
-    assert documented and documented == {name: outcome(text) for name, text in settings()}
+    assert documented and documented == {name: outcome(text, facts)
+                                         for name, text in settings()}

@@ -73,6 +73,22 @@ TEST(host_settings_land_in_their_files) {
         {"[settings.kernel.modules.a]\nallowed = true\nautoload = true", ORDERS "modules", "a\n"},
         {"[settings.kernel.modules.a]\nallowed = false", "/etc/modprobe.d/nodeboot.conf",
          "install a /bin/true\n"},
+        {"[settings.kernel.hugepages.static]\n2Mi.count = '0:1,1:2'\n1Gi.count = 3",
+         ORDERS "huge_pages",
+         "kernel/mm/hugepages/hugepages-1048576kB/nr_hugepages 3\n"
+         "devices/system/node/node0/hugepages/hugepages-2048kB/nr_hugepages 1\n"
+         "devices/system/node/node1/hugepages/hugepages-2048kB/nr_hugepages 2\n"},
+        {"[settings.kernel.hugepages.static]\nessential = true\n2Mi.count = '08'",
+         ORDERS "essential_huge_pages", "hugepages-2048kB/nr_hugepages 8\n"},
+        {"[settings.kernel.hugepages.transparent]\nenabled = 'always'", ORDERS "huge_pages",
+         "enabled always\nkernel/mm/transparent_hugepage/defrag madvise\n"},
+        {"[settings.kernel.hugepages.transparent]\nenabled = 'never'", ORDERS "huge_pages",
+         "defrag never\n"},
+        {"[settings.ntp]\ntime-servers = ['a.example']", ORDERS "ntp", "pool a.example iburst\n"},
+        {"[settings.ntp.time-servers.a]\naddress = '10.0.0.1'\noptions = ['prefer', 'minpoll -4']",
+         ORDERS "ntp", "server 10.0.0.1 prefer minpoll -4\n"},
+        {"[settings.container-runtime]\nlog-level = 'debug'", CONTAINERD,
+         "[debug]\nlevel = \"debug\""},
         {"[settings.dns]\nname-servers = ['10.0.0.2']", "/run/systemd/resolved.conf.d/40-eks.conf",
          "10.0.0.2"},
         {"[[settings.container-registry.mirrors]]\nregistry = '*'\nendpoint = ['https://m/v2/x']",
@@ -92,12 +108,39 @@ TEST(text_cannot_leave_its_line_or_directory) {
         "[settings.kernel.sysctl]\n'a.b' = \"1\\nc.d = 2\"",
         "[settings.kernel.modules.'a b']\nallowed = false",
         "[settings.network]\nhosts = [['10.0.0.1', [\"a\\nb\"]]]",
+        "[settings.ntp.time-servers.a]\naddress = 'a b'",
         "[settings.network]\nhostname = '-F'",
         "[[settings.container-registry.mirrors]]\nregistry = '../x'\nendpoint = ['https://m']",
     };
     ARRAY_EACH (row, rows) {
         if (plan_of(bottlerocket(*row))->is_complete)
             fail_msg("accepted: %s", *row);
+    }
+}
+
+TEST(huge_pages_follow_bottlerockets_rules) {
+    static const char *const rows[][2] = {
+        {"2M.count = '1'", "error: '2M' is not the size"},
+        {"3Mi.count = '1'", "error: '3Mi' is not the size"},
+        {"0Mi.count = '1'", "error: '0Mi' is not the size"},
+        {"2Mi.count = '1'\n2048Ki.count = '1'",
+         "error: huge pages of the size 2048Ki are given twice"},
+        {"1Gi.count = '0:600,1:600'", "warning: these huge pages take 1228800 MiB"},
+    };
+    Facts facts = facts_example(arena);
+    facts.memory_mib = 8192;
+    ARRAY_EACH (row, rows) {
+        plan_for(
+            bottlerocket(arena_printf(arena, "[settings.kernel.hugepages.static]\n%s", (*row)[0])),
+            &facts);
+        assert_contains(all_findings(findings), (*row)[1]);
+    }
+    for (const char *const *count =
+             STRINGS("", "-1", "1.5", "0:", ":1", "0:1,", "0:1,1", "1,0:1", "0:1:2", "1;a");
+         *count; count++) {
+        plan_of(bottlerocket(
+            arena_printf(arena, "[settings.kernel.hugepages.static]\n2Mi.count = '%s'", *count)));
+        assert_contains(all_findings(findings), "is not a count of huge pages");
     }
 }
 
@@ -162,6 +205,7 @@ TEST(an_edit_is_carried_over_to_new_content) {
 RUN_TESTS(CASE(each_dialect_orders_local_disks), CASE(volumes_become_a_task_in_either_spelling),
           CASE(a_volume_that_cannot_be_mounted_is_refused), CASE(host_settings_land_in_their_files),
           CASE(text_cannot_leave_its_line_or_directory),
+          CASE(huge_pages_follow_bottlerockets_rules),
           CASE(soci_needs_a_large_instance_and_the_snapshotter),
           CASE(nvidias_runtime_is_the_default_and_a_gpu_gets_its_label),
           CASE(al2s_options_reach_the_machine), CASE(metadata_always_bypasses_a_proxy),

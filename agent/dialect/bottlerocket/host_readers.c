@@ -17,6 +17,35 @@ Doc *expect_size(Findings *findings, Doc *value, const char *what) {
     return expect_int(findings, value, what);
 }
 
+Doc *expect_line_or_number(Findings *findings, Doc *value, const char *what) {
+    if (value->kind != DOC_INT)
+        return expect_line(findings, value, what);
+    return doc_new_string(findings->arena,
+                          doc_new_int(findings->arena, value->integer, value->origin)->text,
+                          value->origin);
+}
+
+static Doc *expect_time_server(Findings *findings, Doc *server, const char *what) {
+    DOC_EACH (entry, expect_map(findings, server, what)) {
+        if (!key_is_known(findings, entry, STRINGS("address", "directive", "options"), what))
+            entry->value = NULL;
+        else if (text_equal(entry->key, "directive"))
+            entry->value =
+                expect_choice(findings, entry->value, entry->key, STRINGS("server", "pool"));
+        else
+            entry->value = (text_equal(entry->key, "address") ? expect_line : expect_words)(
+                findings, entry->value, entry->key);
+        if (!entry->value)
+            doc_remove(server, entry);
+    }
+    return server->kind == DOC_MAP ? server : NULL;
+}
+
+Doc *expect_time_servers(Findings *findings, Doc *value, const char *what) {
+    return value->kind == DOC_MAP ? expect_each(findings, value, what, expect_time_server)
+                                  : expect_words(findings, value, what);
+}
+
 static void set_key(Layer *layer, Setting setting, const char *key, Origin origin, Doc *value) {
     doc_put(layer_ensure(layer, setting, DOC_MAP), bytes_of(key), origin, value);
 }

@@ -4,6 +4,10 @@
 #include "../fields.h"
 
 Expect expect_size;
+/* As a string. */
+Expect expect_line_or_number;
+/* A list of addresses, or a table of named servers. */
+Expect expect_time_servers;
 
 FieldReader read_capabilities;
 FieldReader read_hosts;

@@ -18,7 +18,32 @@ static void deprecated(Layer *layer, UNUSED const Field *field, Doc *value, cons
                   "%s is deprecated and has no effect; the image's pause image is used", what);
 }
 
+static void refuse_control(Layer *layer, const Doc *value, const char *what, const char *instead) {
+    findings_error(layer->findings, value->origin,
+                   "%s is a security control, and nodeboot cannot enforce it", what);
+    findings_help(layer->findings, "%s, and remove this setting", instead);
+}
+
+/* The verifiers are programs of Bottlerocket's. Without them containerd admits every image. */
+static void read_verifiers(Layer *layer, UNUSED const Field *field, Doc *value, const char *what) {
+    if (value->boolean)
+        refuse_control(layer, value, what, "verify images in the cluster's admission control");
+}
+
+/* terraform-aws-eks's examples have "integrity", so that has to boot. */
+static void read_lockdown(Layer *layer, UNUSED const Field *field, Doc *value, const char *what) {
+    if (text_equal(value->text, "confidentiality")) {
+        refuse_control(layer, value, what, "put lockdown= on the image's kernel command line");
+    } else if (!text_equal(value->text, "none")) {
+        findings_warn(layer->findings, value->origin,
+                      "%s is not applied, so the kernel is only locked down if the image does that",
+                      what);
+        findings_help(layer->findings, "put lockdown=integrity on the image's kernel command line");
+    }
+}
+
 #define K8S "settings.kubernetes."
+#define SOCI "settings.container-runtime-plugins.soci-snapshotter."
 #define KUBELET(target) field_set, SETTING_KUBELET_CONFIG, (target)
 
 static const Field fields[] = {
@@ -53,14 +78,18 @@ static const Field fields[] = {
      "evictionMaxPodGracePeriod"},
     {K8S "eviction-soft", expect_string_table, KUBELET("evictionSoft")},
     {K8S "eviction-soft-grace-period", expect_string_table, KUBELET("evictionSoftGracePeriod")},
+    {K8S "merge-default-eviction-settings", expect_bool, KUBELET("mergeDefaultEvictionSettings")},
     {K8S "ids-per-pod", expect_int, read_unless_zero, SETTING_KUBELET_CONFIG,
      "userNamespaces.idsPerPod"},
     {K8S "kube-reserved", expect_string_table, KUBELET("kubeReserved")},
+    {K8S "kube-reserved-memory-min", NULL, field_not_applied},
     {K8S "max-pods", expect_int, KUBELET("maxPods")},
     {K8S "memory-manager-policy", NULL, read_memory_manager_policy, SETTING_KUBELET_CONFIG,
      "memoryManagerPolicy", STRINGS("None", "Static")},
     {K8S "memory-manager-reserved-memory", expect_map, read_reserved_memory, SETTING_KUBELET_CONFIG,
      "reservedMemory"},
+    {K8S "memory-reservation-policy", expect_line, KUBELET("memoryReservationPolicy")},
+    {K8S "memory-throttling-factor", NULL, KUBELET("memoryThrottlingFactor")},
     {K8S "memory-swap-behavior", expect_line, KUBELET("memorySwap.swapBehavior")},
     {K8S "pod-pids-limit", expect_int, KUBELET("podPidsLimit")},
     {K8S "reserved-cpus", expect_line, KUBELET("reservedSystemCPUs")},
@@ -137,6 +166,8 @@ static const Field fields[] = {
      SETTING_CRI_RUNTIME, "enable_unprivileged_icmp"},
     {"settings.container-runtime.enable-unprivileged-ports", expect_bool, field_set,
      SETTING_CRI_RUNTIME, "enable_unprivileged_ports"},
+    {"settings.container-runtime.log-level", NULL, field_set, SETTING_CONTAINERD_CONFIG,
+     "debug.level", STRINGS("trace", "debug", "info", "warn", "error", "fatal", "panic")},
     {"settings.container-runtime.max-concurrent-downloads", expect_int, read_unless_zero,
      SETTING_CRI_IMAGES, "max_concurrent_downloads"},
     {"settings.container-runtime.max-concurrent-unpacks", expect_int, read_unless_zero,
@@ -145,8 +176,32 @@ static const Field fields[] = {
      SETTING_CRI_RUNTIME, "max_container_log_line_size"},
     {"settings.container-runtime.snapshotter", NULL, read_snapshotter, SETTING_SOCI,
      .choices = STRINGS("overlayfs", "soci")},
+    {SOCI "pull-mode", NULL, field_skip, .choices = STRINGS("parallel-pull-unpack")},
+    {SOCI "parallel-pull-unpack.concurrent-download-chunk-size", expect_line_or_number, field_set,
+     SETTING_SOCI_TUNING, "concurrent_download_chunk_size"},
+    {SOCI "parallel-pull-unpack.discard-unpacked-layers", expect_bool, field_set,
+     SETTING_SOCI_TUNING, "discard_unpacked_layers"},
+    {SOCI "parallel-pull-unpack.max-concurrent-downloads", expect_int, field_set,
+     SETTING_SOCI_TUNING, "max_concurrent_downloads"},
+    {SOCI "parallel-pull-unpack.max-concurrent-downloads-per-image", expect_int, field_set,
+     SETTING_SOCI_TUNING, "max_concurrent_downloads_per_image"},
+    {SOCI "parallel-pull-unpack.max-concurrent-unpacks", expect_int, field_set, SETTING_SOCI_TUNING,
+     "max_concurrent_unpacks"},
+    {SOCI "parallel-pull-unpack.max-concurrent-unpacks-per-image", expect_int, field_set,
+     SETTING_SOCI_TUNING, "max_concurrent_unpacks_per_image"},
     {"settings.dns.name-servers", expect_words, field_set, SETTING_NAMESERVERS},
     {"settings.dns.search-list", expect_words, field_set, SETTING_SEARCH_DOMAINS},
+    {"settings.image-verifier-plugins.enabled", expect_bool, read_verifiers},
+    {"settings.kernel.hugepages.static.essential", expect_bool, field_set, SETTING_HUGE_PAGE_POLICY,
+     "essential"},
+    {"settings.kernel.hugepages.static.*.count", expect_line_or_number, field_set,
+     SETTING_HUGE_PAGES, "*.count"},
+    {"settings.kernel.hugepages.transparent.enabled", NULL, field_set, SETTING_HUGE_PAGE_POLICY,
+     "transparent", STRINGS("always", "madvise", "never")},
+    {"settings.kernel.hugepages.transparent.defrag", NULL, field_set, SETTING_HUGE_PAGE_POLICY,
+     "defrag", STRINGS("always", "defer", "defer+madvise", "madvise", "never")},
+    {"settings.kernel.lockdown", NULL, read_lockdown,
+     .choices = STRINGS("none", "integrity", "confidentiality")},
     {"settings.kernel.modules.*.allowed", expect_bool, field_set, SETTING_MODULES, "*.allowed"},
     {"settings.kernel.modules.*.autoload", expect_bool, field_set, SETTING_MODULES, "*.autoload"},
     {"settings.kernel.sysctl", expect_string_table, field_set, SETTING_SYSCTLS},
@@ -156,8 +211,9 @@ static const Field fields[] = {
     {"settings.network.https-proxy", expect_line, field_set, SETTING_OWN_ENVIRONMENT,
      "HTTPS_PROXY"},
     {"settings.network.no-proxy", expect_words, read_no_proxy, SETTING_OWN_ENVIRONMENT, "NO_PROXY"},
+    {"settings.ntp.logging", NULL, field_not_applied},
     {"settings.ntp.options", expect_words, field_set, SETTING_NTP, "options"},
-    {"settings.ntp.time-servers", expect_words, field_set, SETTING_NTP, "servers"},
+    {"settings.ntp.time-servers", expect_time_servers, field_set, SETTING_NTP, "servers"},
     {"settings.oci-defaults.capabilities", expect_map, read_capabilities, SETTING_CAPABILITIES},
     {"settings.oci-defaults.resource-limits", expect_map, read_resource_limits,
      SETTING_RESOURCE_LIMITS},
@@ -168,6 +224,7 @@ static const Field fields[] = {
     {"settings.bootstrap-commands.*.commands", NULL, field_skip},
     {"settings.bootstrap-commands.*.essential", NULL, field_skip},
     {"settings.bootstrap-commands.*.mode", NULL, field_skip},
+    {"settings.bootstrap-containers.*.command", NULL, field_skip},
     {"settings.bootstrap-containers.*.essential", NULL, field_skip},
     {"settings.bootstrap-containers.*.mode", NULL, field_skip},
     {"settings.bootstrap-containers.*.source", NULL, field_skip},
@@ -175,14 +232,17 @@ static const Field fields[] = {
 
     {"settings.boot.*", NULL, only_on_bottlerocket},
     {"settings.ecs.*", NULL, only_on_bottlerocket},
+    {"settings.host-containers.*.command", NULL, only_on_bottlerocket},
     {"settings.host-containers.*.enabled", NULL, only_on_bottlerocket},
     {"settings.host-containers.*.source", NULL, only_on_bottlerocket},
     {"settings.host-containers.*.superpowered", NULL, only_on_bottlerocket},
     {"settings.host-containers.*.user-data", NULL, only_on_bottlerocket},
-    {"settings.kernel.lockdown", NULL, only_on_bottlerocket},
+    {"settings.image-verifier-plugins.*.trustpolicy", NULL, only_on_bottlerocket},
     {"settings.kernel.zram", NULL, only_on_bottlerocket},
     {"settings.kubelet-device-plugins.*", NULL, only_on_bottlerocket},
     {"settings.kubelet-dra-drivers.*", NULL, only_on_bottlerocket},
+    {"settings.kubelet-dra-drivers-net.*", NULL, only_on_bottlerocket},
+    {"settings.measurement.*", NULL, only_on_bottlerocket},
     {"settings.metrics.*", NULL, only_on_bottlerocket},
     {"settings.nvidia-container-runtime.*", NULL, only_on_bottlerocket},
     {"settings.oci-hooks.*", NULL, only_on_bottlerocket},

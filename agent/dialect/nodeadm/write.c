@@ -12,6 +12,11 @@ static void write_containerd(Layer *given, Doc *out) {
     Doc *config = given_take(given, SETTING_CONTAINERD_CONFIG, NULL);
     Doc *cri = doc_merge(arena, given_take(given, SETTING_CRI_RUNTIME, NULL),
                          given_take(given, SETTING_CRI_IMAGES, NULL));
+    /* That table has no place for this key, so it is left to be named as a loss. */
+    Doc *chunk_size = doc_take(cri, "concurrent_layer_fetch_buffer");
+    if (chunk_size)
+        doc_set(layer_ensure(given, SETTING_CRI_IMAGES, DOC_MAP), "concurrent_layer_fetch_buffer",
+                chunk_size);
     if (doc_count(cri)) {
         Doc *under = doc_new_map(arena);
         doc_set(doc_ensure(under, "plugins", DOC_MAP), "io.containerd.grpc.v1.cri", cri);

@@ -50,6 +50,7 @@ typedef enum {
     SETTING_CONTAINERD_UNPACKS, /* number */
     SETTING_REGISTRY_MIRRORS,   /* registry -> {endpoints, capabilities} */
     SETTING_SOCI,               /* bool */
+    SETTING_SOCI_TUNING,        /* keys for its table pull_modes.parallel_pull_unpack */
     SETTING_PAUSE_IMAGE,
     SETTING_PAUSE_PARTS,     /* {account, repository, version} of an image in ECR */
     SETTING_RUNTIME_SPEC,    /* an OCI runtime spec */
@@ -63,11 +64,16 @@ typedef enum {
     SETTING_HOSTNAME,
     SETTING_HOSTS,     /* address -> names */
     SETTING_TRUST,     /* name -> {data (base64), trusted} */
-    SETTING_NTP,       /* {servers, options} */
+    SETTING_NTP,       /* {servers (list, or name -> {address, directive, options}), options} */
     SETTING_SYSCTLS,   /* name -> value */
     SETTING_MODULES,   /* name -> {allowed, autoload} */
     SETTING_MOUNT_BPF, /* bool */
     SETTING_MOTD,
+
+    /* size -> {count}; in the spec, "2048kB" -> NUMA node or "all" -> number */
+    SETTING_HUGE_PAGES,
+    SETTING_HUGE_PAGE_POLICY, /* {essential, transparent, defrag} */
+
     SETTING_FILES,        /* path -> {content (base64), mode} */
     SETTING_SSH_KEYS,     /* {user, keys} */
     SETTING_LOCAL_DISKS,  /* {strategy ("RAID0", "RAID10", "Mount" or "None"), "folder", unbound} */
