@@ -28,7 +28,7 @@ struct Loader {
     LoaderReport report;
     Arena *findings_arena;
 
-    Arena *config_arena; /* holds `config`, and the watch for the end of its hold */
+    Arena *config_arena; /* holds `config`, its hold's watch, and its open questions */
     Config *config;
     bool has_taken_old_pending;
     Timer *repair; /* for the record and the kernel's settings */
@@ -70,6 +70,8 @@ static LoadRequest make_request(Loader *loader) {
                          .call = loader->call.count ? &loader->call : NULL,
                          .call_was_refused = loader->call_was_refused,
                          .asks_api_for_name = loader->doubts_name,
+                         .is_reload =
+                             loader->report.reloads_finished < loader->report.reloads_requested,
                          .lifecycle = *loader->lifecycle ? loader->lifecycle : NULL,
                          .current = loader->config,
                          .reuses_answers = loader->reuses_answers,
@@ -115,13 +117,18 @@ static void repair(void *object) {
     loader->changed(loader->owner);
 }
 
+static void load_with_known_answers(void *object) {
+    Loader *loader = object;
+    loader->reuses_answers |= loader->report.reloads_finished == loader->report.reloads_requested;
+    want_load(loader);
+}
+
 static void on_hold_may_have_ended(void *object, const char *lifecycle) {
     Loader *loader = object;
     if (lifecycle)
         snprintf(loader->lifecycle, sizeof(loader->lifecycle), "%s", lifecycle);
     /* A whole pool can be put in service at once, and an API would throttle that. */
-    loader->reuses_answers |= loader->report.reloads_finished == loader->report.reloads_requested;
-    want_load(loader);
+    load_with_known_answers(loader);
 }
 
 static int put_in_place(Loader *loader, Config *config, Error *error) {
@@ -144,6 +151,7 @@ static int put_in_place(Loader *loader, Config *config, Error *error) {
     arena_free(loader->config_arena);
     loader->config_arena = arena_new();
     hold_watch(loader->loop, loader->config_arena, config, on_hold_may_have_ended, loader);
+    config_keep_asking(loader->loop, loader->config_arena, config, load_with_known_answers, loader);
     report->config = loader->config = config;
     report->undone = &applied->undone;
     *loader->lifecycle = '\0';
@@ -285,7 +293,7 @@ int64_t loader_reload(Loader *loader) {
     loader->failures = 0;
     loader->reuses_answers = false;
     /* On a node that has its files, whoever asks for a reload is waiting for the outcome. */
-    if (loader->config && plan_has_files(loader->config->plan))
+    if (loader->config && plan_has_files(loader->config->plan) && !loader->call.count)
         loader->network.deadline_usec = 0;
     want_load(loader);
     loader->changed(loader->owner);

@@ -9,6 +9,7 @@
 
 #include <limits.h>
 #include <stdio.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "nodeboot/base/encoding.h"
@@ -17,8 +18,12 @@
 #include "nodeboot/host/image.h"
 #include "steps.h"
 
-/* For a fact that has a fallback. */
-#define OPTIONAL_FACT_USEC (5 * USEC_PER_SEC)
+/* How long to wait for a fact that can be guessed. Pods keep the DNS address that they start with,
+ * so an instance's first boot waits longest. A private cluster never gets an answer, so later boots
+ * hardly wait: they go on as before, while the daemon keeps asking. */
+#define FIRST_ANSWER_USEC (15 * USEC_PER_SEC)
+#define ANSWER_USEC (5 * USEC_PER_SEC)
+#define REPEATED_ANSWER_USEC USEC_PER_SEC
 
 typedef struct Load Load;
 typedef void LoadStep(Load *load);
@@ -34,13 +39,15 @@ struct Load {
     Config *config;
     Sources sources;
     const Problem *local_problem;
-    const Record *earlier; /* the last good one, if it is this instance's */
+    const Record *earlier;       /* the last good one, if it is this instance's */
+    unsigned earlier_needs_open; /* of the current config, when its record was copied */
     bool has_lost_user_data;
 
     Arena *job_arena;
     CloudFetch fetch;
     Unit program_asked;
     Need need_asked;
+    Tries tries;
 };
 
 static LoadStep ask_for_versions, make_plan;
@@ -150,6 +157,7 @@ static void take_in_earlier_record(Load *load) {
         return;
 
     load->earlier = earlier;
+    load->earlier_needs_open = request->current ? request->current->needs_open : 0;
     record->scripts_have_ended = earlier->scripts_have_ended;
     if (earlier->name_from_api && !request->asks_api_for_name) {
         record->facts.hostname = earlier->facts.hostname;
@@ -244,23 +252,44 @@ static void ask_for_versions(Load *load) {
 /* An answer that this instance got before is better than a guess, and keeps a reload from changing
  * a working node because of one failed call. */
 static void go_on_without(Load *load, const char *reason) {
-    log_warning("%s", reason);
+    log_warning("%s; going on without its answer", reason);
+    if (!load->tries.was_refused)
+        load->config->needs_open |= load->need_asked;
     if (load->earlier)
         need_reuse(load->config, load->need_asked, load->earlier);
     end_job(load);
     go_on_with(load, make_plan);
 }
 
-static void on_optional_deadline(void *object) {
+static void on_deadline(void *object) {
     Load *load = object;
-    const NetworkWait *network = load->request.network;
+    const char *failure = load->tries.last_failure;
+    go_on_without(load, failure ? failure : "the cloud's API has not answered in time");
+}
+
+/* The time counts from the first question, or from when the network was last missing. */
+static void on_first_answer_due(void *object) {
+    Load *load = object;
     uint64_t now = now_monotonic_usec(),
-             end_usec = network ? network->missed_usec + OPTIONAL_FACT_USEC : 0;
+             end_usec = MAX(load->tries.since_usec, load->request.network->missed_usec) +
+                        FIRST_ANSWER_USEC;
     if (now < end_usec)
-        timer_start(timer_new(load->loop, load->job_arena, on_optional_deadline, load),
+        timer_start(timer_new(load->loop, load->job_arena, on_first_answer_due, load),
                     end_usec - now);
     else
-        go_on_without(load, "the cloud's API did not answer within 5 s; going on without it");
+        on_deadline(load);
+}
+
+static void limit_wait(Load *load) {
+    const LoadRequest *request = &load->request;
+    bool is_daemon = request->network,
+         is_repeat =
+             load->earlier && need_is_as_before(load->config, load->need_asked, load->earlier),
+         is_first = is_daemon && !is_repeat;
+    load->tries.count = is_first ? TRIES_UNTIL_CANCELLED : TRIES_FEW;
+    timer_start(
+        timer_new(load->loop, load->job_arena, is_first ? on_first_answer_due : on_deadline, load),
+        is_daemon && is_repeat && !request->is_reload ? REPEATED_ANSWER_USEC : ANSWER_USEC);
 }
 
 static void on_answer(void *object, const Problem *problem) {
@@ -293,16 +322,17 @@ static void meet_need(Load *load, Need need) {
     load->config->needs_tried |= need;
     if (has_answer_already(load, need)) {
         need_reuse(load->config, need, load->earlier);
+        load->config->needs_open |= load->earlier_needs_open & need;
         go_on_with(load, make_plan);
         return;
     }
     Job job = job_new(load, on_answer);
-    if (!(need & NEEDS_ESSENTIAL))
-        timer_start(timer_new(load->loop, job.arena, on_optional_deadline, load),
-                    OPTIONAL_FACT_USEC);
     if (!cache->asking_since_usec)
         cache->asking_since_usec = now_monotonic_usec();
-    need_meet(load->config, need, &job, cache->asking_since_usec);
+    load->tries = (Tries){TRIES_FEW, cache->asking_since_usec};
+    if (!(need & NEEDS_ESSENTIAL))
+        limit_wait(load);
+    need_meet(load->config, need, &job, &load->tries);
 }
 
 /* 0 if there is none that is still to be tried. */

@@ -7,7 +7,7 @@
 typedef struct {
     Config *config;
     const Job *job;
-    uint64_t trying_since_usec;
+    Tries *tries;
 } Question;
 
 static bool is_on_ec2(const Config *config) {
@@ -21,7 +21,7 @@ static AwsLookup *lookup_new(const Question *question) {
                           .cluster = spec_text(&config->plan->spec, SETTING_CLUSTER_NAME),
                           .results = config->arena,
                           .facts = &config->record.facts};
-    lookup->client->trying_since_usec = question->trying_since_usec;
+    lookup->client->tries = question->tries;
     return lookup;
 }
 
@@ -56,8 +56,7 @@ static void reuse_cluster(Record *record, const Record *earlier) {
 }
 
 static void reuse_service_cidr(Record *record, const Record *earlier) {
-    if (text_equal(earlier->endpoint, record->endpoint))
-        record->facts.cluster_service_cidr = earlier->facts.cluster_service_cidr;
+    record->facts.cluster_service_cidr = earlier->facts.cluster_service_cidr;
 }
 
 static void reuse_node_name(Record *record, const Record *earlier) {
@@ -66,10 +65,18 @@ static void reuse_node_name(Record *record, const Record *earlier) {
 }
 
 static void reuse_limits(Record *record, const Record *earlier) {
-    if (!text_equal(earlier->facts.instance_type, record->facts.instance_type))
-        return;
+    record->facts.cpus = earlier->facts.cpus;
+    record->facts.hypervisor = earlier->facts.hypervisor;
     record->facts.max_enis = earlier->facts.max_enis;
     record->facts.ipv4_per_eni = earlier->facts.ipv4_per_eni;
+}
+
+static bool has_same_endpoint(const Record *record, const Record *earlier) {
+    return text_equal(earlier->endpoint, record->endpoint);
+}
+
+static bool has_same_type(const Record *record, const Record *earlier) {
+    return text_equal(earlier->facts.instance_type, record->facts.instance_type);
 }
 
 typedef struct {
@@ -77,13 +84,14 @@ typedef struct {
     bool (*is_possible)(const Config *config);
     void (*ask)(const Question *question);
     void (*reuse)(Record *record, const Record *earlier);
+    bool (*is_as_before)(const Record *record, const Record *earlier); /* NULL for always */
 } Way;
 
 static const Way ways[] = {
     {NEED_CLUSTER, is_on_ec2, ask_for_cluster, reuse_cluster},
     {NEED_NODE_NAME, is_on_ec2, ask_for_node_name, reuse_node_name},
-    {NEED_SERVICE_CIDR, is_on_ec2, ask_for_service_cidr, reuse_service_cidr},
-    {NEED_INSTANCE_LIMITS, is_on_ec2, ask_for_limits, reuse_limits},
+    {NEED_SERVICE_CIDR, is_on_ec2, ask_for_service_cidr, reuse_service_cidr, has_same_endpoint},
+    {NEED_INSTANCE_LIMITS, is_on_ec2, ask_for_limits, reuse_limits, has_same_type},
 };
 
 static const Way *find_way(const Config *config, Need need) {
@@ -98,14 +106,19 @@ bool config_can_meet(const Config *config, Need need) {
     return find_way(config, need);
 }
 
-void need_meet(Config *config, Need need, const Job *job, uint64_t trying_since_usec) {
+void need_meet(Config *config, Need need, const Job *job, Tries *tries) {
     const Way *way = find_way(config, need);
     assert(way);
-    way->ask(&(Question){config, job, trying_since_usec});
+    way->ask(&(Question){config, job, tries});
+}
+
+bool need_is_as_before(const Config *config, Need need, const Record *earlier) {
+    const Way *way = find_way(config, need);
+    assert(way);
+    return !way->is_as_before || way->is_as_before(&config->record, earlier);
 }
 
 void need_reuse(Config *config, Need need, const Record *earlier) {
-    const Way *way = find_way(config, need);
-    assert(way);
-    way->reuse(&config->record, earlier);
+    if (need_is_as_before(config, need, earlier))
+        find_way(config, need)->reuse(&config->record, earlier);
 }

@@ -14,6 +14,8 @@ MUST_CHECK int plan_config(Config *config, const LoadRequest *request, Sources *
 const Problem *judge_plan(const Config *config, const char *script_failure);
 
 /* needs.c */
-void need_meet(Config *config, Need need, const Job *job, uint64_t trying_since_usec);
+void need_meet(Config *config, Need need, const Job *job, Tries *tries);
+/* Whether `earlier` is about the same cluster, or type of instance, as the question. */
+bool need_is_as_before(const Config *config, Need need, const Record *earlier);
 /* Copies the answer that `earlier` has, if it is about the same thing. */
 void need_reuse(Config *config, Need need, const Record *earlier);

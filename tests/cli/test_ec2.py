@@ -1,6 +1,7 @@
 """The daemon against the metadata service and the three API calls."""
 
 import itertools
+import shutil
 import ssl
 import threading
 
@@ -192,13 +193,76 @@ def test_eks_is_asked_for_the_dns_address_and_its_answer_outlasts_a_failure(
     assert daemon.reload()["node"]["clusterDNS"] == ["10.44.0.10"]
 
 
-def test_if_eks_is_silent_the_dns_address_is_guessed_aloud(start, cloud, cluster, without_dns):
+@pytest.mark.slow
+def test_if_eks_is_silent_the_dns_address_is_guessed_aloud_until_it_answers(
+        start, cloud, cluster, without_dns):
     released = threading.Event()
     cloud.intercept = lambda _, what: what == "DescribeCluster" and not released.wait(100)
-    status = start().wait_configured()
+    daemon = start()
+    status = daemon.wait_configured()
     released.set()
     assert status["node"]["clusterDNS"] == ["10.100.0.10"]
     assert "10.100.0.10 is a guess" in str(status["findings"])
+    daemon.wait("the guess has gone", lambda status: "guess" not in str(status["findings"]))
+    assert daemon.kubelet_config()["clusterDNS"] == ["10.44.0.10"]
+
+
+@pytest.fixture(params=["DescribeCluster", "DescribeInstanceTypes"])
+def guessable(request, cloud, cluster, example):
+    """A call whose answer can be guessed, and a test of kubelet's config for the true answer."""
+    if request.param == "DescribeCluster":
+        request.getfixturevalue("without_dns")
+        return request.param, lambda config: config["clusterDNS"] == ["10.44.0.10"]
+    cloud.instance_type = "zz9.future"
+    cloud.user_data = example("bottlerocket").replace(b"max-pods", b"# ")
+    return request.param, lambda config: config.get("maxPods") == 52
+
+
+def test_a_first_boot_outwaits_an_outage_instead_of_guessing(start, cloud, guessable):
+    action, is_true = guessable
+    cloud.intercept = lambda _, what: what == action and len(cloud.api_calls) <= 4 and (503, "")
+    daemon = start()
+    daemon.wait_configured()
+    assert is_true(daemon.kubelet_config()) and "going on without" not in daemon.log
+
+
+@pytest.mark.slow
+def test_with_eks_10_s_later_than_the_metadata_the_first_files_have_the_dns_address(
+        start, cloud, cluster, without_dns):
+    eks = FakeEc2().start()
+    eks.cluster, eks.credentials = cluster, cloud.credentials
+    eks.stop()
+    daemon = start(env=cloud.environment | {"AWS_ENDPOINT_URL_EKS": eks.url})
+    daemon.wait("it has the metadata", lambda status: status["phase"] != "fetching")
+    threading.Timer(10, eks.start, kwargs={"port": eks.server.server_address[1]}).start()
+    # kubelet is only started once there are files.
+    daemon.wait("there are files", lambda status: status["node"])
+    assert daemon.kubelet_config()["clusterDNS"] == ["10.44.0.10"] and "guess" not in daemon.log
+    eks.stop()
+
+
+@pytest.mark.slow
+def test_a_denial_is_final_but_after_a_reboot_an_outage_is_asked_about_until_it_ends(
+        start, cloud, guessable):
+    action, is_true = guessable
+    cloud.denied = [action]
+    daemon = start()
+    daemon.wait_configured()
+    daemon.wait("a retry would have come", lambda _: "spot/instance-action" in str(cloud.requests))
+    assert cloud.api_calls == [action]
+    daemon.stop()
+
+    shutil.rmtree(start.root / "run")
+    cloud.denied, cloud.intercept = [], lambda _, what: what == action and (503, "")
+    daemon = start()
+    daemon.wait_configured()
+    calls = len(cloud.api_calls)
+    assert calls <= 1 + 4 and not is_true(daemon.kubelet_config())
+    daemon.wait("it has asked again", lambda _: len(cloud.api_calls) > calls)
+    answered = []
+    cloud.intercept = lambda _, what: what == action and answered.append(what)
+    daemon.wait("the answer is applied", lambda _: is_true(daemon.kubelet_config()))
+    assert answered == [action]
 
 
 def test_a_scripts_own_look_ups_are_fetched(start, cloud, example):

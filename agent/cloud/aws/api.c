@@ -12,6 +12,7 @@ enum { MAX_ATTEMPTS = 4 };
 
 typedef struct {
     AwsClient *client;
+    Tries *tries;
     AwsCall request;
     AwsCredentials credentials;
     Timer *pause;
@@ -22,22 +23,40 @@ typedef struct {
  * node is then done soon after the account's rate limit allows, and the calls become rarer
  * meanwhile. */
 static void wait_for_turn(Call *call, const char *reason) {
-    uint64_t so_far_usec = now_monotonic_usec() - call->client->trying_since_usec;
+    uint64_t so_far_usec = now_monotonic_usec() - call->tries->since_usec;
     uint64_t pause_usec = MIN(so_far_usec / 3 + 500 * USEC_PER_MSEC, 30 * USEC_PER_SEC);
-    if (call->attempts >= MAX_ATTEMPTS && so_far_usec > REPORT_THROTTLING_USEC)
-        job_fail(&call->client->job, PROBLEM_AWS_UNAVAILABLE, "%s:%s is throttled: %s",
-                 call->request.service, call->request.action, reason);
+    Tries *tries = call->tries;
+    tries->last_failure = arena_printf(call->client->job.arena, "%s:%s is throttled: %s",
+                                       call->request.service, call->request.action, reason);
+    if (tries->count == TRIES_ONE ||
+        (call->attempts >= MAX_ATTEMPTS && so_far_usec > REPORT_THROTTLING_USEC))
+        job_fail(&call->client->job, PROBLEM_AWS_UNAVAILABLE, "%s", tries->last_failure);
     else
         timer_start(call->pause, backoff_usec(1, pause_usec, pause_usec));
 }
 
-static void fail(Call *call, ProblemCode code, const char *reason, bool may_pass) {
-    if (may_pass && call->attempts < MAX_ATTEMPTS)
+typedef enum { FAILURE_IS_FINAL, FAILURE_MAY_PASS, FAILURE_IS_OUTAGE } FailureKind;
+
+static void fail(Call *call, ProblemCode code, const char *reason, FailureKind kind) {
+    Tries *tries = call->tries;
+    tries->was_refused = kind == FAILURE_IS_FINAL;
+    tries->last_failure = arena_printf(call->client->job.arena, "%s:%s failed: %s",
+                                       call->request.service, call->request.action, reason);
+    if (!tries->was_refused && tries->count != TRIES_ONE &&
+        (call->attempts < MAX_ATTEMPTS ||
+         (kind == FAILURE_IS_OUTAGE && tries->count == TRIES_UNTIL_CANCELLED)))
         timer_start(call->pause,
                     backoff_usec(call->attempts, 200 * USEC_PER_MSEC, 2 * USEC_PER_SEC));
     else
-        job_fail(&call->client->job, code, "%s:%s failed: %s", call->request.service,
-                 call->request.action, reason);
+        job_fail(&call->client->job, code, "%s", tries->last_failure);
+}
+
+/* A wrong certificate or signature takes a person, or a step of the clock, to put right. */
+static bool is_outage(const HttpReply *reply) {
+    return reply->status >= 500 ||
+           (reply->failure && reply->fault != FAULT_PROXY_CREDENTIALS &&
+            reply->fault != FAULT_CERTIFICATE_AUTHORITY && reply->fault != FAULT_CERTIFICATE_NAME &&
+            reply->fault != FAULT_CERTIFICATE_DATES);
 }
 
 /* Each family of APIs has the code in another place. */
@@ -73,7 +92,7 @@ static void on_refusal(Call *call, const HttpReply *reply, const Doc *body) {
              call->client->role
                  ? arena_printf(arena, "%s for the role %s", reason, call->client->role)
                  : reason,
-             false);
+             FAILURE_IS_FINAL);
     else if (reply->status == 429 ||
              text_in(code, STRINGS("RequestLimitExceeded", "Throttling", "ThrottlingException")))
         wait_for_turn(call, reason);
@@ -81,9 +100,12 @@ static void on_refusal(Call *call, const HttpReply *reply, const Doc *body) {
         fail(call, PROBLEM_CLUSTER_UNAVAILABLE,
              arena_printf(arena, "there is no cluster %s in %s", call->request.cluster,
                           call->client->region),
-             false);
+             FAILURE_IS_FINAL);
+    else if (text_equal(code, "InvalidInstanceType"))
+        fail(call, PROBLEM_AWS_UNAVAILABLE, reason, FAILURE_IS_FINAL);
     else
-        fail(call, PROBLEM_AWS_UNAVAILABLE, reason, !text_equal(code, "InvalidInstanceType"));
+        fail(call, PROBLEM_AWS_UNAVAILABLE, reason,
+             is_outage(reply) ? FAILURE_IS_OUTAGE : FAILURE_MAY_PASS);
 }
 
 static void on_reply(void *object, const HttpReply *reply) {
@@ -103,7 +125,7 @@ static void on_reply(void *object, const HttpReply *reply) {
         call->request.read ? call->request.read(call->request.object, body) : NULL;
     if (lacking)
         fail(call, call->request.path ? PROBLEM_CLUSTER_UNAVAILABLE : PROBLEM_AWS_UNAVAILABLE,
-             lacking, true);
+             lacking, FAILURE_MAY_PASS);
     else
         job_succeed(&call->client->job);
 }
@@ -146,9 +168,11 @@ static void send_request(void *object) {
 
 void aws_call(AwsClient *client, const AwsCall *request) {
     Call *call = ARENA_NEW(client->job.arena, Call);
-    *call = (Call){client, *request,
+    *call = (Call){.client = client,
+                   .tries = client->tries ? client->tries : ARENA_NEW(client->job.arena, Tries),
+                   .request = *request,
                    .pause = timer_new(client->job.loop, client->job.arena, send_request, call)};
-    client->trying_since_usec =
-        client->trying_since_usec ? client->trying_since_usec : now_monotonic_usec();
+    if (!call->tries->since_usec)
+        call->tries->since_usec = now_monotonic_usec();
     aws_get_credentials(client, &call->credentials, send_request, call);
 }

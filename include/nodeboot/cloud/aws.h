@@ -10,9 +10,9 @@ typedef struct {
     bool is_on_ec2;       /* if not, the metadata service's addresses are left alone */
     const char *endpoint; /* of the metadata service, if not the usual one */
     Route route;
-    const Doc *environment;     /* variables from the user data, which come before our own */
-    const char *region;         /* NULL for the instance's */
-    uint64_t trying_since_usec; /* by the monotonic clock, over earlier jobs too; 0 for now */
+    const Doc *environment; /* variables from the user data, which come before our own */
+    const char *region;     /* NULL for the instance's */
+    Tries *tries;           /* NULL for a few */
 
     const char *role; /* that signed, if it was the instance's */
 } AwsClient;

@@ -18,6 +18,7 @@ typedef struct {
     Record record;        /* the inputs, and the facts from the cloud */
     Facts facts;          /* all of them */
     unsigned needs_tried; /* the bits of Need that an API has been asked for */
+    unsigned needs_open;  /* those of them that failed in a way that may pass */
     bool scripts_are_to_run; /* the plan was made before they ended */
     const Plan *plan;
 } Config;

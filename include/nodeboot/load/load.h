@@ -39,6 +39,7 @@ typedef struct {
     const Inputs *call;         /* a script's call that is in no config yet, or NULL */
     bool call_was_refused;      /* then it only counts if nothing else names a cluster */
     bool asks_api_for_name;
+    bool is_reload;        /* somebody has asked for this load */
     const char *lifecycle; /* the latest that the caller has seen, or NULL */
 
     const Config *current; /* that the node runs on, or NULL */
@@ -59,6 +60,11 @@ void config_load(Loop *loop, Arena *arena, const LoadRequest *request, LoadDone 
  * `failed` shows that this is its instance. With neither config, the record is trusted. NULL if
  * there are no such inputs, or they name no cluster. Its plan need not be complete. */
 Config *config_from_record(Arena *arena, const LoadRequest *request, const Config *failed);
+
+/* Goes on asking, with a back-off, for the facts that the plan has had to guess after a failure
+ * that may pass. At an answer it adds that to the config's record, and calls `answered`. A load
+ * that reuses the config's answers then applies it. Freeing `arena` ends all this. */
+void config_keep_asking(Loop *loop, Arena *arena, Config *config, Callback *answered, void *owner);
 
 /* Whether this machine has a way to meet the need. */
 bool config_can_meet(const Config *config, Need need);

@@ -33,6 +33,19 @@ typedef struct {
  * patience renewed. */
 bool job_waits_for_network(const Job *job, bool is_missing);
 
+/* For a job that calls a shared API: how often it is to try, and how that went. */
+typedef struct {
+    enum {
+        TRIES_FEW,
+        TRIES_ONE,
+        TRIES_UNTIL_CANCELLED, /* while the API is down or out of reach; otherwise a few */
+    } count;
+    uint64_t since_usec; /* by the monotonic clock, over earlier jobs too; 0 for now */
+
+    const char *last_failure; /* in the job's arena; or NULL */
+    bool was_refused;         /* in a way that asking again will not change */
+} Tries;
+
 /* Both call `done`, which may free the job, so nothing may use it afterwards. */
 void job_succeed(const Job *job);
 void job_fail(const Job *job, ProblemCode code, const char *format, ...) PRINTF_LIKE(3);
