@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <netdb.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #include "call.h"
+#include "nodeboot/net/route.h"
 
 /* OpenSSL's results of checking a certificate. libcurl checks the host name by itself. */
 enum { CHAIN_NOT_JUDGED = 1, NOT_YET_VALID = 9, EXPIRED = 10 };
@@ -50,23 +50,6 @@ static bool went_to_proxy(const Call *call) {
     return *call->port && !text_equal(url_part(call, CURLUPART_PORT), call->port);
 }
 
-/* Connecting a datagram socket asks the kernel's routing table, and sends nothing. The request's
- * own error would not do: a router can cause the same one, and a lease that ends in the middle of
- * a request causes none. EADDRNOTAVAIL is an IPv6 route with no usable address of ours yet. */
-static bool lacks_route(const Call *call) {
-    struct addrinfo *peer,
-        hints = {.ai_flags = AI_NUMERICHOST | AI_NUMERICSERV, .ai_socktype = SOCK_DGRAM};
-    if (getaddrinfo(call->address, call->port, &hints, &peer) != 0)
-        return false;
-    int fd = socket(peer->ai_family, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-    bool lacks = (fd < 0 || connect(fd, peer->ai_addr, peer->ai_addrlen) < 0) &&
-                 (errno == ENETUNREACH || errno == EADDRNOTAVAIL || errno == EAFNOSUPPORT);
-    if (fd >= 0)
-        close(fd);
-    freeaddrinfo(peer);
-    return lacks;
-}
-
 static HttpFault certificate_fault(long verdict) {
     if (verdict == NOT_YET_VALID || verdict == EXPIRED)
         return FAULT_CERTIFICATE_DATES;
@@ -107,5 +90,5 @@ HttpReply fault_describe(Call *call, CURLcode result) {
                        .headers = bytes_of(""),
                        .fault = classify(call, result),
                        .address = call->address,
-                       .lacks_network = *call->address && lacks_route(call)};
+                       .lacks_network = *call->address && route_is_missing(call->address)};
 }

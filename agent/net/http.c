@@ -25,9 +25,11 @@ static int status_of(const Call *call) {
     return (int)status;
 }
 
+/* With myhostname after dns in nsswitch.conf, as Red Hat's family has it, glibc says "no such
+ * name" even if no server has replied. */
 static void on_resolver_checked(void *object) {
     Call *call = object;
-    call->reply.lacks_network = !call->resolver_has_replied;
+    call->reply.lacks_network = !call->resolver_has_replied || !resolver_has_server();
     call->done(call->owner, &call->reply);
 }
 

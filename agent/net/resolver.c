@@ -3,6 +3,8 @@
 #include <netdb.h>
 #include <stdio.h>
 
+#include "nodeboot/net/route.h"
+
 #define POLL_USEC (50 * USEC_PER_MSEC)
 #define PATIENCE_USEC (3 * USEC_PER_SEC)
 
@@ -41,4 +43,25 @@ void resolver_ask(Loop *loop, Arena *arena, const char *name, bool *ret_replied,
     *question = (Question){ret_replied, done, owner, now_monotonic_usec() + PATIENCE_USEC,
                            timer_new(loop, arena, poll_look_up, question)};
     timer_start(question->poll, POLL_USEC);
+}
+
+/* systemd-resolved's stub is always there, so what counts is the servers behind it. */
+bool resolver_has_server(void) {
+    bool has_server = false, has_stub = true;
+    for (const char *const *path = STRINGS("/etc/resolv.conf", "/run/systemd/resolve/resolv.conf");
+         *path && has_stub; path++) {
+        FILE *file = fopen(*path, "re");
+        has_stub = false;
+        for (char line[256], address[64]; file && fgets(line, sizeof(line), file);) {
+            if (sscanf(line, "nameserver %63s", address) != 1)
+                continue;
+            if (text_equal(address, "127.0.0.53"))
+                has_stub = true;
+            else
+                has_server |= !route_is_missing(address);
+        }
+        if (file)
+            fclose(file);
+    }
+    return has_server;
 }

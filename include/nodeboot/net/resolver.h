@@ -7,3 +7,6 @@
  * called later, unless `arena` is freed first. */
 void resolver_ask(Loop *loop, Arena *arena, const char *name, bool *ret_replied, Callback *done,
                   void *owner);
+
+/* Whether a name server is configured, and has a route. */
+bool resolver_has_server(void);

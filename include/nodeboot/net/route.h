@@ -12,6 +12,9 @@ typedef struct {
 /* A request that names its own certificate authority keeps it. */
 void route_apply(const Route *route, HttpRequest *request);
 
+/* Whether the kernel has no route to this numeric address. */
+bool route_is_missing(const char *address);
+
 /* For FAULT_BLOCKED: the address, and what its kind points to. */
 const char *route_describe_blockage(Arena *arena, const HttpReply *reply);
 
