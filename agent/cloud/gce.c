@@ -51,34 +51,38 @@ static void fetch_instance(CloudFetch *fetch) {
                    read_instance);
 }
 
+/* A request waits for a change of one item, and each item has a tag of its own. So each has its own
+ * poll, or a live migration's notice of 60 s would wait for the other request to end. */
+enum { POLL_PREEMPTION, POLL_MAINTENANCE, POLL_COUNT };
+_Static_assert((int)POLL_COUNT <= MAX_NOTICE_POLLS, "the daemon has no room for these polls");
+
 /* Neither notice tells its time. A preemption leaves 30 s at most. */
-static void read_notices(NoticePoll *poll, const MetadataItem *items) {
-    const char *event = metadata_line(poll->job.arena, &items[1]);
-    if (text_equal(metadata_line(poll->job.arena, &items[0]), "TRUE"))
+static void read_notices(NoticePoll *poll, const MetadataItem *item) {
+    const char *value = metadata_line(poll->job.arena, item);
+    if (poll->index == POLL_PREEMPTION && text_equal(value, "TRUE"))
         VECTOR_PUSH(poll->job.arena, &poll->notices,
                     {NOTICE_SPOT, "preempted", "preempted", EFFECT_ENDS});
-    if (event && !text_equal(event, "NONE"))
+    if (poll->index == POLL_MAINTENANCE && value && !text_equal(value, "NONE"))
         VECTOR_PUSH(poll->job.arena, &poll->notices,
-                    {NOTICE_SCHEDULED, event, event,
-                     text_after(event, "MIGRATE") ? EFFECT_PAUSE : EFFECT_RETURNS});
+                    {NOTICE_SCHEDULED, value, value,
+                     text_after(value, "MIGRATE") ? EFFECT_PAUSE : EFFECT_RETURNS});
+    poll->notice_kinds = 1U << (poll->index == POLL_PREEMPTION ? NOTICE_SPOT : NOTICE_SCHEDULED);
     snprintf(poll->session->token, sizeof(poll->session->token), "%s",
-             items[0].etag ? items[0].etag : "");
+             item->etag ? item->etag : "");
     poll->ask_again_usec = USEC_PER_SEC;
 }
 
 /* With the tag of its last answer, the service holds the request until that changes. */
 static void ask_for_notices(NoticePoll *poll) {
+    Arena *arena = poll->job.arena;
     MetadataService patient = service;
     patient.timeout_usec = (WAIT_SECONDS + 10) * USEC_PER_SEC;
-    const char *wait =
-        *poll->session->token
-            ? arena_printf(poll->job.arena, "?wait_for_change=true&timeout_sec=%d&last_etag=%s",
-                           WAIT_SECONDS, percent_encode(poll->job.arena, poll->session->token))
-            : "";
-    metadata_poll(poll, &patient,
-                  STRINGS(arena_printf(poll->job.arena, "instance/preempted%s", wait),
-                          "instance/maintenance-event"),
-                  read_notices);
+    const char *path =
+        poll->index == POLL_PREEMPTION ? "instance/preempted" : "instance/maintenance-event";
+    if (*poll->session->token)
+        path = arena_printf(arena, "%s?wait_for_change=true&timeout_sec=%d&last_etag=%s", path,
+                            WAIT_SECONDS, percent_encode(arena, poll->session->token));
+    metadata_poll(poll, &patient, STRINGS(path), read_notices);
 }
 
 const Cloud cloud_gce = {
@@ -89,4 +93,5 @@ const Cloud cloud_gce = {
                    {DMI "product_serial", "GoogleCloud-*"}),
     .fetch = fetch_instance,
     .ask_for_notices = ask_for_notices,
+    .notice_polls = POLL_COUNT,
 };

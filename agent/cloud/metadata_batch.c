@@ -44,8 +44,8 @@ void metadata_fetch(CloudFetch *fetch, const MetadataService *service, const cha
 
 static void on_notices(void *object) {
     const Batch *batch = object;
-    batch->read_notices(batch->poll, batch->items.items);
     batch->poll->notice_kinds = ALL_NOTICE_KINDS;
+    batch->read_notices(batch->poll, batch->items.items);
     job_succeed(&batch->poll->job);
 }
 

@@ -5,6 +5,7 @@
 #include "interruptions.h"
 
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "nodeboot/base/clock.h"
 #include "nodeboot/base/log.h"
@@ -19,6 +20,16 @@
 /* For the rest of a shutdown, after kubelet's part. */
 #define SHUTDOWN_USEC (20 * USEC_PER_SEC)
 
+/* One of a cloud's polls. None waits for another. */
+typedef struct {
+    InterruptionWatcher *watcher;
+    Timer *next;
+    unsigned failures;
+    CloudSession session;
+    NoticePoll poll;
+    ProblemSlot problem;
+} Poller;
+
 struct InterruptionWatcher {
     Loop *loop;
     Callback *changed;
@@ -26,12 +37,9 @@ struct InterruptionWatcher {
     const Config *config;
     bool may_act;
 
-    Timer *next_poll, *next_action;
-    unsigned failures;
+    Poller pollers[MAX_NOTICE_POLLS];
     NetworkWait network;
-    CloudSession session;
-    NoticePoll poll;
-    ProblemSlot poll_problem;
+    Timer *next_action;
     Arena *notices_arena;
     Notices notices; /* those that are active */
 
@@ -157,83 +165,95 @@ static void keep(const InterruptionWatcher *watcher, Arena *arena, Notices *kept
 }
 
 /* A poll may ask for some kinds only. The notices of the others stay. */
-static void take_notices(InterruptionWatcher *watcher) {
+static void take_notices(InterruptionWatcher *watcher, const NoticePoll *poll) {
     Arena *arena = arena_new();
     Notices notices = {0};
-    keep(watcher, arena, &notices, &watcher->poll.notices, watcher->poll.notice_kinds);
-    keep(watcher, arena, &notices, &watcher->notices, ~watcher->poll.notice_kinds);
+    for (unsigned kind = 1; kind & ALL_NOTICE_KINDS; kind <<= 1)
+        keep(watcher, arena, &notices,
+             kind & poll->notice_kinds ? &poll->notices : &watcher->notices, kind);
     arena_free(watcher->notices_arena);
     watcher->notices_arena = arena;
     watcher->notices = notices;
 }
 
-static void end_poll(InterruptionWatcher *watcher) {
-    watcher->poll.job.arena = arena_free(watcher->poll.job.arena);
+static void end_poll(Poller *poller) {
+    poller->poll.job.arena = arena_free(poller->poll.job.arena);
 }
 
 static void on_answer(void *object, const Problem *problem) {
-    InterruptionWatcher *watcher = object;
+    Poller *poller = object;
+    InterruptionWatcher *watcher = poller->watcher;
     const Doc *settings = settings_of(watcher);
-    bool was_quiet = !watcher->notices.count && !watcher->failures,
+    bool was_quiet = !watcher->notices.count && !poller->failures,
          is_relied_on =
              *doc_text_at(settings, "startUnit") || doc_bool(doc_get(settings, "powerOff"), false);
-    watcher->failures = problem ? watcher->failures + 1 : 0;
-    problem_slot_set(&watcher->poll_problem, is_relied_on ? problem : NULL);
+    poller->failures = problem ? poller->failures + 1 : 0;
+    problem_slot_set(&poller->problem, is_relied_on ? problem : NULL);
     if (!problem)
-        take_notices(watcher);
-    else if (!is_relied_on && watcher->failures == 1)
+        take_notices(watcher, &poller->poll);
+    else if (!is_relied_on && poller->failures == 1)
         log_warning("cannot ask for interruption notices: %s", problem->evidence);
-    timer_start(watcher->next_poll,
-                problem ? backoff_usec(watcher->failures, USEC_PER_SEC, 10 * USEC_PER_SEC)
-                        : watcher->poll.ask_again_usec);
-    end_poll(watcher);
-    if (!was_quiet || watcher->failures || watcher->notices.count)
+    timer_start(poller->next, problem
+                                  ? backoff_usec(poller->failures, USEC_PER_SEC, 10 * USEC_PER_SEC)
+                                  : poller->poll.ask_again_usec);
+    end_poll(poller);
+    if (!was_quiet || poller->failures || watcher->notices.count)
         act(watcher);
 }
 
 static void poll_cloud(void *object) {
-    InterruptionWatcher *watcher = object;
+    Poller *poller = object;
+    InterruptionWatcher *watcher = poller->watcher;
     const Config *config = watcher->config;
-    watcher->poll = (NoticePoll){.job = {.loop = watcher->loop,
-                                         .arena = arena_new(),
-                                         .done = on_answer,
-                                         .owner = watcher,
-                                         .network = &watcher->network},
-                                 .endpoint = config->machine.metadata_endpoint,
-                                 .instance_name = config->facts.instance_name,
-                                 .session = &watcher->session};
-    config_hold(watcher->poll.job.arena, config);
-    config->machine.cloud->ask_for_notices(&watcher->poll);
+    poller->poll = (NoticePoll){.job = {.loop = watcher->loop,
+                                        .arena = arena_new(),
+                                        .done = on_answer,
+                                        .owner = poller,
+                                        .network = &watcher->network},
+                                .endpoint = config->machine.metadata_endpoint,
+                                .instance_name = config->facts.instance_name,
+                                .index = (unsigned)(poller - watcher->pollers),
+                                .session = &poller->session};
+    config_hold(poller->poll.job.arena, config);
+    config->machine.cloud->ask_for_notices(&poller->poll);
 }
 
 static void stop(void *object) {
     InterruptionWatcher *watcher = object;
-    end_poll(watcher);
-    timer_stop(watcher->next_poll);
+    ARRAY_EACH (poller, watcher->pollers) {
+        end_poll(poller);
+        timer_stop(poller->next);
+        poller->problem = (ProblemSlot){0};
+    }
     timer_stop(watcher->next_action);
     unit_start_cancel(&watcher->owners_unit);
     unit_start_cancel(&watcher->power_off);
     watcher->notices_arena = arena_free(watcher->notices_arena);
     watcher->notices = (Notices){0};
-    watcher->poll_problem = watcher->owners_unit.problem = watcher->power_off.problem =
-        (ProblemSlot){0};
+    watcher->owners_unit.problem = watcher->power_off.problem = (ProblemSlot){0};
     config_replace(&watcher->config, NULL);
 }
 
 void interruption_watcher_update(InterruptionWatcher *watcher, const Config *config, bool may_act) {
-    if (config && !watcher->config)
-        timer_start(watcher->next_poll, FIRST_POLL_USEC);
-    if (!config && watcher->config) {
+    /* Each cloud has polls of its own. */
+    if (watcher->config && (!config || config->machine.cloud != watcher->config->machine.cloud)) {
         stop(watcher);
         watcher->changed(watcher->owner);
+    }
+    if (config && !watcher->config) {
+        for (unsigned i = 0; i < MAX(config->machine.cloud->notice_polls, 1); i++)
+            timer_start(watcher->pollers[i].next, FIRST_POLL_USEC);
     }
     config_replace(&watcher->config, config);
     watcher->may_act = may_act;
 }
 
 InterruptionReport interruption_watcher_report(const InterruptionWatcher *watcher) {
+    const ProblemSlot *problem = &watcher->pollers[0].problem;
+    ARRAY_EACH (poller, watcher->pollers)
+        problem = problem->is_active ? problem : &poller->problem;
     return (InterruptionReport){.notices = &watcher->notices,
-                                .poll_problem = watcher->poll_problem,
+                                .poll_problem = *problem,
                                 .unit_problem = watcher->owners_unit.problem,
                                 .power_off_problem = watcher->power_off.problem};
 }
@@ -245,10 +265,11 @@ InterruptionWatcher *interruption_watcher_new(Loop *loop, Arena *arena, Callback
                                      .changed = changed,
                                      .owner = owner,
                                      .network = {now_monotonic_usec() + NETWORK_WAIT_USEC},
-                                     .next_poll = timer_new(loop, arena, poll_cloud, watcher),
                                      .next_action = timer_new(loop, arena, act, watcher),
                                      .owners_unit = {loop, on_owners_unit_started, watcher},
                                      .power_off = {loop, on_power_off_started, watcher}};
+    ARRAY_EACH (poller, watcher->pollers)
+        *poller = (Poller){watcher, timer_new(loop, arena, poll_cloud, poller)};
     arena_defer(arena, stop, watcher);
     return watcher;
 }

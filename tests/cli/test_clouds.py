@@ -87,16 +87,25 @@ def test_gce_is_named_by_its_variable_and_has_to_prove_itself(launch, start):
     daemon.wait_configured()
 
 
-def test_a_preemption_is_told_and_not_polled_for(launch, start):
+@pytest.mark.slow
+def test_gce_tells_each_kind_of_notice_while_the_wait_for_the_other_goes_on(launch, start):
+    def waits(item):
+        return sum(f"{item}?wait_for_change" in request for request in cloud.requests)
+
+    def notices(count):
+        status = daemon.wait(f"there are {count}", lambda status: len(status["notices"]) == count)
+        return [(notice["kind"], notice["endsInstance"]) for notice in status["notices"]]
+
     cloud = launch("gce")
-    cloud.maintenance = "MIGRATE_ON_HOST_MAINTENANCE"
+    cloud.wait_factor = 100
     daemon = start(env={})
-    daemon.wait("it waits for a change", lambda _: "wait_for_change" in str(cloud.requests))
+    daemon.wait("it waits for both", lambda _: waits("preempted") and waits("maintenance-event"))
+    cloud.maintenance = "MIGRATE_ON_HOST_MAINTENANCE"
+    assert notices(1) == [("scheduled", False)] and waits("preempted") == 1
     cloud.preempted = "TRUE"
-    notices = daemon.wait("it is preempted", lambda status: len(status["notices"]) == 2)["notices"]
-    assert [(n["kind"], n["endsInstance"]) for n in notices] == [
-        ("spot", True), ("scheduled", False)]
-    assert sum("preempted" in request for request in cloud.requests) <= 3
+    assert notices(2) == [("spot", True), ("scheduled", False)]
+    cloud.maintenance = "NONE"
+    assert notices(1) == [("spot", True)] and waits("maintenance-event") <= 3
 
 
 def test_azures_events_for_other_machines_are_not_ours(launch, start):

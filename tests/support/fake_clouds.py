@@ -4,6 +4,7 @@ In the node harness this runs as a service: fake_clouds.py DIR NAME serves DIR/u
 """
 
 import base64
+import hashlib
 import json
 import sys
 import threading
@@ -17,12 +18,17 @@ ADDRESS = "192.0.2.10"
 NODE_NAME = "worker-1"
 
 
+def _digest(name, value):
+    return hashlib.sha256(f"{name}={value}".encode()).hexdigest()[:16]
+
+
 class Gce(FakeServer):
     DMI = {"product_name": "Google Compute Engine"}
     FACTS = {"instanceId": "18446744073709551615", "zone": "us-central1-a", "region": "us-central1",
              "instanceType": "e2-small", "ipv4": ADDRESS,
              "providerId": f"gce://project/us-central1-a/{NODE_NAME}"}
     preempted, maintenance, encodes = "FALSE", "NONE", False
+    wait_factor = 1  # A large one shows whether a client depends on a wait's timing out.
 
     def attributes(self):
         if self.data is None:
@@ -38,10 +44,20 @@ class Gce(FakeServer):
         url = urlsplit(path)
         query, name = parse_qs(url.query), url.path.removeprefix("/computeMetadata/v1/")
         if "wait_for_change" in query:
-            deadline = time.monotonic() + int(query["timeout_sec"][0])
-            while [self.preempted] == query["last_etag"] and time.monotonic() < deadline:
+            # Any other tag than the item's own ends the wait at once. No tag waits for a change.
+            last_etag = query.get("last_etag", [self.etag(name)])[0]
+            deadline = time.monotonic() + int(query["timeout_sec"][0]) * self.wait_factor
+            while self.etag(name) == last_etag and time.monotonic() < deadline:
                 time.sleep(0.02)
-        value = {
+        value = self.value(name)
+        extra = {"Metadata-Flavor": "Google", "ETag": _digest(name, value)}
+        return (404, "", extra) if value is None else (200, value, extra)
+
+    def etag(self, name):
+        return _digest(name, self.value(name))
+
+    def value(self, name):
+        return {
             "instance/id": self.FACTS["instanceId"], "instance/name": NODE_NAME,
             "instance/hostname": f"{NODE_NAME}.c.project.internal", "project/project-id": "project",
             "instance/zone": "projects/1/zones/us-central1-a",
@@ -51,8 +67,6 @@ class Gce(FakeServer):
             "instance/attributes/": json.dumps(self.attributes()),
             **{f"instance/attributes/{key}": text for key, text in self.attributes().items()},
         }.get(name)
-        extra = {"Metadata-Flavor": "Google", "ETag": self.preempted}
-        return (404, "", extra) if value is None else (200, value, extra)
 
 
 class Azure(FakeServer):

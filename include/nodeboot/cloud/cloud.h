@@ -30,7 +30,8 @@ typedef struct {
 typedef struct {
     Job job;
     const char *endpoint, *instance_name;
-    CloudSession *session;
+    unsigned index;        /* which of the cloud's polls this is */
+    CloudSession *session; /* of that poll alone */
 
     Notices notices;       /* all that are active, of... */
     unsigned notice_kinds; /* ...the kinds that were asked for, as bits */
@@ -43,6 +44,8 @@ typedef struct {
 } CloudSign;
 #define SIGNS(...) ((const CloudSign[]){__VA_ARGS__, {NULL}})
 #define DMI "/sys/class/dmi/id/"
+
+enum { MAX_NOTICE_POLLS = 2 };
 
 /* Only `name`, `signs` and `fetch` are needed. */
 typedef struct {
@@ -59,6 +62,7 @@ typedef struct {
     void (*fetch_lifecycle)(CloudFetch *fetch);
     /* NULL if the cloud gives none. It may take until there is news. */
     void (*ask_for_notices)(NoticePoll *poll);
+    unsigned notice_polls; /* that run side by side, each for kinds of its own; 0 for one */
 } Cloud;
 
 extern const Cloud cloud_aws;

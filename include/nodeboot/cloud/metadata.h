@@ -37,7 +37,7 @@ const char *metadata_line(Arena *arena, const MetadataItem *item);
 
 /* For a Cloud's two functions, where one batch at the usual address is enough. A reader gets an
  * item for each path. The first sets the facts and the user data, and returns NULL or what is
- * wrong. */
+ * wrong. The second narrows the poll's kinds if its items do not cover all. */
 typedef const char *InstanceReader(CloudFetch *fetch, const MetadataItem *items);
 typedef void NoticeReader(NoticePoll *poll, const MetadataItem *items);
 void metadata_fetch(CloudFetch *fetch, const MetadataService *service, const char *const *paths,
