@@ -1,11 +1,14 @@
-/* Microsoft Azure. Its service allows five requests a second, so each job makes one. */
+/* Microsoft Azure. */
 
 #include "nodeboot/base/encoding.h"
 #include "nodeboot/base/log.h"
 #include "nodeboot/cloud/metadata.h"
 #include "nodeboot/doc/json.h"
 
-static const MetadataService service = {"/metadata/", "Metadata: true", .retries_not_found = true};
+/* The service allows a VM five requests a second, which cloud-init and Azure's agents need too. So
+ * each job makes one request, and we take two a second at most. */
+static const MetadataService service = {"/metadata/", "Metadata: true", .retries_not_found = true,
+                                        .spacing_usec = 500 * USEC_PER_MSEC};
 
 /* The cloud controller has the resource group in lower case, and nothing else. */
 static const char *provider_id(Arena *arena, const char *resource) {
@@ -85,6 +88,7 @@ const Cloud cloud_azure = {
     .name = "azure",
     .signs = SIGNS({DMI "chassis_asset_tag", "7783-7084-3265-9085-8269-3286-77"}),
     .instance_id_path = DMI "product_uuid",
+    .may_swap_id_bytes = true,
     .fetch = fetch_instance,
     .ask_for_notices = ask_for_notices,
 };

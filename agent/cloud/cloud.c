@@ -68,11 +68,23 @@ const char *cloud_names(Arena *arena) {
     return buffer_text(&names);
 }
 
-const char *cloud_local_instance_id(const Cloud *cloud, Arena *arena, const char *root) {
-    const char *id = cloud && cloud->instance_id_path
-                         ? disk_read_text(arena, root, cloud->instance_id_path)
-                         : NULL;
-    return id && *id ? id : NULL;
+/* Azure's generation 1 has SMBIOS 2.3, for which Linux reads a UUID's first three fields in the
+ * other byte order. See cloud-init's sources/azure/identity.py. */
+static const char *swap_uuid_bytes(Arena *arena, const char *uuid) {
+    if (strlen(uuid) != strlen("00112233-4455-6677-8899-aabbccddeeff"))
+        return uuid;
+    return arena_printf(arena, "%.2s%.2s%.2s%.2s-%.2s%.2s-%.2s%.2s%s", uuid + 6, uuid + 4, uuid + 2,
+                        uuid, uuid + 11, uuid + 9, uuid + 16, uuid + 14, uuid + 18);
+}
+
+/* Linux before 4.15 writes a UUID in upper case. */
+bool cloud_firmware_has_id(const Cloud *cloud, const char *root, const char *id) {
+    SCOPED_ARENA Arena *arena = arena_new();
+    const char *own =
+        cloud->instance_id_path ? disk_read_text(arena, root, cloud->instance_id_path) : NULL;
+    return id && own &&
+           (strcasecmp(own, id) == 0 ||
+            (cloud->may_swap_id_bytes && strcasecmp(swap_uuid_bytes(arena, own), id) == 0));
 }
 
 const char *cloud_endpoint(const Cloud *cloud, const char *configured) {

@@ -1,6 +1,7 @@
 #include "nodeboot/cloud/metadata.h"
 
 #include <stdio.h>
+#include <sys/param.h>
 
 /* With the longest pause, this keeps a boot within a second of the service's return. */
 #define CONNECT_TIMEOUT_USEC (750 * USEC_PER_MSEC)
@@ -8,6 +9,12 @@
 #define REQUEST_TIMEOUT_USEC (5 * USEC_PER_SEC)
 /* Long enough to ride out throttling, or a link that has only just got its route. */
 #define PATIENCE_USEC (4 * USEC_PER_SEC)
+/* A Retry-After over the first is reported as a failure. No more than the second is obeyed. */
+#define QUIET_RETRY_AFTER_USEC (10 * USEC_PER_SEC)
+#define LONGEST_RETRY_AFTER_USEC (120 * USEC_PER_SEC)
+
+/* A service limits the whole machine, so every job shares this. By the monotonic clock. */
+static uint64_t next_turn_usec;
 
 typedef struct {
     Metadata *metadata;
@@ -58,7 +65,10 @@ static void note_failure(Metadata *metadata, const char *url, const HttpReply *r
         metadata->failure = arena_printf(arena, "the metadata service at %s %s: %s", url,
                                          reply->failure ? "is unreachable" : "gives an error",
                                          why ? why : http_describe(arena, reply));
-    metadata->failure_is_final |= reply->status == 400 || reply->status == 403;
+    uint64_t wait_usec = MIN(http_retry_after_usec(arena, reply), LONGEST_RETRY_AFTER_USEC);
+    next_turn_usec = MAX(next_turn_usec, now_monotonic_usec() + wait_usec);
+    metadata->failure_is_final |=
+        reply->status == 400 || reply->status == 403 || wait_usec > QUIET_RETRY_AFTER_USEC;
     metadata->has_reached_service |= reply->status || reply->fault == FAULT_REFUSED;
     if (url == metadata->addresses.items[0].url)
         metadata->first_address_lacks_network = reply->lacks_network;
@@ -167,10 +177,16 @@ static void ask_for_token(Metadata *metadata) {
 static void start_round(void *object) {
     Metadata *metadata = object;
     const MetadataService *service = &metadata->service;
+    uint64_t now = now_monotonic_usec();
+    if (now < next_turn_usec) {
+        timer_start(metadata->pause, next_turn_usec - now);
+        return;
+    }
+    next_turn_usec = now + service->spacing_usec;
     metadata->failure = NULL;
     metadata->failure_is_final = metadata->has_reached_service = metadata->has_lost_route = false;
     /* A round that began in time is not the last: the network may have gone and come during it. */
-    metadata->is_last_round = metadata->failures && now_monotonic_usec() > metadata->give_up_usec;
+    metadata->is_last_round = metadata->failures && now > metadata->give_up_usec;
     if (!metadata->addresses.count) {
         job_fail(metadata->job, PROBLEM_METADATA_UNAVAILABLE, "AWS_EC2_METADATA_DISABLED is set");
         return;

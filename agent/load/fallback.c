@@ -8,10 +8,11 @@
 static bool is_same_instance(const Record *record, const Config *failed) {
     const Machine *machine = &failed->machine;
     const char *id = failed->record.facts.instance_id;
-    if (!id)
-        id = cloud_local_instance_id(machine->cloud, failed->arena, failed->root);
-    return machine->is_identified && (id || !machine->cloud) &&
-           text_equal(id, record->facts.instance_id);
+    if (!machine->is_identified)
+        return false;
+    return id || !machine->cloud
+               ? text_equal(id, record->facts.instance_id)
+               : cloud_firmware_has_id(machine->cloud, failed->root, record->facts.instance_id);
 }
 
 static const Record *last_good_record(Arena *arena, const LoadRequest *request,

@@ -3,6 +3,7 @@
 #include "nodeboot/net/http.h"
 
 #include <strings.h>
+#include <sys/param.h>
 
 #include "call.h"
 #include "loop_internal.h"
@@ -218,4 +219,15 @@ const char *http_describe(Arena *arena, const HttpReply *reply) {
 uint64_t http_date_usec(const char *date) {
     time_t seconds = date ? curl_getdate(date, NULL) : 0;
     return seconds > 0 ? (uint64_t)seconds * USEC_PER_SEC : 0;
+}
+
+/* RFC 9110 allows seconds or a date. Early in a boot the server's clock is better than ours. */
+uint64_t http_retry_after_usec(Arena *arena, const HttpReply *reply) {
+    const char *value = http_header(arena, reply, "Retry-After");
+    int64_t seconds;
+    if (value && text_to_int(value, &seconds))
+        return seconds > 0 ? (uint64_t)MIN(seconds, INT32_MAX) * USEC_PER_SEC : 0;
+    uint64_t then = http_date_usec(value), now = http_date_usec(http_header(arena, reply, "Date"));
+    now = now ? now : now_realtime_usec();
+    return then > now ? then - now : 0;
 }

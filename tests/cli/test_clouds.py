@@ -3,9 +3,12 @@
 import base64
 import gzip
 import json
+import shutil
 import socket
 import subprocess
 import sys
+import time
+import uuid
 
 import pytest
 
@@ -116,6 +119,59 @@ def test_azures_events_for_other_machines_are_not_ours(launch, start):
     assert start(env={}).wait("there is a notice", lambda status: status["notices"])["notices"] == [
         {"kind": "spot", "id": "b", "reason": "Preempt", "deadline": "2039-04-11T22:26:58Z",
          "endsInstance": True}]
+
+
+@pytest.mark.parametrize("status", [410, 400], ids=["within-a-load", "across-loads"])
+def test_azure_is_retried_within_a_share_of_its_limit(launch, start, status):
+    cloud = launch("azure")
+    cloud.others_per_second = 2
+    cloud.intercept = lambda *_: len(cloud.requests) <= 5 and (status, "")
+    start(env={}).wait_configured()
+    assert (cloud.throttled, cloud.too_early) == (0, 0)
+
+
+@pytest.mark.parametrize("name, status, headers", [
+    ("azure", 429, {"Retry-After": "2"}),
+    ("azure", 403, {"Retry-After": "2"}),  # This ends the load, so it is the next one that waits.
+    ("hetzner", 503, {"Retry-After": "Mon, 11 Apr 2022 22:26:58 GMT",
+                      "Date": "Mon, 11 Apr 2022 22:26:56 GMT"})])
+def test_retry_after_is_obeyed(launch, start, name, status, headers):
+    def refuse_for_2_s(_, path):
+        if "userdata" in path or name == "azure":
+            moments.append(time.monotonic())
+            return moments[-1] < moments[0] + 2 and (status, "", headers)
+    moments = []
+    launch(name).intercept = refuse_for_2_s
+    start(env={}).wait_configured()
+    assert len(moments) == 2
+
+
+def test_a_long_retry_after_is_reported(launch, start):
+    cloud = launch("azure")
+    cloud.intercept = lambda *_: (429, "", {"Retry-After": "9" * 18})
+    assert "HTTP 429" in start(env={}).wait_for_problem("metadata-unavailable")["evidence"]
+    assert len(cloud.requests) == 1
+
+
+def swapped(text):
+    return str(uuid.UUID(bytes=uuid.UUID(text).bytes_le))
+
+
+@pytest.mark.parametrize("name, spell, is_same", [
+    ("azure", str, True), ("azure", swapped, True), ("azure", lambda x: swapped(x).upper(), True),
+    ("azure", lambda x: swapped(x)[:-1] + "0", False), ("azure", lambda _: "", False),
+    ("openstack", str.upper, True), ("openstack", swapped, False)])
+def test_without_metadata_the_firmwares_uuid_tells_whose_record_it_is(
+        launch, start, name, spell, is_same):
+    cloud = launch(name)
+    put(start.root, "sys/class/dmi/id/product_uuid", spell(cloud.FACTS["instanceId"]) + "\n")
+    daemon = start(env={})
+    daemon.wait_configured()
+    daemon.stop()
+    shutil.rmtree(start.root / "run")
+    cloud.intercept = lambda *_: (403, "")
+    start(env={}).wait_for_problem("metadata-unavailable")
+    assert (start.root / "run/nodeboot/configured").exists() == is_same
 
 
 @pytest.mark.parametrize("directory", ["nocloud", "nocloud-net"])

@@ -76,15 +76,26 @@ class Azure(FakeServer):
              "region": "westus2", "instanceType": "Standard_D2s_v5", "ipv4": ADDRESS,
              "providerId": "azure://" + RESOURCE.format("my-group")}
     events, recent = (), ()
+    others_per_second = 0  # The limit is the whole VM's, and other agents use some of it.
+    throttled, quiet_until, too_early = 0, 0, 0
+
+    def answer(self, method, path, headers, body):
+        """The limit counts every request, whatever its answer would be."""
+        now = time.monotonic()
+        self.recent = [moment for moment in self.recent if moment > now - 1] + [now]
+        if now < self.quiet_until:
+            self.too_early += 1
+        elif len(self.recent) + self.others_per_second > 5:
+            self.throttled += 1
+            self.quiet_until = now + 1
+        else:
+            return super().answer(method, path, headers, body)
+        return 429, '{"error": "Too many requests"}', {"Retry-After": "1"}
 
     def serve(self, method, path, headers, body):
         url = urlsplit(path)
         if headers.get("Metadata") != "true" or "api-version" not in parse_qs(url.query):
             return 400, '{"error": "Bad request."}'
-        now = time.monotonic()
-        self.recent = [moment for moment in self.recent if moment > now - 1] + [now]
-        if len(self.recent) > 5:
-            return 429, '{"error": "Too many requests"}'
         if url.path == "/metadata/scheduledevents":
             return 200, json.dumps({"DocumentIncarnation": 1, "Events": self.events})
         if url.path != "/metadata/instance":

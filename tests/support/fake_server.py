@@ -58,9 +58,10 @@ class _Handler(BaseHTTPRequestHandler):
         status, reply, *extra = (cloud.change(body) if self.path == "/attributes"
                                  else cloud.answer(self.command, self.path, self.headers, body))
         reply = reply if isinstance(reply, bytes) else reply.encode()
-        headers = {"Content-Length": len(reply), "Content-Type": "application/json"}
+        headers = {"Content-Length": len(reply), "Content-Type": "application/json",
+                   "Date": self.date_time_string()}
         try:
-            self.send_response(status)
+            self.send_response_only(status)
             for name, value in (headers | dict(*extra)).items():
                 self.send_header(name, value)
             self.end_headers()

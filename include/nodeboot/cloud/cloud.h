@@ -53,6 +53,7 @@ typedef struct {
     const char *endpoint_variable; /* setting it also says that this is the cloud */
     const CloudSign *signs;        /* of which one is enough */
     const char *instance_id_path;  /* a file that has the ID without the network */
+    bool may_swap_id_bytes;        /* that file may have the UUID in the other byte order */
 
     /* The user data, and the facts that every boot needs. */
     void (*fetch)(CloudFetch *fetch);
@@ -71,8 +72,8 @@ extern const Cloud cloud_aws;
  * It is NULL for "none", or if there is no sign. False if there is no cloud of that name. */
 bool cloud_identify(const char *name, const char *root, const Cloud **ret_cloud);
 const char *cloud_names(Arena *arena);
-/* NULL if the machine does not tell. */
-const char *cloud_local_instance_id(const Cloud *cloud, Arena *arena, const char *root);
+/* Whether the firmware says that this machine is the instance `id`, which may be NULL. */
+bool cloud_firmware_has_id(const Cloud *cloud, const char *root, const char *id);
 /* The endpoint from the cloud's variable, or else `configured`. */
 const char *cloud_endpoint(const Cloud *cloud, const char *configured);
 

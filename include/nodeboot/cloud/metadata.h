@@ -1,6 +1,6 @@
 /* A client for any cloud's metadata service. Requests run in parallel, are never proxied or
- * redirected, and are retried for a few seconds from when there is a route. A failure goes to the
- * job, so a callback only ever sees success. */
+ * redirected, and are retried for a few seconds from when there is a route. Retry-After is obeyed.
+ * A failure goes to the job, so a callback only ever sees success. */
 #pragma once
 
 #include "nodeboot/cloud/cloud.h"
@@ -14,6 +14,7 @@ typedef struct {
     /* For a service that wants a session: where to PUT for the token, and how to send it. */
     const char *token_path, *token_request_header, *token_header;
     uint64_t timeout_usec; /* 0 for 5 s */
+    uint64_t spacing_usec; /* the least time between two rounds of requests, of any jobs */
 } MetadataService;
 
 typedef struct {

@@ -61,5 +61,7 @@ void http_start(Loop *loop, Arena *arena, const HttpRequest *request, HttpDone *
 const char *http_header(Arena *arena, const HttpReply *reply, const char *name);
 /* Since 1970, or 0 if `date` is NULL or no date as HTTP writes them. */
 uint64_t http_date_usec(const char *date);
+/* How long the reply's Retry-After asks to wait, or 0 if it has none that can be read. */
+uint64_t http_retry_after_usec(Arena *arena, const HttpReply *reply);
 /* The failure, or "HTTP 503". */
 const char *http_describe(Arena *arena, const HttpReply *reply);
