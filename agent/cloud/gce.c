@@ -7,8 +7,14 @@
 
 enum { WAIT_SECONDS = 30 };
 
+/* For an instance with IPv6 alone. */
+static Strings list_ipv6_url(Arena *arena, UNUSED const char *root) {
+    return strings_of(arena, STRINGS("http://[fd20:ce::254]"));
+}
+
 static const MetadataService service = {"/computeMetadata/v1/", "Metadata-Flavor: Google",
-                                        .proof = "Metadata-Flavor"};
+                                        .proof = "Metadata-Flavor",
+                                        .list_other_urls = list_ipv6_url};
 
 enum { USER_DATA, ENCODING, ID, NAME, ZONE, TYPE, PROJECT, IPV4, IPV6 };
 

@@ -3,7 +3,8 @@
 #include "nodeboot/cloud/metadata.h"
 #include "nodeboot/doc/yaml.h"
 
-static const MetadataService service = {"/hetzner/v1/"};
+static const MetadataService service = {"/hetzner/v1/",
+                                        .list_other_urls = metadata_link_local_urls};
 
 static const char *read_instance(CloudFetch *fetch, const MetadataItem *items) {
     const Doc *server = yaml_read(&(Findings){fetch->job.arena},

@@ -33,6 +33,7 @@ struct Metadata {
     const Job *job;
     MetadataService service;
     VECTOR(Address) addresses;
+    const char *root; /* NULL unless the service's other URLs are used */
     CloudSession *session;
     size_t tokens_awaited;
 
@@ -48,7 +49,7 @@ struct Metadata {
 
     /* Of this round. */
     const char *failure;
-    bool is_last_round, failure_is_final, has_reached_service, has_lost_route;
+    bool is_last_round, failure_is_final, has_reply, was_refused, has_lost_route;
 };
 
 static void start_round(void *object);
@@ -69,10 +70,29 @@ static void note_failure(Metadata *metadata, const char *url, const HttpReply *r
     next_turn_usec = MAX(next_turn_usec, now_monotonic_usec() + wait_usec);
     metadata->failure_is_final |=
         reply->status == 400 || reply->status == 403 || wait_usec > QUIET_RETRY_AFTER_USEC;
-    metadata->has_reached_service |= reply->status || reply->fault == FAULT_REFUSED;
+    metadata->has_reply |= reply->status != 0;
+    metadata->was_refused |= reply->fault == FAULT_REFUSED;
     if (url == metadata->addresses.items[0].url)
         metadata->first_address_lacks_network = reply->lacks_network;
     metadata->has_lost_route |= reply->lacks_network;
+}
+
+static void list_other_urls(Metadata *metadata) {
+    Strings urls = metadata->service.list_other_urls(metadata->job->arena, metadata->root);
+    metadata->addresses.count = 1;
+    VECTOR_EACH (url, &urls)
+        VECTOR_PUSH(metadata->job->arena, &metadata->addresses, {metadata, *url});
+}
+
+/* The job only gives up at the first address, so each has had its turn. Links come up and are
+ * renamed during a boot, so they are listed anew each time round. */
+static void try_next_address(Metadata *metadata) {
+    size_t *address = &metadata->session->address;
+    if (*address)
+        metadata->is_last_round = false;
+    else
+        list_other_urls(metadata);
+    *address = (*address + 1) % metadata->addresses.count;
 }
 
 /* Only the first address tells whether the network is there. The others are IPv6, for which many
@@ -84,10 +104,12 @@ static void end_failed_round(Metadata *metadata) {
         *metadata->session->token = '\0';
     }
     if (job_waits_for_network(metadata->job, metadata->first_address_lacks_network &&
-                                                 !metadata->has_reached_service)) {
+                                                 !metadata->has_reply && !metadata->was_refused)) {
         metadata->give_up_usec = now_monotonic_usec() + PATIENCE_USEC;
         metadata->is_last_round = false;
     }
+    if (metadata->root && !metadata->has_reply)
+        try_next_address(metadata);
     metadata->failures++;
     if (metadata->failure_is_final || metadata->is_last_round)
         job_fail(metadata->job, PROBLEM_METADATA_UNAVAILABLE, "%s", metadata->failure);
@@ -184,7 +206,8 @@ static void start_round(void *object) {
     }
     next_turn_usec = now + service->spacing_usec;
     metadata->failure = NULL;
-    metadata->failure_is_final = metadata->has_reached_service = metadata->has_lost_route = false;
+    metadata->failure_is_final = metadata->has_reply = metadata->was_refused =
+        metadata->has_lost_route = false;
     /* A round that began in time is not the last: the network may have gone and come during it. */
     metadata->is_last_round = metadata->failures && now > metadata->give_up_usec;
     if (!metadata->addresses.count) {
@@ -220,13 +243,19 @@ Metadata *metadata_new(const Job *job, const char *endpoint, CloudSession *sessi
             job->arena, &metadata->addresses,
             {metadata, arena_printf(job->arena, "%s%s", strstr(*url, "://") ? "" : "http://",
                                     text_without_suffix(job->arena, *url, "/"))});
-    if (metadata->session->address >= metadata->addresses.count)
-        *metadata->session = (CloudSession){0};
     return metadata;
+}
+
+void metadata_allow_other_urls(Metadata *metadata, const char *root) {
+    metadata->root = root;
+    if (metadata->session->address)
+        list_other_urls(metadata);
 }
 
 void metadata_get(Metadata *metadata, MetadataItem *items, size_t count, Callback *done,
                   void *owner) {
+    if (metadata->session->address >= metadata->addresses.count)
+        *metadata->session = (CloudSession){0};
     metadata->requests.count = 0;
     for (size_t i = 0; i < count; i++)
         VECTOR_PUSH(metadata->job->arena, &metadata->requests, {metadata, &items[i]});

@@ -19,6 +19,14 @@ static Batch *batch_new(Arena *arena, const char *const *paths) {
     return batch;
 }
 
+static Metadata *client_new(const Job *job, const char *endpoint, CloudSession *session,
+                            const MetadataService *service, const char *root) {
+    Metadata *metadata = metadata_new(job, endpoint, session, service, USUAL_ADDRESS);
+    if (!endpoint && service->list_other_urls)
+        metadata_allow_other_urls(metadata, root);
+    return metadata;
+}
+
 static void on_instance(void *object) {
     const Batch *batch = object;
     CloudFetch *fetch = batch->fetch;
@@ -38,7 +46,7 @@ void metadata_fetch(CloudFetch *fetch, const MetadataService *service, const cha
     Batch *batch = batch_new(fetch->job.arena, paths);
     batch->fetch = fetch;
     batch->read_instance = read;
-    metadata_get(metadata_new(&fetch->job, fetch->endpoint, fetch->session, service, USUAL_ADDRESS),
+    metadata_get(client_new(&fetch->job, fetch->endpoint, fetch->session, service, fetch->root),
                  batch->items.items, batch->items.count, on_instance, batch);
 }
 
@@ -54,6 +62,6 @@ void metadata_poll(NoticePoll *poll, const MetadataService *service, const char 
     Batch *batch = batch_new(poll->job.arena, paths);
     batch->poll = poll;
     batch->read_notices = read;
-    metadata_get(metadata_new(&poll->job, poll->endpoint, poll->session, service, USUAL_ADDRESS),
+    metadata_get(client_new(&poll->job, poll->endpoint, poll->session, service, ""),
                  batch->items.items, batch->items.count, on_notices, batch);
 }

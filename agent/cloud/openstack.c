@@ -3,7 +3,8 @@
 #include "nodeboot/cloud/metadata.h"
 #include "nodeboot/doc/json.h"
 
-static const MetadataService service = {"/openstack/latest/", .timeout_usec = 10 * USEC_PER_SEC};
+static const MetadataService service = {"/openstack/latest/", .timeout_usec = 10 * USEC_PER_SEC,
+                                        .list_other_urls = metadata_link_local_urls};
 
 static const char *read_instance(CloudFetch *fetch, const MetadataItem *items) {
     const Doc *server = json_parse(fetch->job.arena, items[1].value);

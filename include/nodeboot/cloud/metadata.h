@@ -15,6 +15,9 @@ typedef struct {
     const char *token_path, *token_request_header, *token_header;
     uint64_t timeout_usec; /* 0 for 5 s */
     uint64_t spacing_usec; /* the least time between two rounds of requests, of any jobs */
+    /* For a service with no token: where else to ask, in turn, if the usual address gives no reply.
+     * An endpoint turns this off. */
+    Strings (*list_other_urls)(Arena *arena, const char *root);
 } MetadataService;
 
 typedef struct {
@@ -30,11 +33,16 @@ typedef struct Metadata Metadata;
  * first to answer is used. */
 Metadata *metadata_new(const Job *job, const char *endpoint, CloudSession *session,
                        const MetadataService *service, const char *const *addresses);
+/* Makes use of the service's other URLs. `root` is that of the files that describe the machine. */
+void metadata_allow_other_urls(Metadata *metadata, const char *root);
 /* Fills in every item, and then calls `done`. One batch at a time. */
 void metadata_get(Metadata *metadata, MetadataItem *items, size_t count, Callback *done,
                   void *owner);
 /* The item's first line, or NULL if it is absent or empty. */
 const char *metadata_line(Arena *arena, const MetadataItem *item);
+
+/* fe80::a9fe:a9fe, on each link where it can only be the cloud's. */
+Strings metadata_link_local_urls(Arena *arena, const char *root);
 
 /* For a Cloud's two functions, where one batch at the usual address is enough. A reader gets an
  * item for each path. The first sets the facts and the user data, and returns NULL or what is
