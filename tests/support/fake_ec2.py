@@ -6,6 +6,7 @@ takes attributes of FakeEc2 from DIR/instance.json.
 
 import base64
 import json
+import re
 import secrets
 import sys
 import threading
@@ -64,6 +65,7 @@ class FakeEc2(FakeServer):
         return [request for request in self.requests if "/" not in request]
 
     def answer(self, method, path, headers, body):
+        path = re.sub(r"^/\d{4}-\d\d-\d\d/", "/latest/", path)  # cloud-init names a version.
         if path.startswith("/latest/"):
             self.requests.append(f"{method} {path}")
             return self.intercept(method, path) or self._metadata(method, path, headers)
@@ -95,7 +97,7 @@ class FakeEc2(FakeServer):
             return 200, token
         if headers.get("X-aws-ec2-metadata-token") not in self.tokens:
             return 401, ""
-        value = {
+        values = {
             "user-data": self.data,
             "dynamic/instance-identity/document": json.dumps({
                 "accountId": "111122223333", "availabilityZone": f"{REGION}a", "region": REGION,
@@ -104,7 +106,9 @@ class FakeEc2(FakeServer):
             "meta-data/iam/security-credentials/node-role": json.dumps(self.credentials),
             **{f"meta-data/{name}": value
                for name, value in (self.items | self.more_items).items()},
-        }.get(path.removeprefix("/latest/"))
+        }
+        name = path.removeprefix("/latest/")
+        value = values[name] if name in values else _list_directory(values, name)
         return (404, "<h1>404 - Not Found</h1>") if value is None else (200, value)
 
     def _review_token(self, review):
@@ -156,6 +160,14 @@ class FakeEc2(FakeServer):
             <defaultNetworkCardIndex>1</defaultNetworkCardIndex>
             <ipv4AddressesPerInterface>11</ipv4AddressesPerInterface>
             </networkInfo></item></instanceTypeSet></DescribeInstanceTypesResponse>"""
+
+
+def _list_directory(values, name):
+    """As IMDS does it: a name on each line, with a slash after each directory. None if empty."""
+    directory = name.rstrip("/") + "/"
+    below = {re.match("[^/]*/?", path.removeprefix(directory))[0]
+             for path, value in values.items() if path.startswith(directory) and value is not None}
+    return "\n".join(sorted(below - {""})) or None
 
 
 def _error(service, status, code):

@@ -39,9 +39,9 @@ def _archive(files, command, names):
                  "manifest.json": json.dumps(manifest).encode()})
 
 
-def archive(*more_names):
-    """Its command sleeps, so it also serves as the pause image."""
-    return _archive({"bin/busybox": Path("/usr/bin/busybox").read_bytes(),
+def archive(*more_names, salt=""):
+    """Its command sleeps, so it also serves as the pause image. `salt` makes its layer differ."""
+    return _archive({"bin/busybox": Path("/usr/bin/busybox").read_bytes(), "salt": salt.encode(),
                      **{f"bin/{name}": "busybox" for name in ("sh", "cp", "sleep")}},
                     {"Cmd": ["sleep", "2147483647"]}, [NAME, *more_names])
 

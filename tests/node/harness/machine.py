@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 from tests.node.harness.cgroups import Cgroups
+from tests.node.harness.questions import Questions
 from tests.node.harness.rootfs import Rootfs
 from tests.support.build import BUILD, IS_COUNTED, PROJECT
 from tests.support.waiting import until
@@ -39,7 +40,7 @@ def obstacle():
     return None
 
 
-class Machine:
+class Machine(Questions):
     """Fill `disk` and `programs`, then boot(). Leaving the `with` block removes everything."""
 
     def __init__(self):
@@ -160,13 +161,3 @@ class Machine:
         if check and result.returncode:
             raise RuntimeError(f"{command}: {result.returncode}\n{result.stdout}{result.stderr}")
         return result
-
-    def out(self, *command, **options):
-        return self.run(*command, **options).stdout.strip()
-
-    def show(self, unit, name):
-        return self.out("systemctl", "show", "--value", f"--property={name}", unit)
-
-    def journal(self, *units):
-        self.run("journalctl", "--sync")
-        return self.out("journalctl", "--output=short-monotonic", *(f"--unit={u}" for u in units))

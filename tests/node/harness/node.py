@@ -1,14 +1,14 @@
 """A machine with nodeboot installed and enabled, a fake EC2, and a real cluster to join."""
 
 import json
-import os
 import re
 import resource
 import shutil
 from pathlib import Path
 
 from tests.node.harness import container_image, control_plane, kubernetes, machine
-from tests.support import examples, manual, packages
+from tests.node.harness.cluster import Cluster
+from tests.support import manual, packages
 from tests.support.build import IS_SANITIZED, PROJECT
 from tests.support.waiting import until
 
@@ -40,33 +40,12 @@ def obstacle():
     return machine.obstacle() or kubernetes.obstacle()
 
 
-class Node(machine.Machine):
-    SOCKET = "/run/nodeboot/status.sock"
-
-    def prepare(self, user_data, metadata_address="169.254.169.254", cluster=True, cloud="aws",
-                **instance):
-        """`instance` sets attributes of the fake EC2."""
-        self.authority = control_plane.install(self, cluster)
-        shutil.copytree(PROJECT / "tests/support", self.disk.path("/harness/tests/support"))
-        if cloud == "aws":
-            self.add_helper("fake-ec2", "fake_ec2", "/harness/cloud", metadata_address,
-                            is_early=True)
-        elif cloud:
-            self.add_helper("fake-cloud", "fake_clouds", "/harness/cloud", cloud, is_early=True)
-        self.set_instance(**instance)
-        self.set_user_data(user_data)
+class Node(Cluster):
+    def prepare(self, user_data, **options):
+        super().prepare(user_data, **options)
         self._install_image()
         # A container has no DMI to be recognised by.
-        self.disk.put("/etc/nodeboot/nodeboot.yaml", f"cloud: {cloud or 'auto'}\n")
-
-    def set_instance(self, **instance):
-        """Takes effect when the fake EC2 next starts."""
-        self.disk.put("/harness/cloud/instance.json", json.dumps(instance))
-        self.disk.put("/harness/cloud/meta-data",
-                      f"instance-id: {instance.get('instance_id', 'i-first')}\n")
-
-    def change_instance(self, **instance):
-        self.run("curl", "-sf", "--json", json.dumps(instance), "http://127.0.0.1:8000/attributes")
+        self.disk.put("/etc/nodeboot/nodeboot.yaml", f"cloud: {self.cloud or 'auto'}\n")
 
     def _install_package(self):
         # The host's database, so that dpkg checks the package's dependencies against its /usr.
@@ -106,10 +85,6 @@ class Node(machine.Machine):
                       "RemainAfterExit=yes\n")
         self.disk.enable("import-pause.service", "containerd.service", "/etc/systemd/system")
 
-    def set_user_data(self, text):
-        self.disk.put("/harness/cloud/user-data",
-                      examples.fill(text, control_plane.ENDPOINT, self.authority.base64))
-
     def start_after_the_cluster(self):
         """The cluster starts with the machine, and a real one is there already."""
         self.disk.put("/etc/systemd/system/kubelet.service.d/cluster.conf",
@@ -121,9 +96,6 @@ class Node(machine.Machine):
         signs = r"Sanitizer|\.[ch]:[\d:]+ runtime error|nodeboot: .*Assertion|nodeboot.*SEGV"
         found = re.search(rf"({signs})(.*\n){{,40}}", self.journal() + "\n")
         assert not found, found[0]
-
-    def ask(self, path):
-        return json.loads(self.out("curl", "-s", "--unix-socket", self.SOCKET, f"http://n{path}"))
 
     def wait_ready(self):
         self.run("nodeboot", "wait", "--timeout", "2m")
@@ -137,26 +109,6 @@ class Node(machine.Machine):
         self.wait_ready()
         until("the node is Ready, with no problem", is_well)
 
-    def problems_logged(self):
-        """Every problem since the boot, from the journal's fields."""
-        lines = self.out("journalctl", "--output=json",
-                         "MESSAGE_ID=5b0d3a7e91c84f62a4e1d7c09f3b6e28").splitlines()
-        return [{"label": f"{entry['NODEBOOT_CODE']}/{entry['NODEBOOT_CAUSE']}".rstrip("/"),
-                 "evidence": entry["NODEBOOT_EVIDENCE"],
-                 "time": int(entry["_SOURCE_REALTIME_TIMESTAMP"]) / 1e6}
-                for entry in map(json.loads, lines)]
-
-    def wait_for_problem(self, code):
-        def find():
-            return [p for p in self.ask("/v1/status")["problems"] if p["code"] == code]
-        return until(f"nodeboot reports {code}", find)[0]
-
-    def get(self, *what):
-        return json.loads(self.out("kubectl", "get", *what, "--output=json"))
-
-    def api_calls(self):
-        return json.loads(self.out("curl", "-sf", "http://127.0.0.1:8000/api-calls"))
-
     def configz(self, node_name):
         """kubelet's effective config. It only serves that once its certificate is approved."""
         def ask():
@@ -167,29 +119,3 @@ class Node(machine.Machine):
 
     def let_nodes_delete_themselves(self):
         self.run("sh", "-ec", manual.example("leave"))
-
-    def start_pod(self, node_name, command, image):
-        """Returns its name. Its /host is the directory of that name in /var/lib."""
-        name = f"pod-{os.urandom(4).hex()}"
-        directory = {"path": f"/var/lib/{name}", "type": "DirectoryOrCreate"}
-        self.run("kubectl", "create", "--validate=false", "--filename=-", stdin=json.dumps({
-            "apiVersion": "v1", "kind": "Pod", "metadata": {"name": name},
-            "spec": {"nodeName": node_name, "restartPolicy": "Never",
-                     "tolerations": [{"operator": "Exists"}],
-                     "volumes": [{"name": "host", "hostPath": directory}],
-                     "containers": [{"name": "main", "image": image, "command": command,
-                                     "volumeMounts": [{"name": "host", "mountPath": "/host"}]}]}}))
-        return name
-
-    def run_in_pod(self, node_name, command, image=container_image.NAME):
-        """What the command leaves in /dev/termination-log."""
-        name = self.start_pod(node_name, command, image)
-
-        def ended():
-            statuses = self.get("pod", name)["status"].get("containerStatuses", [])
-            return statuses and statuses[0]["state"].get("terminated")
-        return until("the pod has ended", ended)["message"]
-
-    def read_in_pod(self, node_name, path, image=container_image.NAME):
-        """The content of a file, as a new pod on the node sees it."""
-        return self.run_in_pod(node_name, ["cp", path, "/dev/termination-log"], image)
