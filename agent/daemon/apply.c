@@ -12,6 +12,10 @@
 #include "nodeboot/base/log.h"
 #include "nodeboot/disk/disk.h"
 
+/* nodeboot-interfaces.service writes this, but release 0.1's record lists it as the daemon's. If an
+ * upgrade removed it, Amazon's network manager would take the CNI's next interface for its own. */
+#define PATH_NETWORK_MARKER "/run/nodeadm/init"
+
 /* One run's way from the old record to the new one. */
 typedef struct {
     Arena *arena;
@@ -209,7 +213,8 @@ int apply_config(Config *config, const Record *unsaved, Applied *ret_applied, Er
     VECTOR_EACH (file, &plan->files.files)
         add_file(&change, *file);
     for (size_t i = 0; old && i < old->files.count; i++) {
-        if (!record_find(record, old->files.items[i].path))
+        const char *path = old->files.items[i].path;
+        if (!record_find(record, path) && !text_equal(path, PATH_NETWORK_MARKER))
             add_removal(&change, &old->files.items[i]);
     }
     record->pending = applied.actions | (old ? old->pending : 0);

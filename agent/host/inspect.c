@@ -163,6 +163,7 @@ static const struct {
     {"nodeboot.socket", check_unit, "nodeboot.socket", true, REINSTALL},
     {"nodeboot-host.service", check_unit, "nodeboot-host.service", true, REINSTALL},
     {"nodeboot-scripts.service", check_unit, "nodeboot-scripts.service", true, REINSTALL},
+    {"nodeboot-interfaces.service", check_unit, "nodeboot-interfaces.service", true, REINSTALL},
     {"nodeboot-leave.service", check_unit, "nodeboot-leave.service", false, REINSTALL},
     {"nodeboot-power-off.service", check_unit, "nodeboot-power-off.service", false, REINSTALL},
     {"kubelet is not masked", check_unmasked, "kubelet.service", true, UNMASK},

@@ -60,11 +60,8 @@ FileSet render_node(const Spec *spec, bool may_start) {
     render_machine(&renderer);
     render_dns_cache(&renderer);
     render_given_files(&renderer);
-    if (may_start) {
-        /* Amazon's image leaves network interfaces to the CNI once this exists. */
-        render_add(&renderer, "/run/nodeadm/init", "", MODE_PUBLIC, 0);
+    if (may_start)
         render_add(&renderer, PATH_CONFIGURED, "", MODE_PUBLIC, 0);
-    }
     render_modes(&renderer);
     render_check_paths(&renderer);
     return renderer.set;

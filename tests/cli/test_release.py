@@ -80,7 +80,7 @@ def test_the_record_of_release_0_1_0_opens_whole(start, cloud, metadata_is_up):
     record = json.loads(text)
     inputs = {item["name"]: base64.b64decode(item["base64"]) for item in record["inputs"]}
     cloud.user_data, cloud.is_off = inputs["user-data"], not metadata_is_up
-    files = {f"/{RECORD}": text.encode(),
+    files = {f"/{RECORD}": text.encode(), "/run/nodeadm/init": b"",
              "/sys/class/dmi/id/board_asset_tag": cloud.instance_id.encode(),
              **{name: data for name, data in inputs.items() if name.startswith("/etc/nodeboot/")}}
     for path, data in files.items():
@@ -95,3 +95,4 @@ def test_the_record_of_release_0_1_0_opens_whole(start, cloud, metadata_is_up):
     environment = daemon.read("etc/eks/kubelet/environment")
     assert "team=search" in environment and environment.endswith("# edited by a script\n")
     assert json.loads(daemon.read(RECORD))["inputs"] == record["inputs"]
+    assert (start.root / "run/nodeadm/init").exists()
