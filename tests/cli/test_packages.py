@@ -71,6 +71,7 @@ def test_switching_over_and_back(nodeboot, tmp_path):
     for path, text in AL2023.items():
         (root / path).parent.mkdir(parents=True, exist_ok=True)
         (root / path).write_text(text)
+        (root / path).chmod(0o755)
     output("cmake", "--install", BUILD, "--prefix", root / "usr")
     before = files_in(root)
     shown = nodeboot("doctor", "--image", "--root", root).out
@@ -79,8 +80,9 @@ def test_switching_over_and_back(nodeboot, tmp_path):
     for _ in range(2):
         output(root / "usr/sbin/nodeboot-switch", "on", "--root", root)
     after = files_in(root)
-    assert after["etc/systemd/system/nodeadm-run.service"] == "/dev/null"
-    assert after["etc/systemd/system/nodeadm-config.service"] == "/dev/null"
+    for unit in ("nodeadm-config.service", "nodeadm-run.service"):
+        assert b"nodeboot internal await" in after[f"etc/systemd/system/{unit}"][0]
+        assert after[f"etc/systemd/system/multi-user.target.wants/{unit}"].endswith(unit)
     assert after["etc/systemd/system/multi-user.target.wants/nodeboot.service"] == (
         "/usr/lib/systemd/system/nodeboot.service")
     for kept in ("usr/bin/nodeadm-internal", "etc/systemd/system/nodeadm-boot-hook.service"):

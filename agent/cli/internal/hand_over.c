@@ -1,57 +1,45 @@
+/* A script's call of bootstrap.sh or nodeadm, on its way to the daemon. */
+
 #include "../client.h"
+#include "../systemd_question.h"
 #include "internal.h"
-#include "nodeboot/base/log.h"
-#include "nodeboot/base/problem.h"
-#include "nodeboot/disk/disk.h"
 #include "nodeboot/doc/json.h"
 #include "nodeboot/load/sources.h"
-#include "nodeboot/net/loop.h"
 
 #define PATIENCE_USEC (600 * USEC_PER_SEC)
 
-/* kubelet is ordered after this stage, so a call from within it cannot wait for kubelet. */
-static bool is_in_early_cloud_init(Arena *arena) {
-    const char *groups = disk_read_text(arena, "", "/proc/self/cgroup");
-    return groups &&
-           (strstr(groups, "/cloud-init.service") || strstr(groups, "/cloud-init-network.service"));
+/* kubelet is ordered after cloud-init's network stage, so a boothook's call cannot wait for
+ * kubelet. The caller's cgroup does not tell the stage: from 24.3 on, cloud-init runs all stages in
+ * cloud-init-main.service, and a stage's unit only has a job for as long as the stage lasts. */
+static bool cloud_init_holds_kubelet(void) {
+    static const char *const stages[] = {"cloud-init.service", "cloud-init-network.service"};
+    SCOPED_ARENA Arena *arena = arena_new();
+    UnitState states[COUNT_OF(stages)];
+    Loop *loop;
+    Error ignored; /* Without systemd there are no stages. */
+    return loop_new(arena, &loop, &ignored) >= 0 &&
+           ask_for_units(loop, stages, COUNT_OF(stages), states, &ignored) >= 0 &&
+           (states[0].has_job || states[1].has_job);
 }
 
-static bool has_lasting_problem(const Doc *status) {
-    static const ProblemCode passing[] = {PROBLEM_METADATA_UNAVAILABLE, PROBLEM_AWS_UNAVAILABLE,
-                                          PROBLEM_SCRIPT_FAILED, PROBLEM_HOST_INCOMPLETE};
-    DOC_EACH (problem, doc_get(status, "problems")) {
-        bool may_pass = false;
-        ARRAY_EACH (code, passing)
-            may_pass |= text_equal(doc_text_at(problem->value, "code"), problem_kind(*code)->code);
-        if (!may_pass)
-            return true;
-    }
-    return false;
+static bool is_up_to_date(const Doc *status) {
+    return doc_bool(doc_get(status, "upToDate"), false);
+}
+
+static bool has_started(const Doc *status) {
+    return is_up_to_date(status) && !text_equal(doc_text_at(status, "phase"), "starting");
 }
 
 ExitStatus internal_hand_over(const Invocation *invocation, const Inputs *inputs) {
     Arena *arena = invocation->arena;
     uint64_t deadline_usec = now_monotonic_usec() + PATIENCE_USEC;
-    bool is_early = is_in_early_cloud_init(arena);
     Error error;
 
     /* The answer comes once the daemon has loaded the call. */
-    const Doc *status = client_post(invocation, "/v1/call",
-                                    json_write(arena, inputs_to_doc(arena, inputs), JSON_ONE_LINE),
-                                    PATIENCE_USEC, &error);
-    for (; status;
-         status = client_next_status(invocation, arena, doc_int(doc_get(status, "revision"), -1),
-                                     CLIENT_TIMEOUT_USEC, &error)) {
-        bool has_started = doc_bool(doc_get(status, "upToDate"), false) &&
-                           (is_early || !text_equal(doc_text_at(status, "phase"), "starting"));
-        if (!has_started && !has_lasting_problem(status) && now_monotonic_usec() < deadline_usec)
-            continue;
-
-        status_print_findings(arena, stderr, status);
-        log_info("%s", doc_text_at(status, "summary"));
-        if (!has_started)
-            status_print_problems(arena, stderr, status);
-        return has_started ? EXIT_GOOD : EXIT_REFUSED;
-    }
-    return fail_cannot(error.message);
+    if (!client_post(invocation, "/v1/call",
+                     json_write(arena, inputs_to_doc(arena, inputs), JSON_ONE_LINE), PATIENCE_USEC,
+                     &error))
+        return fail_cannot(error.message);
+    return internal_await_status(
+        invocation, cloud_init_holds_kubelet() ? is_up_to_date : has_started, deadline_usec, true);
 }

@@ -6,6 +6,7 @@ static const struct {
     const char *name;
     ExitStatus (*run)(const Invocation *invocation);
 } roles[] = {
+    {"await", internal_await},
     {"bootstrap", internal_bootstrap},
     {"ecr-credential-provider", internal_ecr_credential_provider},
     {"ecr-login", internal_ecr_login},

@@ -5,6 +5,7 @@
 #include "../command.h"
 #include "nodeboot/plan/plan.h"
 
+ExitStatus internal_await(const Invocation *invocation);
 ExitStatus internal_bootstrap(const Invocation *invocation);
 ExitStatus internal_ecr_credential_provider(const Invocation *invocation);
 ExitStatus internal_ecr_login(const Invocation *invocation);
@@ -15,3 +16,9 @@ ExitStatus internal_nodeadm(const Invocation *invocation);
 /* Hands a script's inputs to the daemon. Returns when kubelet has started, or fails with why not.
  */
 ExitStatus internal_hand_over(const Invocation *invocation, const Inputs *inputs);
+
+/* Waits until the status passes the test. Fails with why not if it shows a problem that will not
+ * pass by itself, or at the deadline. A script's call also gets the findings. */
+typedef bool StatusTest(const Doc *status);
+ExitStatus internal_await_status(const Invocation *invocation, StatusTest *is_reached,
+                                 uint64_t deadline_usec, bool is_for_call);
