@@ -62,6 +62,10 @@ static const ProblemKind kinds[PROBLEM_COUNT] = {
     [PROBLEM_HOST_INCOMPLETE] = {LINK_HOST, "host-incomplete", NULL,
                                  "see 'journalctl -u nodeboot-host'; add what is missing to the "
                                  "image, or remove the setting"},
+    [PROBLEM_MOUNT_MISSING] =
+        {LINK_HOST, "host-incomplete", "mount-missing",
+         "see 'journalctl -u UNIT'. A stopped instance gets blank disks: use localStorage in the "
+         "user data, which sets them up on every boot, or disable the unit"},
     [PROBLEM_SYSTEMD_FAILED] = {LINK_HOST, "systemd-failed", NULL,
                                 "check that the unit is installed and not masked"},
     [PROBLEM_FILE_CONTESTED] = {LINK_HOST, "file-contested", NULL,

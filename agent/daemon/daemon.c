@@ -67,6 +67,7 @@ static NodeState take_reports(Daemon *daemon) {
         const NodeState *before = &daemon->state;
         state.scripts = before->scripts;
         state.supervisor.host_problem = before->supervisor.host_problem;
+        state.supervisor.mount_problem = before->supervisor.mount_problem;
         state.supervisor.resolver_problem = before->supervisor.resolver_problem;
         state.supervisor.systemd_problem = before->supervisor.systemd_problem;
         state.monitor.verdict = before->monitor.verdict;

@@ -48,6 +48,7 @@ NodeProblems node_state_problems(const NodeState *state) {
         &state->load.record_problem,
         &state->load.kernel_problem,
         &state->supervisor.host_problem,
+        &state->supervisor.mount_problem,
         &state->supervisor.resolver_problem,
         &state->supervisor.systemd_problem,
         &state->files.write_problem,

@@ -26,7 +26,7 @@ typedef struct {
 } NodeState;
 
 /* Each part's problems, earliest link of the chain first. */
-enum { PROBLEM_SLOT_COUNT = 15 };
+enum { PROBLEM_SLOT_COUNT = 16 };
 typedef struct {
     const ProblemSlot *slots[PROBLEM_SLOT_COUNT];
 } NodeProblems;

@@ -61,7 +61,7 @@ static void fail(Supervisor *supervisor, SupervisorCall call, int result, const 
     handle(supervisor, (SupervisorEvent){EVENT_FAILED});
 }
 
-/* Both come from the units' states alone, so they outlast a restart of the daemon. While a unit is
+/* These come from the units' states alone, so they outlast a restart of the daemon. While a unit is
  * on its way to another result, the last one holds. */
 static void derive_problems(Supervisor *supervisor) {
     SCOPED_ARENA Arena *arena = arena_new();
@@ -69,6 +69,9 @@ static void derive_problems(Supervisor *supervisor) {
     const UnitState *host = &report->units[UNIT_HOST], *resolved = &report->units[UNIT_RESOLVED];
     if (unit_is_down(host))
         problem_slot_set(&report->host_problem, host_tasks_problem(arena, host));
+    /* Until kubelet is queued, the host tasks may still make these mounts. */
+    if (report->state.has_queued)
+        problem_slot_set(&report->mount_problem, mount_units_problem(arena, report->units));
     if (!supervisor->needs_resolved || unit_is_running(resolved))
         problem_slot_set(&report->resolver_problem, NULL);
     else if (unit_is_down(resolved))
@@ -135,6 +138,10 @@ static void connect_now(void *object) {
 static void on_reply(void *object, int result, const Error *error) {
     Supervisor *supervisor = object;
     SupervisorCall call = supervisor->report.state.call;
+    /* A unit that systemd had to load for its job sends no change until the job runs. That may be
+     * long after, and the old state would say that containerd has been stopped. */
+    if (call == CALL_QUEUE_CONTAINERD)
+        unit_watch_refresh(supervisor->watch, UNIT_CONTAINERD);
     if (result == -ETIMEDOUT)
         fail(supervisor, CALL_CONNECT, result, error);
     else if (call == CALL_RESTART_RESOLVED) /* If there is no such unit, its state shows that. */
@@ -222,8 +229,10 @@ static void handle(Supervisor *supervisor, SupervisorEvent event) {
     supervisor->report.state = next.state;
     if (next.call != CALL_NONE || next.state.step == SUPERVISOR_IDLE)
         make_call(supervisor, next.call);
-    if (next.state.step == SUPERVISOR_IDLE)
+    if (next.state.step == SUPERVISOR_IDLE) {
         problem_slot_set(&supervisor->report.systemd_problem, NULL);
+        derive_problems(supervisor);
+    }
     supervisor->changed(supervisor->owner);
 }
 

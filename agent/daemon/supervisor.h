@@ -11,7 +11,7 @@ typedef struct {
     UnitState units[UNIT_COUNT]; /* not known while there is no connection */
     bool machine_is_stopping;
     unsigned restarts[PROGRAM_COUNT]; /* that we asked for */
-    ProblemSlot host_problem, resolver_problem, systemd_problem;
+    ProblemSlot host_problem, mount_problem, resolver_problem, systemd_problem;
 } SupervisorReport;
 
 typedef struct {

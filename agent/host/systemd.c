@@ -112,6 +112,10 @@ int systemd_watch(Systemd *systemd, SystemdChanged *changed, SystemdLost *lost, 
         result = sd_bus_match_signal(systemd->bus, NULL, NULL, unit_path(arena, unit_names[unit]),
                                      PROPERTIES, "PropertiesChanged", on_changed,
                                      &systemd->watched[unit]);
+        /* No signal says that a unit has been disabled, but a daemon-reload follows that. */
+        if (result >= 0 && text_ends_with(unit_names[unit], ".mount"))
+            result = sd_bus_match_signal(systemd->bus, NULL, NULL, MANAGER_PATH, MANAGER,
+                                         "Reloading", on_changed, &systemd->watched[unit]);
     }
     return result < 0 ? error_set(error, result, "cannot watch systemd's units") : 0;
 }
@@ -203,6 +207,13 @@ static int read_text(sd_bus_message *reply, char *field, size_t size) {
     return result;
 }
 
+static int read_is(sd_bus_message *reply, const char *wanted, bool *ret_is) {
+    char text[24] = "";
+    int result = read_text(reply, text, sizeof(text));
+    *ret_is = text_equal(text, wanted);
+    return result;
+}
+
 static int read_id(sd_bus_message *reply, char field[SD_ID128_STRING_MAX]) {
     const void *bytes = NULL;
     size_t size = 0;
@@ -236,6 +247,8 @@ static int read_property(sd_bus_message *reply, const char *name, UnitState *sta
         return sd_bus_message_read(reply, "v", "u", &state->restarts);
     if (strcmp(name, "InvocationID") == 0)
         return read_id(reply, state->invocation);
+    if (strcmp(name, "UnitFileState") == 0)
+        return read_is(reply, "enabled", &state->is_enabled);
     if (strcmp(name, "Job") != 0)
         return sd_bus_message_skip(reply, "v");
 
@@ -268,10 +281,7 @@ void systemd_read_unit(SystemdBatch *batch, const char *unit, UnitState *ret_sta
 }
 
 static int read_is_stopping(const Call *call, sd_bus_message *reply) {
-    char state[24] = "";
-    int result = read_text(reply, state, sizeof(state));
-    *(bool *)call->result = text_equal(state, "stopping");
-    return result;
+    return read_is(reply, "stopping", call->result);
 }
 
 void systemd_read_is_stopping(SystemdBatch *batch, bool *ret_is_stopping) {

@@ -1,15 +1,21 @@
 #include "nodeboot/host/units.h"
 
-#include "nodeboot/base/limits.h"
 #include "nodeboot/disk/disk.h"
 
 /* nodeboot-host.service says with this that the node can do without what failed. */
 enum { EXIT_INCOMPLETE = 2 };
 
 const char *const unit_names[UNIT_COUNT] = {
-    [UNIT_CONTAINERD] = "containerd.service",    [UNIT_KUBELET] = "kubelet.service",
-    [UNIT_HOST] = "nodeboot-host.service",       [UNIT_CLOUD_FINAL] = "cloud-final.service",
-    [UNIT_SCRIPTS] = "nodeboot-scripts.service", [UNIT_RESOLVED] = "systemd-resolved.service",
+    [UNIT_CONTAINERD] = "containerd.service",
+    [UNIT_KUBELET] = "kubelet.service",
+    [UNIT_HOST] = "nodeboot-host.service",
+    [UNIT_CLOUD_FINAL] = "cloud-final.service",
+    [UNIT_CLOUD_MAIN] = "cloud-init-main.service",
+    [UNIT_SCRIPTS] = "nodeboot-scripts.service",
+    [UNIT_RESOLVED] = "systemd-resolved.service",
+    [UNIT_KUBELET_MOUNT] = "var-lib-kubelet.mount",
+    [UNIT_CONTAINERD_MOUNT] = "var-lib-containerd.mount",
+    [UNIT_POD_LOGS_MOUNT] = "var-log-pods.mount",
 };
 
 const char *const program_names[PROGRAM_COUNT] = {
@@ -28,12 +34,12 @@ bool unit_is_down(const UnitState *state) {
            (text_in(state->active, STRINGS("failed", "inactive")) && !state->has_job);
 }
 
-static bool has_failed(const UnitState *state) {
+bool unit_has_failed(const UnitState *state) {
     return text_equal(state->active, "failed");
 }
 
 const Problem *host_tasks_problem(Arena *arena, const UnitState *state) {
-    if (!has_failed(state))
+    if (!unit_has_failed(state))
         return NULL;
     const char *text = disk_read_text(arena, "", "/run/nodeboot/host-failure");
     Strings failures = text_split(arena, text ? text : "", "\n");
@@ -44,51 +50,18 @@ const Problem *host_tasks_problem(Arena *arena, const UnitState *state) {
                                       : "nodeboot-host.service failed");
 }
 
-static ScriptProgress progress_of(const UnitState *state, bool has_begun) {
-    if (!unit_is_known(state))
-        return SCRIPTS_UNKNOWN;
-    if (state->has_job || !text_in(state->active, STRINGS("active", "failed", "inactive")))
-        return SCRIPTS_RUNNING;
-    /* A unit is also inactive after it has been stopped, or its failure has been reset. */
-    bool has_run =
-        !text_equal(state->active, "inactive") || state->started_monotonic_usec || has_begun;
-    return has_run ? SCRIPTS_ENDED : SCRIPTS_NOT_STARTED;
-}
-
-ScriptProgress scripts_progress(const UnitState units[UNIT_COUNT], bool cloud_final_began) {
-    ScriptProgress progress = progress_of(&units[UNIT_CLOUD_FINAL], cloud_final_began);
-    return progress == SCRIPTS_NOT_STARTED ? progress_of(&units[UNIT_SCRIPTS], false) : progress;
-}
-
-bool scripts_have_failed(const UnitState units[UNIT_COUNT]) {
-    return has_failed(&units[UNIT_CLOUD_FINAL]) || has_failed(&units[UNIT_SCRIPTS]);
-}
-
-/* cloud-init exits 1 for any failure. Only its log has the script's own status. */
-static const char *read_cloud_init_failure(Arena *arena) {
-    static const char marker[] = "Command: ['/var/lib/cloud/";
-    Bytes log = {0};
-    Error ignored;
-    if (disk_read(arena, "", "/var/log/cloud-init.log", LIMIT_EXPANDED_BYTES, &log, &ignored) < 0)
-        return NULL;
-
-    const char *last = NULL;
-    for (const char *at = log.data; (at = strstr(at, marker)); at++)
-        last = at + strlen("Command: ['");
-    const char *code = last ? strstr(last, "\nExit code: ") : NULL;
-    if (!code)
-        return NULL;
-    code += strlen("\nExit code: ");
-    if (!strspn(code, TEXT_DIGITS))
-        return NULL;
-    return arena_printf(arena, "the script %.*s exited with status %.*s", (int)strcspn(last, "'\n"),
-                        last, (int)strspn(code, TEXT_DIGITS), code);
-}
-
-const char *scripts_describe_failure(Arena *arena, const UnitState units[UNIT_COUNT]) {
-    Unit unit = has_failed(&units[UNIT_CLOUD_FINAL]) ? UNIT_CLOUD_FINAL : UNIT_SCRIPTS;
-    const char *detail = unit == UNIT_CLOUD_FINAL ? read_cloud_init_failure(arena) : NULL;
-    return detail ? detail
-                  : arena_printf(arena, "%s, which runs the scripts, exited with status %d",
-                                 unit_names[unit], units[unit].exit_status);
+/* Amazon's setup-local-disks enables these units, on top of one that names its array by UUID. After
+ * a stop and start that array is gone. They then stay inactive rather than fail. */
+const Problem *mount_units_problem(Arena *arena, const UnitState units[UNIT_COUNT]) {
+    static const Unit mounts[] = {UNIT_KUBELET_MOUNT, UNIT_CONTAINERD_MOUNT, UNIT_POD_LOGS_MOUNT};
+    Strings missing = {0};
+    ARRAY_EACH (mount, mounts) {
+        const UnitState *state = &units[*mount];
+        if (unit_is_down(state) && (state->is_enabled || unit_has_failed(state)))
+            VECTOR_PUSH(arena, &missing, unit_names[*mount]);
+    }
+    return missing.count ? problem_new(arena, PROBLEM_MOUNT_MISSING,
+                                       "not mounted, so the node writes to the disk below: %s",
+                                       strings_join(arena, &missing, ", "))
+                         : NULL;
 }

@@ -9,8 +9,12 @@ typedef enum {
     UNIT_KUBELET,
     UNIT_HOST,
     UNIT_CLOUD_FINAL,
+    UNIT_CLOUD_MAIN,
     UNIT_SCRIPTS,
     UNIT_RESOLVED,
+    UNIT_KUBELET_MOUNT,
+    UNIT_CONTAINERD_MOUNT,
+    UNIT_POD_LOGS_MOUNT,
     UNIT_COUNT,
 } Unit;
 #define PROGRAM_COUNT (UNIT_KUBELET + 1)
@@ -25,7 +29,7 @@ typedef struct {
     uint32_t pid;
     int32_t exit_status;
     uint32_t restarts; /* by systemd, since it was last started on request */
-    bool has_job;
+    bool has_job, is_enabled;
     char invocation[33]; /* names this run in the journal */
 } UnitState;
 
@@ -33,9 +37,13 @@ bool unit_is_known(const UnitState *state);
 /* A known unit that is neither is starting or stopping. */
 bool unit_is_running(const UnitState *state);
 bool unit_is_down(const UnitState *state);
+bool unit_has_failed(const UnitState *state);
 
 /* Why the last run of nodeboot-host.service failed, or NULL if it did not. */
 const Problem *host_tasks_problem(Arena *arena, const UnitState *state);
+
+/* Names the mount units for the node's directories that should be mounted and are not. Or NULL. */
+const Problem *mount_units_problem(Arena *arena, const UnitState units[UNIT_COUNT]);
 
 /* cloud-init runs the user data's scripts if its last stage is part of this boot. Otherwise
  * nodeboot-scripts.service has to be started. */
