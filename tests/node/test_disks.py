@@ -1,4 +1,4 @@
-"""Local disks, on loop devices. RAID over several disks needs md, and is not tested."""
+"""Local disks and volumes, on loop devices. RAID over several disks is in tests/vm."""
 
 import shutil
 import subprocess
@@ -8,6 +8,7 @@ import pytest
 from tests.node.harness import cloud_init
 from tests.support import examples
 from tests.support.fake_ec2 import NODE_NAME
+from tests.support.waiting import until
 
 USER_DATA = examples.template("nodeadm") + b"""\
   instance:
@@ -70,8 +71,50 @@ def test_local_disks(boot, disks):
 
         def local_disks(*args):
             return node.run("nodeboot-helper", "local-disks", *args, check=False)
-        attach(node, second, third)
+        attach(node, first, second, third)
         assert "takes 4 disks" in local_disks("RAID10", "/mnt/ten").stderr
         assert local_disks("Mount", "/mnt/each").returncode == 0
-        assert [source_of(node, f"/mnt/each/{n}") for n in (1, 2)] == sorted([second, third])
+        assert [source_of(node, f"/mnt/each/{n}") for n in (1, 2, 3)] == [second, third, ""]
+        attach(node, second, third)
         assert "not made part of an array" in local_disks("RAID0", "/mnt/zero").stderr
+
+
+def test_a_directory_moves_from_under_a_starting_containerd_but_not_from_under_pods(boot, disks):
+    local, volume, shared = disks
+
+    def customize(node):
+        node.devices += disks
+        node.disk.put("/etc/harness-boot", f"mkdir -p /dev/disk/by-id; ln -s {local} {BY_ID}0\n")
+
+    with boot(examples.template("nodeadm"), customize) as node:
+        node.wait_ready()
+        node.run("sh", "-ec", "mkdir -p /var/lib/kubelet/a /data; echo kept >/data/file; "
+                              "mount -t tmpfs volume /var/lib/kubelet/a")
+        pid = node.show("kubelet", "MainPID")
+        node.set_user_data(USER_DATA)
+        node.run("nodeboot", "reload", check=False)
+        assert "mounted below" in node.wait_for_problem("host-failed")["evidence"]
+        assert node.show("kubelet", "MainPID") == pid and not node.out("ls", "/mnt/k8s-disks/0")
+
+        node.disk.put("/etc/systemd/system/containerd.service.d/slow.conf",
+                      "[Service]\nExecStartPost=sh -c '! mkdir /run/slow || sleep infinity'\n")
+        node.run("sh", "-ec", "systemctl daemon-reload; systemctl --no-block restart containerd")
+        until("containerd is starting", lambda: "slow" in node.out("ls", "/run").split())
+        node.set_user_data(USER_DATA + f"""\
+    storage:
+      volumes: [{{device: {volume}, mountTarget: /data, fsType: ext4}},
+                {{device: {shared}, mountTargets: [/srv/a, /srv/b]}}]
+""".encode())
+        node.run("umount", "/var/lib/kubelet/a")
+        node.run("nodeboot", "reload", check=False)
+        node.wait_well()
+        assert node.database_is_on("/mnt/k8s-disks/0")
+        assert [source_of(node, path) for path in ("/data", "/srv/a", "/srv/b")] == [
+            volume, f"{shared}[/srv/a]", f"{shared}[/srv/b]"]
+
+        node.run("sh", "-c", "echo newer >>/data/file")
+        node.reboot()
+        node.wait_well()
+        assert node.out("cat", "/data/file") == "kept\nnewer"
+        assert "is in use" in node.run("nodeboot-helper", "mount-volumes",
+                                       stdin=f"{local} xfs /b\n", check=False).stderr
