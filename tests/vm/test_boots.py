@@ -1,0 +1,121 @@
+"""Whole machines, from power-on to a pod. trixie has containerd 1.7, and sid has containerd 2."""
+
+import re
+
+import pytest
+
+from tests.node.test_scripts import CALL, NODE_CONFIG, assert_no_cycle, mime, script
+from tests.support import examples
+from tests.support.waiting import until
+from tests.vm.harness.cloud import MIRROR, NODE_NAME
+from tests.vm.harness.image import POWER_CUT_LIBRARY
+from tests.vm.harness.virtual_machine import DATA_VOLUME
+
+on_both_suites = pytest.mark.parametrize("suite", ["trixie", "sid"])
+SETTINGS = f"application/node.eks.aws\n\n{NODE_CONFIG}"
+BOOTHOOK = f"text/cloud-boothook\n\n#!/bin/sh\n{CALL}\necho $? >/run/call-status\n"
+WITHOUT_CLOUD_INIT = "cloud-init=disabled"
+
+
+def assert_healthy(machine):
+    machine.wait_ready()
+    assert machine.read_in_pod("/sys/fs/cgroup/memory.max") == "max\n"  # A file of cgroup v2.
+    assert machine.problems_logged() == []
+    assert not re.search("NOT READY|FAILED|DEPEND", machine.console())
+    assert machine.out("systemctl", "list-units", "--failed", "--no-legend") == ""
+    assert machine.show("nodeadm-run", "ActiveState") == "active"
+
+
+def pull_through_the_mirror(machine, name):
+    """The image's own registry does not exist."""
+    machine.cloud.push_to_mirror(name)
+    assert machine.read_in_pod("/etc/hostname", image=f"registry.example/{name}:test")
+
+
+@on_both_suites
+def test_a_call_from_a_boothook(launch, suite):
+    """.ci/run has this boot on trixie."""
+    machine = launch(suite, mime(BOOTHOOK).encode())
+    machine.boot()
+    assert_healthy(machine)
+    assert machine.out("cat", "/run/call-status") == "0"
+    assert_no_cycle(machine)
+
+
+@on_both_suites
+def test_a_script_that_fails(launch, suite):
+    machine = launch(suite, mime(SETTINGS, script("exit 7")).encode())
+    machine.boot()
+    machine.wait_for_login()
+    assert "exited with status 7" in machine.wait_for_problem("script-failed")["evidence"]
+    machine.run("nodeboot", "wait")
+    machine.run("systemctl", "reset-failed")
+    until("the problem has cleared", lambda: not machine.ask("/v1/status")["problems"])
+
+
+def test_dhcp_that_is_15_seconds_late(launch, cloud):
+    machine = launch("trixie", examples.template("nodeadm"))
+    cloud.run("systemctl", "stop", "dhcp")
+    machine.boot("systemd.wants=late.service", {"late.service": (
+        "[Unit]\nDefaultDependencies=no\n[Service]\nStandardOutput=file:/dev/console\n"
+        "ExecStart=sh -c 'until ip link show up | grep -q ether; do sleep 1; done; "
+        "sleep 15; echo 15 s without an address'\n")})
+    machine.wait_for_console("15 s without an address")
+    cloud.run("systemctl", "start", "dhcp")
+    assert_healthy(machine)
+
+
+def test_bottlerocket_without_cloud_init(launch):
+    machine = launch("sid", examples.template("bottlerocket") + f"""
+[settings.kernel.hugepages]
+static.2Mi.count = "16"
+transparent.enabled = "never"
+[[settings.container-registry.mirrors]]
+registry = "registry.example"
+endpoint = ["{MIRROR}"]
+""".encode())
+    machine.boot(WITHOUT_CLOUD_INIT)
+    assert_healthy(machine)
+    pull_through_the_mirror(machine, "bottlerocket")
+    assert machine.cloud.get("node", NODE_NAME)["status"]["capacity"]["hugepages-2Mi"] == "32Mi"
+    assert "[never]" in machine.out("cat", "/sys/kernel/mm/transparent_hugepage/enabled")
+
+
+def test_containerd_2_on_a_volume_pulls_through_a_mirror_with_layers_kept_or_not(launch, cloud):
+    def user_data(discards):
+        return mime(f"""{SETTINGS}
+  instance: {{storage: {{volumes: [{{device: /dev/xvdb, mountTarget: /var/lib/containerd}}]}}}}
+  containerd:
+    config: |
+      [plugins."io.containerd.cri.v1.images"]
+      discard_unpacked_layers = {discards}
+""", script(f"""mkdir -p /etc/containerd/certs.d/registry.example
+echo '[host."{MIRROR}"]' >/etc/containerd/certs.d/registry.example/hosts.toml
+""")).encode()
+
+    machine = launch("sid", user_data("false"), DATA_VOLUME)
+    machine.boot()
+    assert_healthy(machine)
+    assert machine.out("findmnt", "-no", "FSTYPE", "/var/lib/containerd") == "xfs"
+    assert machine.database_is_on("/var/lib/containerd")
+    pull_through_the_mirror(machine, "kept")
+
+    cloud.set_user_data(user_data("true"))
+    machine.run("nodeboot", "reload")
+    machine.run("nodeboot", "wait")
+    assert "discard_unpacked_layers = true" in machine.out("cat", "/etc/containerd/config.toml")
+    pull_through_the_mirror(machine, "discarded")
+
+
+def test_a_power_cut_while_the_files_are_written(launch):
+    machine = launch("trixie", examples.template("nodeadm"))
+    machine.boot(WITHOUT_CLOUD_INIT, {
+        "nodeboot.service.d": f"[Service]\nEnvironment=LD_PRELOAD={POWER_CUT_LIBRARY}\n"})
+    machine.wait_for_console("cut the power")
+    find = "find /etc /var/lib -name '*.nodeboot-new'"
+    machine.boot(WITHOUT_CLOUD_INIT, {
+        "nodeboot.service.d": f'[Service]\nExecStartPre=sh -c "{find} >/run/left-behind"\n'})
+    assert_healthy(machine)
+    left_behind = machine.out("cat", "/run/left-behind")
+    assert "kubelet/" in left_behind and "config.toml" not in left_behind
+    assert machine.out("sh", "-c", find) == ""
