@@ -24,6 +24,7 @@ MAC = "02:00:00:00:00:0a"
 ECR_PASSWORD = "ecr-passw0rd"
 SERVICES = {"DescribeCluster": "eks", "GetAuthorizationToken": "ecr",
             "SignalResource": "cloudformation"}
+TOKEN_TTL = "X-aws-ec2-metadata-token-ttl-seconds"
 XMLNS = 'xmlns="http://ec2.amazonaws.com/doc/2016-11-15/"'
 
 
@@ -91,10 +92,10 @@ class FakeEc2(FakeServer):
         if self.is_off:
             return 403, ""
         if (method, path) == ("PUT", "/latest/api/token"):
-            if not 1 <= int(headers.get("X-aws-ec2-metadata-token-ttl-seconds", 0)) <= 21600:
+            if not 1 <= int(headers.get(TOKEN_TTL, 0)) <= 21600:
                 return 400, ""
             self.tokens.add(token := secrets.token_urlsafe())
-            return 200, token
+            return 200, token, {TOKEN_TTL: headers[TOKEN_TTL]}
         if headers.get("X-aws-ec2-metadata-token") not in self.tokens:
             return 401, ""
         values = {
