@@ -202,6 +202,7 @@ runcmd:
 def test_a_script_that_does_not_get_there_is_a_problem(boot, text, code, evidence):
     with boot(mime(script(text)).encode(), cluster=False) as node:
         assert evidence in node.wait_for_problem(code)["evidence"]
+        until("nodeadm-run has failed", lambda: node.show("nodeadm-run", "ActiveState") == "failed")
         if code == "user-data-invalid":
             wait_for_scripts(node, "nodeboot-scripts")
             assert node.show("nodeboot-scripts", "ExecMainStatus") == "1"

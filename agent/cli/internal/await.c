@@ -9,14 +9,23 @@
 #include "nodeboot/base/problem.h"
 #include "nodeboot/net/loop.h"
 
+bool status_is_up_to_date(const Doc *status) {
+    return doc_bool(doc_get(status, "upToDate"), false);
+}
+
+static bool is_kind(const Doc *problem, ProblemCode code) {
+    return text_equal(doc_text_at(problem, "code"), problem_kind(code)->code);
+}
+
+/* A script that has failed only stops the node if that leaves it without settings. */
 static bool has_lasting_problem(const Doc *status) {
     static const ProblemCode passing[] = {PROBLEM_METADATA_UNAVAILABLE, PROBLEM_AWS_UNAVAILABLE,
-                                          PROBLEM_SCRIPT_FAILED, PROBLEM_SCRIPT_SLOW,
-                                          PROBLEM_HOST_INCOMPLETE};
+                                          PROBLEM_SCRIPT_SLOW, PROBLEM_HOST_INCOMPLETE};
     DOC_EACH (problem, doc_get(status, "problems")) {
-        bool may_pass = false;
+        bool may_pass =
+            is_kind(problem->value, PROBLEM_SCRIPT_FAILED) && status_is_up_to_date(status);
         ARRAY_EACH (code, passing)
-            may_pass |= text_equal(doc_text_at(problem->value, "code"), problem_kind(*code)->code);
+            may_pass |= is_kind(problem->value, *code);
         if (!may_pass)
             return true;
     }
@@ -33,7 +42,7 @@ static bool has_step(const Doc *status, const char *name) {
 
 /* A node that has worked goes on with its last good inputs, whatever is wrong with the new ones. */
 static bool has_fallen_back(const Doc *status) {
-    return has_step(status, "configured") && !doc_bool(doc_get(status, "upToDate"), false);
+    return has_step(status, "configured") && !status_is_up_to_date(status);
 }
 
 static ExitStatus conclude(Arena *arena, const Doc *status, bool is_reached, bool is_for_call) {
@@ -67,7 +76,7 @@ ExitStatus internal_await_status(const Invocation *invocation, StatusTest *is_re
 
 /* Files that wait for a script's call count too, since that script may come after the unit. */
 static bool has_files(const Doc *status) {
-    return has_step(status, "configured") || doc_bool(doc_get(status, "upToDate"), false);
+    return has_step(status, "configured") || status_is_up_to_date(status);
 }
 
 static bool has_kubelet(const Doc *status) {

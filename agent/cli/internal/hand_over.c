@@ -22,12 +22,8 @@ static bool cloud_init_holds_kubelet(void) {
            (states[0].has_job || states[1].has_job);
 }
 
-static bool is_up_to_date(const Doc *status) {
-    return doc_bool(doc_get(status, "upToDate"), false);
-}
-
 static bool has_started(const Doc *status) {
-    return is_up_to_date(status) && !text_equal(doc_text_at(status, "phase"), "starting");
+    return status_is_up_to_date(status) && !text_equal(doc_text_at(status, "phase"), "starting");
 }
 
 ExitStatus internal_hand_over(const Invocation *invocation, const Inputs *inputs) {
@@ -40,6 +36,7 @@ ExitStatus internal_hand_over(const Invocation *invocation, const Inputs *inputs
                      json_write(arena, inputs_to_doc(arena, inputs), JSON_ONE_LINE), PATIENCE_USEC,
                      &error))
         return fail_cannot(error.message);
-    return internal_await_status(
-        invocation, cloud_init_holds_kubelet() ? is_up_to_date : has_started, deadline_usec, true);
+    return internal_await_status(invocation,
+                                 cloud_init_holds_kubelet() ? status_is_up_to_date : has_started,
+                                 deadline_usec, true);
 }

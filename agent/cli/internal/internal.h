@@ -17,8 +17,10 @@ ExitStatus internal_nodeadm(const Invocation *invocation);
  */
 ExitStatus internal_hand_over(const Invocation *invocation, const Inputs *inputs);
 
+typedef bool StatusTest(const Doc *status);
+StatusTest status_is_up_to_date;
+
 /* Waits until the status passes the test. Fails with why not if it shows a problem that will not
  * pass by itself, or at the deadline. A script's call also gets the findings. */
-typedef bool StatusTest(const Doc *status);
 ExitStatus internal_await_status(const Invocation *invocation, StatusTest *is_reached,
                                  uint64_t deadline_usec, bool is_for_call);
