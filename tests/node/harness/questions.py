@@ -39,5 +39,5 @@ class Questions:
     def database_is_on(self, path):
         """Whether the file that containerd has open is on the same device as `path`."""
         descriptor = self.out("find", f"/proc/{self.show('containerd', 'MainPID')}/fd",
-                              "-lname", "*/meta.db")
+                              "-lname", "*/meta.db", check=False)  # Others close meanwhile.
         return len(set(self.out("stat", "-L", "--format=%d", descriptor, path).split())) == 1
