@@ -17,13 +17,15 @@ static bool is_kind(const Doc *problem, ProblemCode code) {
     return text_equal(doc_text_at(problem, "code"), problem_kind(code)->code);
 }
 
-/* A script that has failed only stops the node if that leaves it without settings. */
-static bool has_lasting_problem(const Doc *status) {
+/* A script that has failed only stops the node if that leaves it without settings. A program may be
+ * "stuck" behind a long boothook, which a unit can sit out. A script's call may be the cause. */
+static bool has_lasting_problem(const Doc *status, bool is_for_call) {
     static const ProblemCode passing[] = {PROBLEM_METADATA_UNAVAILABLE, PROBLEM_AWS_UNAVAILABLE,
                                           PROBLEM_SCRIPT_SLOW, PROBLEM_HOST_INCOMPLETE};
     DOC_EACH (problem, doc_get(status, "problems")) {
         bool may_pass =
             is_kind(problem->value, PROBLEM_SCRIPT_FAILED) && status_is_up_to_date(status);
+        may_pass |= !is_for_call && text_equal(doc_text_at(problem->value, "cause"), "stuck");
         ARRAY_EACH (code, passing)
             may_pass |= is_kind(problem->value, *code);
         if (!may_pass)
@@ -63,7 +65,8 @@ ExitStatus internal_await_status(const Invocation *invocation, StatusTest *is_re
         const Doc *status =
             client_next_status(invocation, arena, revision, CLIENT_TIMEOUT_USEC, &error);
         bool is_late = now_monotonic_usec() > deadline_usec;
-        bool is_hopeless = has_lasting_problem(status) && (is_for_call || !has_fallen_back(status));
+        bool is_hopeless =
+            has_lasting_problem(status, is_for_call) && (is_for_call || !has_fallen_back(status));
         if (status && (is_reached(status) || is_hopeless || is_late))
             return conclude(arena, status, is_reached(status), is_for_call);
         if (is_late)
