@@ -79,7 +79,9 @@ def doctor(nodeboot, image):
 
 
 def nodeadm(unit, changes):
-    return {f"{ETC}/nodeadm-{unit}.service": THEIRS} | changes
+    """Amazon's unit in the place of ours, and not enabled."""
+    return {f"{ETC}/nodeadm-{unit}.service": THEIRS,
+            f"{ETC}/multi-user.target.wants/nodeadm-{unit}.service": None} | changes
 
 
 ERRORS = [
@@ -169,7 +171,7 @@ HARMLESS = {
         f"{LIB}/nodeadm-run.service": THEIRS,
         f"{ETC}/nodeadm-run.service": "[Service]\nExecStart=nodeboot internal wait",
         f"{ETC}/a.target.wants/nodeadm-run.service": link(f"/{LIB}/nodeadm-run.service")},
-    "nodeadm disabled": nodeadm("config", {
+    "nodeadm disabled": nodeadm("config", {}) | nodeadm("run", {
         f"{ETC}/nodeadm-run.service": f"[Unit]\nRequires=nodeadm-config.service\n{THEIRS}",
         f"{ETC}/agent.service": "After=nodeadm-run.service\n#Wants=nodeadm-run.service"}),
     "a masked link": nodeadm("run", {f"{LIB}/a.target.wants/nodeadm-run.service": link("../x"),

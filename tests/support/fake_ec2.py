@@ -104,7 +104,8 @@ class FakeEc2(FakeServer):
                 "accountId": "111122223333", "availabilityZone": f"{REGION}a", "region": REGION,
                 "instanceId": self.instance_id, "instanceType": self.instance_type,
                 "billingProducts": None}),
-            "meta-data/iam/security-credentials/node-role": json.dumps(self.credentials),
+            "meta-data/iam/security-credentials/node-role":
+                self.items.get("iam/security-credentials/") and json.dumps(self.credentials),
             **{f"meta-data/{name}": value
                for name, value in (self.items | self.more_items).items()},
         }
