@@ -1,0 +1,21 @@
+/* The text tools that boot scripts use, as functions from known text to known text. Each has a
+ * closed list of forms, for which it gives exactly what the real program gives. */
+#pragma once
+
+#include "nodeboot/base/text.h"
+
+typedef struct {
+    Arena *arena;
+    Strings words; /* the program's name with no directory, then its arguments */
+    /* The text of a file, or of standard input if `path` is NULL. NULL if it is not known. */
+    const char *(*read)(void *owner, const char *path);
+    void *owner;
+
+    /* The results. Standard error is always empty: a run that would complain is not in the list. */
+    const char *output;
+    const char *edited_path; /* with `sed -i`, the output replaces this file and is not printed */
+    int status;
+} ToolRun;
+
+/* False if the run is outside the list, an input is not known, or the budget is spent. */
+bool tool_run(ToolRun *run);
