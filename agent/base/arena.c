@@ -5,11 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { BLOCK_BYTES = 8000, ARENA_STEPS = 20, FORMAT_STEPS = 10 };
+
 /* AddressSanitizer only sees an overrun if each object has a block of its own. */
 #ifdef NODEBOOT_SANITIZE
 static const size_t block_bytes = 0;
 #else
-static const size_t block_bytes = 8000;
+static const size_t block_bytes = BLOCK_BYTES;
 #endif
 
 typedef struct Block {
@@ -28,7 +30,12 @@ struct Arena {
     char *spare;
     size_t spare_bytes;
     Deferred *deferred;
+    size_t charged_bytes;
+    Arena *first_child, *next_sibling;
+    Arena **link; /* the pointer to this arena in its parent's list */
 };
+
+static Arena *adopter;
 
 void *must_allocate(void *pointer) {
     if (!pointer) {
@@ -38,13 +45,39 @@ void *must_allocate(void *pointer) {
     return pointer;
 }
 
+Arena *arena_new_child(Arena *parent) {
+    /* Even a small arena takes a block. */
+    cost_steps(ARENA_STEPS);
+    cost_take_memory(BLOCK_BYTES);
+    Arena *arena = must_allocate(calloc(1, sizeof(Arena)));
+    arena->charged_bytes = BLOCK_BYTES;
+    if (parent) {
+        arena->link = &parent->first_child;
+        arena->next_sibling = parent->first_child;
+        if (arena->next_sibling)
+            arena->next_sibling->link = &arena->next_sibling;
+        parent->first_child = arena;
+    }
+    return arena;
+}
+
 Arena *arena_new(void) {
-    return must_allocate(calloc(1, sizeof(Arena)));
+    return arena_new_child(adopter);
+}
+
+void arena_adopt_new(Arena *parent) {
+    adopter = parent;
 }
 
 Arena *arena_free(Arena *arena) {
     if (!arena)
         return NULL;
+    if (arena->link)
+        *arena->link = arena->next_sibling;
+    if (arena->next_sibling)
+        arena->next_sibling->link = arena->link;
+    while (arena->first_child)
+        arena_free(arena->first_child);
     for (Deferred *deferred = arena->deferred; deferred; deferred = deferred->next)
         deferred->release(deferred->object);
     while (arena->blocks) {
@@ -52,6 +85,7 @@ Arena *arena_free(Arena *arena) {
         arena->blocks = block->next;
         free(block);
     }
+    cost_return_memory(arena->charged_bytes);
     free(arena);
     return NULL;
 }
@@ -68,20 +102,24 @@ static char *add_block(Arena *arena, size_t size) {
 }
 
 void *arena_alloc(Arena *arena, size_t size) {
+    size_t padded = (size / alignof(max_align_t) + 1) * alignof(max_align_t);
+    cost_take_memory(padded);
+    arena->charged_bytes += padded;
+    cost_bytes(size);
     if (size >= block_bytes / 4)
         return add_block(arena, size);
 
-    size = (size / alignof(max_align_t) + 1) * alignof(max_align_t);
-    if (size > arena->spare_bytes) {
+    if (padded > arena->spare_bytes) {
         arena->spare = add_block(arena, block_bytes);
         arena->spare_bytes = block_bytes;
     }
-    arena->spare_bytes -= size;
+    arena->spare_bytes -= padded;
     return arena->spare + arena->spare_bytes;
 }
 
 void arena_defer(Arena *arena, void (*release)(void *object), void *object) {
-    Deferred *deferred = ARENA_NEW(arena, Deferred);
+    /* Not from the arena: a budget could stop the work there, and the object would be lost. */
+    Deferred *deferred = (Deferred *)add_block(arena, sizeof(Deferred));
     *deferred = (Deferred){arena->deferred, release, object};
     arena->deferred = deferred;
 }
@@ -98,11 +136,18 @@ char *arena_strdup(Arena *arena, const char *text) {
 }
 
 char *arena_vprintf(Arena *arena, const char *format, va_list args) {
-    char *formatted;
-    if (vasprintf(&formatted, format, args) < 0)
-        formatted = NULL;
-    char *text = arena_strdup(arena, must_allocate(formatted));
-    free(formatted);
+    char small[256];
+    va_list again;
+    cost_steps(FORMAT_STEPS);
+    va_copy(again, args);
+    int size = vsnprintf(small, sizeof(small), format, again);
+    va_end(again);
+    must_allocate(size < 0 ? NULL : small);
+    if ((size_t)size < sizeof(small))
+        return arena_copy(arena, small, (size_t)size);
+
+    char *text = arena_alloc(arena, (size_t)size + 1);
+    vsnprintf(text, (size_t)size + 1, format, args);
     return text;
 }
 

@@ -2,14 +2,19 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 
+/* The C library's searches and comparisons take this many bytes in the time of one of ours. */
+enum { FAST_BYTES = 8 };
+
 Bytes bytes_of(const char *text) {
-    return (Bytes){text, strlen(text)};
+    size_t size = strlen(text);
+    cost_bytes(size / FAST_BYTES);
+    return (Bytes){text, size};
 }
 
 bool bytes_equal(Bytes a, Bytes b) {
+    cost_bytes(a.size == b.size ? a.size / FAST_BYTES : 0);
     return a.size == b.size && (!a.size || memcmp(a.data, b.data, a.size) == 0);
 }
 
@@ -23,10 +28,12 @@ Bytes bytes_from(Bytes bytes, size_t offset) {
 }
 
 Bytes bytes_trim(Bytes bytes) {
+    size_t size = bytes.size;
     while (bytes.size && isspace((unsigned char)bytes.data[0]))
         bytes = bytes_from(bytes, 1);
     while (bytes.size && isspace((unsigned char)bytes.data[bytes.size - 1]))
         bytes.size--;
+    cost_bytes(size - bytes.size);
     return bytes;
 }
 
@@ -35,6 +42,7 @@ bool bytes_take_line(Bytes *rest, Bytes *ret_line) {
         return false;
     const char *end = memchr(rest->data, '\n', rest->size);
     Bytes line = {rest->data, end ? (size_t)(end - rest->data) : rest->size};
+    cost_bytes(line.size / FAST_BYTES);
     *rest = bytes_from(*rest, line.size + (end ? 1 : 0));
     if (line.size && line.data[line.size - 1] == '\r')
         line.size--;
@@ -51,6 +59,7 @@ size_t bytes_utf8_prefix(Bytes bytes) {
     const unsigned char *data = (const unsigned char *)bytes.data;
     size_t at = 0;
 
+    cost_bytes(bytes.size);
     while (at < bytes.size) {
         if (data[at] < 0x80) {
             at++;
@@ -73,21 +82,25 @@ size_t bytes_utf8_prefix(Bytes bytes) {
 }
 
 bool text_equal(const char *a, const char *b) {
-    return a && b ? strcmp(a, b) == 0 : a == b;
+    if (!a || !b)
+        return a == b;
+    return *a == *b && bytes_equal(bytes_of(a), bytes_of(b));
 }
 
 const char *text_after(const char *text, const char *prefix) {
-    size_t size = strlen(prefix);
+    size_t size = bytes_of(prefix).size;
     return strncmp(text, prefix, size) == 0 ? text + size : NULL;
 }
 
 bool text_ends_with(const char *text, const char *suffix) {
-    size_t size = strlen(text), suffix_size = strlen(suffix);
+    size_t size = bytes_of(text).size, suffix_size = strlen(suffix);
     return size >= suffix_size && strcmp(text + size - suffix_size, suffix) == 0;
 }
 
 bool text_made_of(const char *text, const char *characters) {
-    return *text && !text[strspn(text, characters)];
+    size_t size = strspn(text, characters);
+    cost_bytes(size + strlen(characters));
+    return size && !text[size];
 }
 
 bool text_is_plain(const char *text) {
@@ -142,14 +155,15 @@ const char *text_replace(Arena *arena, const char *text, const char *from, const
 }
 
 const char *text_base_name(const char *path) {
-    const char *slash = strrchr(path, '/');
+    const char *slash = memrchr(path, '/', bytes_of(path).size);
     return slash ? slash + 1 : path;
 }
 
 const char *text_cut(Arena *arena, const char *text, char separator, const char **ret_head) {
-    const char *found = strchr(text, separator);
-    *ret_head = found ? arena_copy(arena, text, (size_t)(found - text)) : text;
-    return found ? found + 1 : NULL;
+    size_t size = (size_t)(strchrnul(text, separator) - text);
+    cost_bytes(size / FAST_BYTES);
+    *ret_head = text[size] ? arena_copy(arena, text, size) : text;
+    return text[size] ? text + size + 1 : NULL;
 }
 
 Strings text_split(Arena *arena, const char *text, const char *separators) {
@@ -192,8 +206,10 @@ Strings strings_of(Arena *arena, const char *const *items) {
 
 const char *strings_join(Arena *arena, const Strings *strings, const char *separator) {
     Buffer out = {arena};
-    VECTOR_EACH (item, strings)
-        buffer_printf(&out, "%s%s", item == strings->items ? "" : separator, *item);
+    VECTOR_EACH (item, strings) {
+        buffer_add(&out, item == strings->items ? "" : separator);
+        buffer_add(&out, *item);
+    }
     return buffer_text(&out);
 }
 
@@ -207,6 +223,7 @@ void strings_sort(Strings *strings) {
 }
 
 void buffer_add_bytes(Buffer *buffer, Bytes bytes) {
+    cost_bytes(bytes.size / FAST_BYTES);
     if (!bytes.size)
         return;
     if (!buffer->data || buffer->size + bytes.size >= buffer->capacity) {
@@ -228,14 +245,12 @@ void buffer_add_char(Buffer *buffer, char character) {
 }
 
 void buffer_printf(Buffer *buffer, const char *format, ...) {
+    SCOPED_ARENA Arena *scratch = arena_new();
     va_list args;
-    char *text;
     va_start(args, format);
-    if (vasprintf(&text, format, args) < 0)
-        text = NULL;
+    const char *text = arena_vprintf(scratch, format, args);
     va_end(args);
-    buffer_add(buffer, must_allocate(text));
-    free(text);
+    buffer_add(buffer, text);
 }
 
 const char *buffer_text(const Buffer *buffer) {

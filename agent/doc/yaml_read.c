@@ -87,7 +87,8 @@ static Doc *read_alias(Reader *reader, unsigned depth) {
     const Doc *target = doc_get(reader->anchors, name);
     if (!target) {
         findings_error(reader->findings, event_origin(reader),
-                       "no anchor '&%s' is defined before this alias", name);
+                       "no anchor is defined before this alias");
+        findings_help(reader->findings, "put a value that starts with '*' in quotes");
         return NULL;
     }
     return copy_within_limits(reader, target, 0, depth) ? doc_copy(reader->arena, target) : NULL;
@@ -227,15 +228,21 @@ static Doc *read_stream(Reader *reader) {
     return doc;
 }
 
+static void release_parser(void *object) {
+    Reader *reader = object;
+    yaml_event_delete(&reader->event);
+    yaml_parser_delete(&reader->parser);
+}
+
 Doc *yaml_read(Findings *findings, const Source *source) {
-    Reader reader = {findings, findings->arena, source, .anchors = doc_new_map(findings->arena)};
-    must_allocate(yaml_parser_initialize(&reader.parser) ? &reader : NULL);
-    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)source->text.data,
+    SCOPED_ARENA Arena *scratch = arena_new();
+    Reader *reader = ARENA_NEW(scratch, Reader);
+    *reader = (Reader){findings, findings->arena, source, .anchors = doc_new_map(scratch)};
+    must_allocate(yaml_parser_initialize(&reader->parser) ? reader : NULL);
+    arena_defer(scratch, release_parser, reader);
+    yaml_parser_set_input_string(&reader->parser, (const unsigned char *)source->text.data,
                                  source->text.size);
-    Doc *doc = read_stream(&reader);
-    yaml_event_delete(&reader.event);
-    yaml_parser_delete(&reader.parser);
-    return doc;
+    return read_stream(reader);
 }
 
 Doc *yaml_built_in(Arena *arena, const char *name, const char *text) {

@@ -2,12 +2,14 @@
 
 #include <stdlib.h>
 
+#include "nodeboot/base/budget.h"
 #include "nodeboot/dialect/call.h"
 #include "nodeboot/doc/json.h"
 
 static void read_input(Reading *reading, const Input *input, AgentSettings *settings) {
     if (input->kind == INPUT_DELIVERED)
         return;
+    budget_at((Origin){&(Source){input->name}});
     if (input->kind == INPUT_CALL) {
         call_read(reading, json_parse(reading->arena, input->data));
         return;
@@ -132,19 +134,33 @@ static void await_file(Plan *plan, const Doc *path) {
         findings_help(&plan->findings, "to render, put it in that place below --root");
 }
 
-Plan *plan_make(Arena *arena, const Inputs *inputs, const Facts *facts, Purpose purpose,
-                ScriptState scripts) {
-    Plan *plan = ARENA_NEW(arena, Plan);
-    plan->findings.arena = arena;
-    plan->spec = (Spec){arena, &plan->findings, facts, &plan->needs, purpose};
+/* Once the layers are merged, the cost belongs to no one line. */
+static void blame_user_data(const Inputs *inputs) {
+    VECTOR_EACH (input, inputs) {
+        if (input->kind == INPUT_USER_DATA)
+            budget_at((Origin){&(Source){input->name}});
+    }
+}
 
-    Reading reading = {arena,
-                       &plan->findings,
-                       facts,
-                       &plan->needs,
-                       scripts != SCRIPTS_ARE_READ,
-                       purpose == PURPOSE_BOOT};
+typedef struct {
+    Plan *plan;
+    const Inputs *inputs;
+    ScriptState scripts;
+} Planning;
+
+static void fill_plan(void *context) {
+    const Planning *planning = context;
+    Plan *plan = planning->plan;
+    const Inputs *inputs = planning->inputs;
+    const Facts *facts = plan->spec.facts;
+    Purpose purpose = plan->spec.purpose;
+    ScriptState scripts = planning->scripts;
+
+    Reading reading = {
+        plan->spec.arena,       &plan->findings, facts, &plan->needs, scripts != SCRIPTS_ARE_READ,
+        purpose == PURPOSE_BOOT};
     read_inputs(&reading, inputs);
+    blame_user_data(inputs);
     if (reading.awaited_file)
         await_file(plan, reading.awaited_file);
     plan->has_foreign_commands = reading.has_foreign_commands;
@@ -162,18 +178,45 @@ Plan *plan_make(Arena *arena, const Inputs *inputs, const Facts *facts, Purpose 
     }
     render_if_complete(plan);
     sort_findings(&plan->findings);
+}
+
+Plan *plan_new(Arena *arena, const Facts *facts, Purpose purpose) {
+    Plan *plan = ARENA_NEW(arena, Plan);
+    plan->findings.arena = arena;
+    plan->spec = (Spec){arena, &plan->findings, facts, &plan->needs, purpose};
     return plan;
 }
 
-bool plan_agent_settings(Arena *arena, const Inputs *inputs, AgentSettings *ret_settings) {
-    AgentSettings settings = {0};
-    Reading reading = {arena, &(Findings){arena}};
-    VECTOR_EACH (input, inputs) {
+Plan *plan_make(Arena *arena, const Inputs *inputs, const Facts *facts, Purpose purpose,
+                ScriptState scripts) {
+    Arena *own = arena_new_child(arena);
+    Plan *plan = plan_new(own, facts, purpose), *refusal = plan_new(arena, facts, purpose);
+    if (budget_run(&refusal->findings, fill_plan, &(Planning){plan, inputs, scripts}))
+        return plan;
+    arena_free(own);
+    return refusal;
+}
+
+typedef struct {
+    Reading reading;
+    const Inputs *inputs;
+    AgentSettings settings;
+} SettingsReading;
+
+static void read_agent_settings(void *context) {
+    SettingsReading *work = context;
+    VECTOR_EACH (input, work->inputs) {
         if (input->kind == INPUT_AGENT_SETTINGS)
-            read_input(&reading, input, &settings);
+            read_input(&work->reading, input, &work->settings);
     }
-    *ret_settings = settings;
-    return !findings_errors(reading.findings);
+}
+
+bool plan_agent_settings(Arena *arena, const Inputs *inputs, AgentSettings *ret_settings) {
+    Findings findings = {arena};
+    SettingsReading work = {{arena, &findings}, inputs};
+    bool is_whole = budget_run(&(Findings){arena}, read_agent_settings, &work);
+    *ret_settings = work.settings;
+    return is_whole && !findings_errors(&findings);
 }
 
 static void set_position(Doc *item, const char *key, unsigned number) {

@@ -1,4 +1,5 @@
-/* Memory that dies together. No allocation fails: running out of memory ends the process.
+/* Memory that dies together. No allocation fails: running out of memory ends the process, so
+ * whatever input drives runs under a budget, to which every arena is charged (base/budget.h).
  *
  * An arena also owns whatever is deferred to it, so freeing the arena of a job cancels the job's
  * requests and timers. */
@@ -9,11 +10,16 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "nodeboot/base/cost.h"
 #include "nodeboot/base/macros.h"
 
 typedef struct Arena Arena;
 
 Arena *arena_new(void);
+/* Is freed with `parent`, unless it was freed before. */
+Arena *arena_new_child(Arena *parent);
+/* From now on arena_new makes children of `parent`. NULL ends that. */
+void arena_adopt_new(Arena *parent);
 /* Runs the deferred calls, last first, then frees the memory. Accepts NULL and returns NULL. */
 Arena *arena_free(Arena *arena);
 void arena_freep(Arena **arena);
@@ -50,7 +56,7 @@ void *must_allocate(void *pointer) __attribute__((returns_nonnull));
     } while (0)
 #define VECTOR_EACH(item, vector)                                                                  \
     for (__typeof__ (&*(vector)->items)(item) = (vector)->items;                                   \
-         (item) && (item) < (vector)->items + (vector)->count; (item)++)
+         (item) && (item) < (vector)->items + (vector)->count; (item)++, cost_steps(1))
 
 void *vector_make_room(Arena *arena, void *items, size_t count, size_t *capacity, size_t item_size)
     __attribute__((returns_nonnull));

@@ -1,11 +1,14 @@
-/* Bounds on everything that input can grow. Running out of memory ends the process, so each is
- * checked before the memory is taken. */
+/* Bounds on everything that input can grow. Each is checked before the memory is taken. */
 #pragma once
 
 #include "nodeboot/base/macros.h"
 
 #define LIMIT_INPUT_BYTES (1 * MIB)
 #define LIMIT_EXPANDED_BYTES (8 * MIB)
+
+/* The budget of one input; see base/budget.h. */
+#define LIMIT_MEMORY_BYTES (64 * MIB)
+enum { LIMIT_STEPS = 50000000 };
 
 enum {
     LIMIT_ENVELOPES = 4,

@@ -61,7 +61,9 @@ bool plan_has_files(const Plan *plan);
 
 typedef enum { SCRIPTS_ARE_READ, SCRIPTS_WILL_RUN, SCRIPTS_HAVE_RUN } ScriptState;
 
-/* The plan borrows the facts. */
+/* A plan with nothing in it, for a refusal. */
+Plan *plan_new(Arena *arena, const Facts *facts, Purpose purpose);
+/* The plan borrows the facts. Past the budget (base/budget.h) it has that one error and no spec. */
 Plan *plan_make(Arena *arena, const Inputs *inputs, const Facts *facts, Purpose purpose,
                 ScriptState scripts);
 
