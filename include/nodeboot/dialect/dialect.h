@@ -1,6 +1,7 @@
 /* From parts to layers, in whichever dialect each part is written. */
 #pragma once
 
+#include "nodeboot/dialect/trace.h"
 #include "nodeboot/spec/facts.h"
 #include "nodeboot/spec/layer.h"
 #include "nodeboot/userdata/userdata.h"
@@ -15,7 +16,7 @@ typedef struct {
     const char *ssh_keys_for;
 } AgentSettings;
 
-/* Set the first seven members, and read each source in turn. */
+/* Set the first eight members, and read each source in turn. */
 typedef struct {
     Arena *arena;
     Findings *findings;
@@ -24,6 +25,9 @@ typedef struct {
     bool runs_scripts; /* scripts are not read, since they will be run */
     bool is_for_boot;
     Doc *delivered; /* path -> content */
+    /* NULL unless the scripts' steps are wanted. Whoever wants them reports each one itself, so the
+     * reader then says nothing of the commands and files that it passes over. */
+    Trace *trace;
 
     Layers layers;
     Strings scripts;  /* if they are run: each as a program's text, in order */
