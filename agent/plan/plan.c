@@ -156,9 +156,13 @@ static void fill_plan(void *context) {
     Purpose purpose = plan->spec.purpose;
     ScriptState scripts = planning->scripts;
 
-    Reading reading = {
-        plan->spec.arena,       &plan->findings, facts, &plan->needs, scripts != SCRIPTS_ARE_READ,
-        purpose == PURPOSE_BOOT};
+    Reading reading = {plan->spec.arena,
+                       &plan->findings,
+                       facts,
+                       &plan->needs,
+                       scripts == SCRIPTS_WILL_RUN || scripts == SCRIPTS_HAVE_RUN,
+                       purpose == PURPOSE_BOOT};
+    reading.trace = scripts == SCRIPTS_ARE_TRACED ? &plan->trace : NULL;
     read_inputs(&reading, inputs);
     blame_user_data(inputs);
     if (reading.awaited_file)

@@ -47,6 +47,7 @@ typedef struct {
     FileSet files;    /* if it is complete */
 
     bool has_foreign_commands; /* PowerShell's */
+    Trace trace;               /* with SCRIPTS_ARE_TRACED */
 
     /* Where scripts are run. */
     Strings scripts; /* for a machine without cloud-init */
@@ -59,7 +60,12 @@ typedef struct {
 /* False while a call or a file is awaited, without which the cluster is not known. */
 bool plan_has_files(const Plan *plan);
 
-typedef enum { SCRIPTS_ARE_READ, SCRIPTS_WILL_RUN, SCRIPTS_HAVE_RUN } ScriptState;
+typedef enum {
+    SCRIPTS_ARE_READ,
+    SCRIPTS_ARE_TRACED,
+    SCRIPTS_WILL_RUN,
+    SCRIPTS_HAVE_RUN
+} ScriptState;
 
 /* A plan with nothing in it, for a refusal. */
 Plan *plan_new(Arena *arena, const Facts *facts, Purpose purpose);
