@@ -12,6 +12,9 @@ typedef struct {
  */
 bool capacity_find(Spec *spec, Capacity *ret_capacity);
 
+/* Row `index` of the built-in table: the instance type's name, or NULL past the end. */
+const char *capacity_table_row(size_t index, Capacity *ret_capacity);
+
 /* Sets kubeReserved in `config`. With `max_pods` 0, no memory is reserved. */
 void capacity_reserve(Doc *config, int64_t cpus, int64_t max_pods);
 
