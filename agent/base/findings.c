@@ -5,24 +5,28 @@
 
 enum { MESSAGE_MAX_BYTES = 600 };
 
-static const char *format_message(Arena *arena, const char *format, va_list args) VPRINTF_LIKE(2);
+static const char *format_message(Arena *arena, bool hides_quoted, const char *format, va_list args)
+    VPRINTF_LIKE(3);
 
-static const char *format_message(Arena *arena, const char *format, va_list args) {
-    const char *text = redact_message(arena, arena_vprintf(arena, format, args));
+static const char *format_message(Arena *arena, bool hides_quoted, const char *format,
+                                  va_list args) {
+    SCOPED_ARENA Arena *scratch = arena_new();
+    const char *text = redact_vformat(scratch, hides_quoted, format, args);
     size_t size = strlen(text), half = MESSAGE_MAX_BYTES / 2;
-    if (size <= MESSAGE_MAX_BYTES)
-        return text;
-    return redact_message(arena,
-                          arena_printf(arena, "%.*s...%s", (int)half, text, text + size - half));
+    if (size > MESSAGE_MAX_BYTES)
+        text = arena_printf(scratch, "%.*s...%s", (int)half, text, text + size - half);
+    return redact_message(arena, text);
 }
 
 void findings_addv(Findings *findings, Severity severity, Origin origin, const char *format,
                    va_list args) {
+    Arena *arena = findings->arena;
     /* Each severity has its own allowance, so that warnings cannot crowd an error out. */
     findings->last_was_kept = ++findings->counts[severity] <= LIMIT_FINDINGS;
     if (findings->last_was_kept)
-        VECTOR_PUSH(findings->arena, &findings->list,
-                    {severity, origin, format_message(findings->arena, format, args)});
+        VECTOR_PUSH(arena, &findings->list,
+                    {severity, origin, format_message(arena, origin.secret, format, args),
+                     .public_message = format_message(arena, true, format, args)});
 }
 
 void findings_add(Findings *findings, Severity severity, Origin origin, const char *format, ...) {
@@ -37,14 +41,16 @@ void findings_help(Findings *findings, const char *format, ...) {
         return;
     va_list args;
     va_start(args, format);
-    findings->list.items[findings->list.count - 1].help =
-        format_message(findings->arena, format, args);
+    Finding *last = &findings->list.items[findings->list.count - 1];
+    last->help = format_message(findings->arena, last->origin.secret, format, args);
+    last->public_help = format_message(findings->arena, true, format, args);
     va_end(args);
 }
 
 void findings_suggest(Findings *findings, const char *name) {
+    /* The name is one of ours, so it is put in its quotes before anything could hide it. */
     if (name)
-        findings_help(findings, "did you mean '%s'?", name);
+        findings_help(findings, "did you mean %s?", arena_printf(findings->arena, "'%s'", name));
 }
 
 size_t findings_errors(const Findings *findings) {

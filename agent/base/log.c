@@ -33,7 +33,7 @@ void log_line(int priority, const char *format, ...) {
     SCOPED_ARENA Arena *arena = arena_new();
     va_list args;
     va_start(args, format);
-    const char *message = redact_message(arena, arena_vprintf(arena, format, args));
+    const char *message = redact_vformat(arena, false, format, args);
     va_end(args);
 
     if (log_is_journal())

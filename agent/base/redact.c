@@ -1,19 +1,186 @@
 #include "nodeboot/base/redact.h"
 
 #include <ctype.h>
+#include <stdio.h>
 
-enum { TOKEN_ID_BYTES = 6, TOKEN_SECRET_BYTES = 16, BLOB_BYTES = 60 };
+#include "nodeboot/base/cost.h"
+
+enum { TOKEN_ID_BYTES = 6, TOKEN_SECRET_BYTES = 16, BLOB_BYTES = 60, NAME_MAX_BYTES = 100 };
+
+#define NAME_CHARACTERS TEXT_ALNUM "_-"
 
 bool redact_sounds_secret(Bytes name) {
-    static const char *const words[] = {"token",      "passw", "secret", "credentials",
-                                        "server-key", "_key",  "header", "user-data"};
-    SCOPED_ARENA Arena *arena = arena_new();
-    const char *lower = text_lower(arena, bytes_text(arena, name));
+    static const char *const words[] = {"token",       "passw",     "passphrase", "secret",
+                                        "credentials", "-key",      "_key",       "apikey",
+                                        "header",      "accesskey", "user-data",  "privatekey"};
+    static const char *const secret_ends[] = {"auth", "creds", "pass", "pwd"};
+    /* These name where a secret is or how it is handled, as in tls-private-key-file. */
+    static const char *const plain_ends[] = {"file", "path", "dir", "ttl", "policy", "strategy"};
+
+    char lower[NAME_MAX_BYTES + 1] = "";
+    for (size_t i = 0; i < name.size && i < NAME_MAX_BYTES; i++)
+        lower[i] = (char)tolower((unsigned char)name.data[i]);
+    ARRAY_EACH (end, plain_ends) {
+        if (text_ends_with(lower, *end))
+            return false;
+    }
+    ARRAY_EACH (end, secret_ends) {
+        if (text_ends_with(lower, *end))
+            return true;
+    }
     ARRAY_EACH (word, words) {
         if (strstr(lower, *word))
             return true;
     }
-    return text_in(lower, STRINGS("auth", "creds", "env"));
+    return false;
+}
+
+/* Each find_ function gives the first secret of its kind in `text`, or no bytes. */
+typedef Bytes Finder(const char *text);
+
+static Bytes between(const char *start, const char *end) {
+    return (Bytes){start, end > start ? (size_t)(end - start) : 0};
+}
+
+/* The last '@' that does not start an image's digest, or `text`. */
+static const char *last_at_sign(const char *text, size_t size) {
+    const char *at = text + size;
+    while ((at = memrchr(text, '@', (size_t)(at - text))) && text_after(at, "@sha256:"))
+        continue;
+    return at ? at : text;
+}
+
+/* USER:PASSWORD@, with or without a scheme. People do not encode their passwords, so one may hold
+ * any character, and only the last '@' of the value ends it. */
+static Bytes find_login(const char *text) {
+    const char *colon = strchr(text, ':');
+    while (colon && colon[1] == ' ')
+        colon = strchr(colon + 1, ':');
+    if (!colon)
+        return (Bytes){0};
+    const char *start = text_after(colon, "://"), *end = last_at_sign(colon, strlen(colon));
+    if (end == colon)
+        return (Bytes){0};
+    if (!start) {
+        for (start = colon; start > text && !strchr(" =\"'", start[-1]);)
+            start--;
+    }
+    return between(start, end);
+}
+
+/* In a sentence a URL ends at a space, unless what follows its host's colon is no port. */
+static Bytes find_login_in_sentence(const char *text) {
+    while ((text = strstr(text, "://"))) {
+        text += 3;
+        size_t size = strcspn(text, " ");
+        const char *colon = text + strcspn(text, ":/[ ");
+        bool goes_on =
+            *colon == ':' && !strchr(" /:,\"')", colon[1 + strspn(colon + 1, TEXT_DIGITS)]);
+        size = goes_on ? strlen(text) : size;
+        Bytes login = between(text, last_at_sign(text, size));
+        if (login.size)
+            return login;
+        text += size;
+    }
+    return (Bytes){0};
+}
+
+/* A signed URL has its secret in the query. */
+static Bytes find_query(const char *text) {
+    while ((text = strstr(text, "://"))) {
+        text += strcspn(text, "?" TEXT_SPACE);
+        if (*text == '?' && !strchr(TEXT_SPACE "\"'", text[1]))
+            return (Bytes){text + 1, strcspn(text + 1, TEXT_SPACE "\"'")};
+    }
+    return (Bytes){0};
+}
+
+static Bytes find_labelled(const char *text) {
+    static const char *const labels[] = {"authorization:", "bearer ", "private key-----"};
+    ARRAY_EACH (label, labels) {
+        const char *found = strcasestr(text, *label);
+        if (found)
+            return bytes_of(found + strlen(*label));
+    }
+    return (Bytes){0};
+}
+
+/* NAME=VALUE to the end of the text. A feature gate's name may sound secret, but it is a switch. */
+static Bytes find_assignment(const char *text) {
+    while (*text) {
+        size_t size = strspn(text, NAME_CHARACTERS), gap = size ? strspn(text + size, " ") : 0;
+        const char *value = text_after(text + size + gap, "=");
+        value = value ? value + strspn(value, " ") : NULL;
+        if (size && value && !text_after(value, "true") && !text_after(value, "false") &&
+            redact_sounds_secret((Bytes){text, size}))
+            return bytes_of(value);
+        text += size ? size : 1;
+    }
+    return (Bytes){0};
+}
+
+/* In a line of a source also NAME: VALUE, --NAME VALUE, and anything after a first word NAME. */
+static Bytes find_assignment_in_line(const char *text) {
+    const char *first = text + strspn(text, " ");
+    while (*text) {
+        size_t size = strspn(text, NAME_CHARACTERS), gap = size ? strspn(text + size, "\"' ") : 0;
+        bool has_sign = text[size + gap] == '=' || text[size + gap] == ':';
+        const char *value = text + size + gap;
+        Bytes name = {text, size};
+        if (size && (has_sign || text == first || text_after(text, "--")) &&
+            (redact_sounds_secret(name) || bytes_equal(name, bytes_of("env"))))
+            return bytes_of(has_sign ? value + 1 + strspn(value + 1, " ") : value);
+        text += size ? size : 1;
+    }
+    return (Bytes){0};
+}
+
+static Bytes find_bootstrap_token(const char *text) {
+    while (*text) {
+        size_t size = strspn(text, TEXT_ALNUM);
+        if (size == TOKEN_ID_BYTES && text[size] == '.' &&
+            strspn(text + size + 1, TEXT_LOWER TEXT_DIGITS) == TOKEN_SECRET_BYTES)
+            return (Bytes){text + size + 1, TOKEN_SECRET_BYTES};
+        text += size ? size : 1;
+    }
+    return (Bytes){0};
+}
+
+/* A run of base64 that is long enough to be a key. Its start stays, to know it by. */
+static Bytes find_blob(const char *text) {
+    while (*text) {
+        size_t size = strspn(text, TEXT_ALNUM "+/");
+        if (size >= BLOB_BYTES)
+            return (Bytes){text + 8, size - 8};
+        text += size ? size : 1;
+    }
+    return (Bytes){0};
+}
+
+static Finder *const value_finders[] = {find_login, find_query, find_labelled, find_assignment,
+                                        find_bootstrap_token};
+
+bool redact_looks_secret(const char *value) {
+    cost_steps(strlen(value) / 2);
+    ARRAY_EACH (find, value_finders) {
+        if ((*find)(value).size)
+            return true;
+    }
+    return false;
+}
+
+/* Searches `text` and masks `copy`, so that one mask cannot cover the sign of another secret. */
+static void mask(char *copy, const char *text, Finder *find) {
+    cost_steps(strlen(text) / 8);
+    for (Bytes found = find(text); found.size; found = find(found.data + found.size))
+        memset(copy + (found.data - text), '*', found.size);
+}
+
+static char *masked_value(Arena *arena, const char *value) {
+    char *copy = arena_copy(arena, value, strlen(value));
+    ARRAY_EACH (find, value_finders)
+        mask(copy, value, *find);
+    return copy;
 }
 
 static char *printable(Arena *arena, Bytes text) {
@@ -30,48 +197,68 @@ static char *printable(Arena *arena, Bytes text) {
     return copy;
 }
 
-static void mask_url_credentials(char *text) {
-    while ((text = strstr(text, "://"))) {
-        text += 3;
-        const char *at_sign = memrchr(text, '@', strcspn(text, " /"));
-        if (at_sign)
-            memset(text, '*', (size_t)(at_sign - text));
-    }
-}
-
-/* Bootstrap tokens, and runs of base64 long enough to be a key. */
-static void mask_by_shape(char *text) {
-    while (*text) {
-        size_t size = strspn(text, TEXT_ALNUM "+/");
-        if (size == TOKEN_ID_BYTES && text[size] == '.' &&
-            strspn(text + size + 1, TEXT_LOWER TEXT_DIGITS) == TOKEN_SECRET_BYTES)
-            memset(text + size + 1, '*', TOKEN_SECRET_BYTES);
-        if (size >= BLOB_BYTES)
-            memset(text + 8, '*', size - 8);
-        text += size ? size : 1;
-    }
-}
-
-/* NAME = VALUE, NAME: VALUE, --NAME VALUE, and a line that starts with NAME, each to its end. */
-static void mask_secret_assignments(char *text) {
-    const char *first = text + strspn(text, " ");
-    while (*text) {
-        size_t size = strspn(text, TEXT_ALNUM "_-"), gap = strspn(text + size, "\"' ");
-        bool has_sign = text[size + gap] == '=' || text[size + gap] == ':';
-        char *value = text + size + gap + (has_sign ? 1 + strspn(text + size + gap + 1, " ") : 0);
-        if (size && (has_sign || text == first || text_after(text, "--")) &&
-            redact_sounds_secret((Bytes){text, size})) {
-            memset(value, '*', strlen(value));
-            return;
-        }
-        text += size ? size : 1;
-    }
-}
-
 const char *redact_message(Arena *arena, const char *text) {
     char *line = printable(arena, bytes_of(text));
-    mask_url_credentials(line);
+    mask(line, line, find_login_in_sentence);
+    mask(line, line, find_query);
     return line;
+}
+
+const char *redact_value(Arena *arena, Origin origin, const char *value) {
+    return origin.secret ? REDACT_HIDDEN : printable(arena, bytes_of(masked_value(arena, value)));
+}
+
+static size_t printed_size(const char *format, va_list args) VPRINTF_LIKE(1);
+
+static size_t printed_size(const char *format, va_list args) {
+    va_list copy;
+    va_copy(copy, args);
+    int size = vsnprintf(NULL, 0, format, copy);
+    va_end(copy);
+    return size > 0 ? (size_t)size : 0;
+}
+
+/* Whether the word of `format` that holds `at` starts with a quote. */
+static bool is_in_quotes(const char *format, const char *at) {
+    while (at > format && at[-1] != ' ')
+        at--;
+    return *at == '\'' || *at == '"';
+}
+
+/* The C library does the formatting. Printing the format up to a %s, and up to its end, shows
+ * which bytes of the result are that argument's. */
+const char *redact_vformat(Arena *arena, bool hides_quoted, const char *format, va_list args) {
+    SCOPED_ARENA Arena *scratch = arena_new();
+    va_list copy;
+    va_copy(copy, args);
+    const char *whole = arena_vprintf(scratch, format, copy);
+    va_end(copy);
+
+    Buffer out = {scratch};
+    size_t size = strlen(whole), done = 0;
+    for (const char *at = format, *end; (at = strchr(at, '%')); at = end) {
+        end = at + 1 + strspn(at + 1, TEXT_DIGITS "-.*") + 1;
+        if (end[-1] != 's')
+            continue;
+        size_t from = printed_size(arena_copy(scratch, format, (size_t)(at - format)), args),
+               to = printed_size(arena_copy(scratch, format, (size_t)(end - format)), args);
+        cost_bytes(from + to);
+        if (to > size) /* A %c has printed a NUL, which ends the text. */
+            break;
+        buffer_add_bytes(&out, (Bytes){whole + done, from - done});
+        done = to;
+        bool is_quoted = is_in_quotes(format, at);
+        if (is_quoted && hides_quoted) {
+            buffer_add(&out, text_ends_with(buffer_text(&out), REDACT_HIDDEN) ? "" : REDACT_HIDDEN);
+            continue;
+        }
+        char *value = masked_value(scratch, arena_copy(scratch, whole + from, to - from));
+        if (is_quoted)
+            mask(value, value, find_blob);
+        buffer_add(&out, value);
+    }
+    buffer_add(&out, whole + done);
+    return redact_message(arena, buffer_text(&out));
 }
 
 /* Just past the key "environment", or NULL if the line has no such key. */
@@ -120,10 +307,17 @@ const char *redact_excerpt(Arena *arena, Origin origin) {
     Bytes line;
     if (!origin_text(origin, &line))
         return NULL;
-    char *text = printable(arena, line);
-    mask_environment_values(text, origin);
-    mask_url_credentials(text);
-    mask_secret_assignments(text);
-    mask_by_shape(text);
-    return text;
+    const char *text = printable(arena, line);
+    char *copy = masked_value(arena, text);
+    mask(copy, text, find_assignment_in_line);
+    mask(copy, text, find_blob);
+    mask_environment_values(copy, origin);
+    return copy;
+}
+
+const char *redact_fragment(Arena *arena, Origin origin, const char *word) {
+    SCOPED_ARENA Arena *scratch = arena_new();
+    const char *line = origin.column ? redact_excerpt(scratch, origin) : NULL;
+    origin.secret |= line && origin.column <= strlen(line) && line[origin.column - 1] == '*';
+    return redact_value(arena, origin, word);
 }

@@ -80,6 +80,7 @@ size_t doc_count(const Doc *doc) {
 }
 
 static DocEntry **bucket_for(const Doc *map, Bytes key) {
+    cost_bytes(4 * key.size);
     uint64_t hash = 0xcbf29ce484222325; /* FNV-1a */
     for (size_t i = 0; i < key.size; i++)
         hash = (hash ^ (unsigned char)key.data[i]) * 0x100000001b3;

@@ -3,6 +3,7 @@
 #include "nodeboot/doc/toml.h"
 
 #include "nodeboot/base/limits.h"
+#include "nodeboot/doc/secrets.h"
 #include "toml_scan.h"
 
 enum {
@@ -87,8 +88,9 @@ static bool read_pair(Reader *reader, Doc *table, size_t depth) {
     const Doc *key = toml_scan_key(scanner);
     if (!key)
         return false;
+    /* The key is not quoted, since it may be the second line of a secret. */
     if (!toml_accept(scanner, "="))
-        return toml_fail(scanner, "expected '=' after the key '%s'", key_text(reader, key));
+        return toml_fail(scanner, "expected '=' after this key");
     toml_skip_spaces(scanner);
 
     Doc *value = read_value(reader, depth + key->count);
@@ -195,8 +197,8 @@ static bool read_header(Reader *reader) {
     if (!key || !within_limits(reader, key->count, 1))
         return false;
     if (!toml_accept(scanner, is_array ? "]]" : "]"))
-        return toml_fail(scanner, "expected '%s' to close the table's header",
-                         is_array ? "]]" : "]");
+        return toml_fail(scanner, "expected %s to close the table's header",
+                         is_array ? "']]'" : "']'");
     reader->table_depth = key->count;
     Doc *parent = descend(reader, reader->root, key, IMPLIED);
     return parent && (is_array ? open_array_item : open_table)(reader, parent, key);
@@ -243,5 +245,6 @@ Doc *toml_read(Findings *findings, const Source *source, TomlMode mode) {
         if (!skip_blank_lines(scanner) || (scanner->at < scanner->end && !read_line(&reader)))
             recover(scanner);
     }
+    doc_mark_secrets(reader.root);
     return findings_errors(findings) == errors ? reader.root : NULL;
 }

@@ -148,6 +148,9 @@ static void refuse_key(TomlScanner *scanner, const char *start) {
     }
     Origin origin = toml_span(scanner, start);
     origin.width = (unsigned)size;
+    /* With no value after it, this is no key, and may be the rest of a secret that was cut. */
+    const char *value = text_after(start + size + strspn(start + size, " \t"), "=");
+    origin.secret = !value || !strspn(value + strspn(value, " \t"), TEXT_ALNUM "\"'[{");
     findings_error(scanner->findings, origin, "'%.*s' is not a valid TOML key", (int)size, start);
     findings_help(
         scanner->findings,

@@ -1,6 +1,9 @@
 /* What is wrong with the input, or worth knowing about it. Reading goes on after a finding, so
- * that one run shows them all. A message may reach a log or the socket: it never quotes a secret
- * or the value of an environment variable. */
+ * that one run shows them all.
+ *
+ * A message may reach a log or the socket. So the user's text goes into it as '%s', in quotes, with
+ * the origin of that text: then it is hidden if the origin is marked secret, and always from other
+ * users than root. Any other %s is for our own words, or for what redact_value gives. */
 #pragma once
 
 #include "nodeboot/base/origin.h"
@@ -11,7 +14,8 @@ typedef struct {
     Severity severity;
     Origin origin;
     const char *message;
-    const char *help; /* what to do about it, or NULL */
+    const char *help;                         /* what to do about it, or NULL */
+    const char *public_message, *public_help; /* the same, without the user's text */
 } Finding;
 
 /* Start one as `Findings findings = {arena}`. Code that reports findings allocates there too. */

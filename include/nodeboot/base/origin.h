@@ -17,7 +17,7 @@ typedef struct {
     const Source *source;  /* NULL for "the input as a whole" */
     unsigned line, column; /* from 1, columns in bytes; 0 if not known */
     unsigned width;
-    bool secret; /* the line is not to be shown */
+    bool secret; /* neither the value nor its line is to be shown; see redact.h */
 } Origin;
 
 Source *source_new(Arena *arena, const char *name, Bytes text);

@@ -1,12 +1,35 @@
-/* Making untrusted text fit to show. Masking keeps the length, so that carets still line up. */
+/* Showing the user's text without its secrets.
+ *
+ * Secrecy belongs to the value: its reader sets Origin.secret, and the mark goes wherever the
+ * origin goes. The functions here honour it. As a last line of defence they also mask what looks
+ * like a secret. Masking keeps the length, so that carets still line up. */
 #pragma once
+
+#include <stdarg.h>
 
 #include "nodeboot/base/origin.h"
 
+#define REDACT_HIDDEN "(hidden)"
+
 /* Whether a key, option or variable of this name may well hold a secret. */
 bool redact_sounds_secret(Bytes name);
+/* Whether one whole value shows by its form that it holds a secret: a URL with a user or a query,
+ * an assignment to a name that sounds secret, a bearer token or a private key. */
+bool redact_looks_secret(const char *value);
 
-/* One line of UTF-8 with no control character, and no credentials in any URL. */
+/* The value that was read at `origin`, or REDACT_HIDDEN if it is marked. */
+const char *redact_value(Arena *arena, Origin origin, const char *value);
+/* The same for a word that may be the broken-off end of a secret, such as the command `b` in
+ * `PASSWORD=a&b`. It is judged by its line, which reads the source from its start. */
+const char *redact_fragment(Arena *arena, Origin origin, const char *word);
+
+/* As vprintf, giving one line. A %s that `format` puts in quotes stands for the user's text, and
+ * with `hides_quoted` becomes REDACT_HIDDEN. Each %s is masked as a whole value, so a password
+ * cannot escape by holding a space. */
+const char *redact_vformat(Arena *arena, bool hides_quoted, const char *format, va_list args)
+    VPRINTF_LIKE(3);
+
+/* Finished text as one line of UTF-8 with no control character, and no credentials in any URL. */
 const char *redact_message(Arena *arena, const char *text);
 
 /* The origin's line, made fit in the same way, or NULL if there is none to show. It also loses

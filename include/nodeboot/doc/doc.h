@@ -51,7 +51,7 @@ struct Doc {
 
 /* The body may remove `entry`. */
 #define DOC_EACH(entry, doc)                                                                       \
-    for (DocEntry * (entry) = doc_first(doc); (entry); (entry) = (entry)->next)
+    for (DocEntry * (entry) = doc_first(doc); (entry); (entry) = (entry)->next, cost_steps(1))
 
 Doc *doc_new(Arena *arena, DocKind kind, Origin origin);
 Doc *doc_new_bytes(Arena *arena, Bytes text, Origin origin);

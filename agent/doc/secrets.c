@@ -1,0 +1,53 @@
+#include "nodeboot/doc/secrets.h"
+
+#include "nodeboot/base/redact.h"
+
+/* The cluster shows these to all its users, whatever their names sound like. */
+static bool holds_public_values(const char *key) {
+    return text_in(key, STRINGS("node-labels", "node-taints", "labels", "taints", "featureGates"));
+}
+
+static bool holds_secrets(const DocEntry *entry) {
+    if (entry->key)
+        return text_in(entry->key, STRINGS("env", "environment")) ||
+               redact_sounds_secret((Bytes){entry->key, entry->key_size});
+    /* As in `args = ["--password", "x"]`. */
+    const char *before = entry->previous ? doc_string(entry->previous->value) : NULL;
+    return before && *before == '-' && !strpbrk(before, "= ") && *entry->value->text != '-' &&
+           redact_sounds_secret(bytes_of(before));
+}
+
+/* A key is a name, unless a slip has made a value into one: `PASSWORD=x:`, or the `b` of
+ * `{password: a,b}`. */
+static bool key_holds_secret(const DocEntry *entry, bool is_below_secret) {
+    const DocEntry *before = entry->previous;
+    if (before && before->value->origin.secret && !doc_is_set(entry->value) &&
+        before->value->origin.line == entry->origin.line)
+        return true;
+    return (is_below_secret && !text_made_of(entry->key, TEXT_ALNUM "._-")) ||
+           redact_looks_secret(entry->key);
+}
+
+static void mark(Doc *doc, bool is_secret, bool is_public) {
+    doc->origin.secret |=
+        doc->kind != DOC_BOOL && (is_secret || (!is_public && redact_looks_secret(doc->text)));
+    DOC_EACH (entry, doc) {
+        mark(entry->value, is_secret || (!is_public && holds_secrets(entry)),
+             holds_public_values(entry->key));
+        entry->origin.secret |=
+            entry->key ? key_holds_secret(entry, is_secret) : entry->value->origin.secret;
+    }
+}
+
+void doc_mark_secrets(Doc *doc) {
+    if (doc)
+        mark(doc, false, false);
+}
+
+bool doc_has_secret(const Doc *doc) {
+    DOC_EACH (entry, doc) {
+        if (entry->origin.secret || doc_has_secret(entry->value))
+            return true;
+    }
+    return doc && doc->origin.secret;
+}
