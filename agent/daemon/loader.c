@@ -146,7 +146,7 @@ static int put_in_place(Loader *loader, Config *config, Error *error) {
     }
     if (config->scripts_are_to_run && config->plan->hold != HOLD_NONE &&
         config->plan->hold != HOLD_IN_WARM_POOL)
-        script_files_seed();
+        script_files_seed(plan_has_files(config->plan));
 
     arena_free(loader->config_arena);
     loader->config_arena = arena_new();

@@ -3,25 +3,40 @@
 
 #include "script_files.h"
 
+#include "nodeboot/base/limits.h"
 #include "nodeboot/base/log.h"
 #include "nodeboot/dialect/call.h"
 #include "nodeboot/disk/disk.h"
-#include "nodeboot/doc/json.h"
 
 #define PATH_SEEDED "/run/nodeboot/seeded"
 
-void script_files_seed(void) {
+/* An image's own template stays. Ours is replaced, since the disk may come from another instance
+ * whose scripts have edited it already. */
+static bool is_the_images(Arena *arena, const char *path, const char *shipped) {
+    Bytes content;
+    Error ignored;
+    return text_after(shipped, CALL_SHIPPED_MARK) &&
+           disk_read(arena, "", path, LIMIT_INPUT_BYTES, &content, &ignored) >= 0 &&
+           !strstr(content.data, CALL_SHIPPED_MARK);
+}
+
+void script_files_seed(bool has_rendered_files) {
     SCOPED_ARENA Arena *arena = arena_new();
-    /* Only once in a boot: after that the file may hold a script's edits. */
+    /* Only once in a boot: after that the files may hold a script's edits. */
     if (disk_exists("", PATH_SEEDED))
         return;
-    File files[] = {
-        {PATH_AL2_KUBELET_CONFIG,
-         bytes_of(json_write(arena, call_first_kubelet_config(arena), JSON_INDENTED)), MODE_PUBLIC},
-        {PATH_SEEDED, bytes_of(""), MODE_PUBLIC},
-    };
+    FileSet set = {.directories =
+                       strings_of(arena, STRINGS("/etc/systemd/system/kubelet.service.d"))};
+    const char *path;
+    for (size_t i = 0; (path = call_shipped_path(i)); i++) {
+        const char *text = call_shipped_text(arena, path);
+        if (!is_the_images(arena, path, text) &&
+            !(has_rendered_files && text_equal(path, PATH_AL2_PROVIDER_CONFIG)))
+            VECTOR_PUSH(arena, &set.files, {path, bytes_of(text), MODE_PUBLIC});
+    }
+    VECTOR_PUSH(arena, &set.files, {PATH_SEEDED, bytes_of(""), MODE_PUBLIC});
     Error error;
-    if (disk_write("", &(FileSet){{files, COUNT_OF(files)}}, &error) < 0)
+    if (disk_write("", &set, &error) < 0)
         log_warning("%s", error.message);
 }
 

@@ -3,8 +3,9 @@
 
 #include "nodeboot/load/config.h"
 
-/* Gives scripts the file that they edit before they call bootstrap.sh. A failure is only logged,
- * since most scripts do not need it, and one that does will fail by itself. */
-void script_files_seed(void);
+/* Gives scripts the files that they edit before they call bootstrap.sh, less any that the node has
+ * already. A failure is only logged, since most scripts need none, and one that does will fail by
+ * itself. */
+void script_files_seed(bool has_rendered_files);
 /* Writes the scripts for nodeboot-scripts.service. */
 MUST_CHECK int script_files_write(const Config *config, Error *error);

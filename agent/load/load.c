@@ -132,6 +132,14 @@ static void add_calls(Load *load, const Inputs *inputs) {
     }
 }
 
+static void plan_with_drop_ins(Load *load) {
+    Error error;
+    if (sources_add_kubelet_drop_ins(&load->sources, &error) < 0)
+        fail(load, PROBLEM_INPUT_UNREADABLE, error.message);
+    else
+        go_on_with(load, make_plan);
+}
+
 /* A metadata service answers 404 both for what does not exist and, now and then, by mistake. What
  * it has served since the machine started is taken to exist still. */
 static void keep_what_was_served(Load *load) {
@@ -192,7 +200,7 @@ static void take_in_fetched(Load *load) {
         add_calls(load, &load->earlier->inputs);
     if (request->fetched)
         request->fetched(load->owner);
-    go_on_with(load, make_plan);
+    plan_with_drop_ins(load);
 }
 
 static void on_fetched(void *load, const Problem *problem) {
@@ -360,7 +368,7 @@ static void make_plan(Load *load) {
     if (plan->hold == HOLD_FOR_CALL && load->request.call) {
         /* Nothing else names a cluster, so the refused call is still the reason to give. */
         add_calls(load, load->request.call);
-        go_on_with(load, make_plan);
+        plan_with_drop_ins(load);
     } else if (cloud && cloud->fetch_items && items->count &&
                !doc_get(config->record.facts.metadata, items->items[0])) {
         /* A script's errors may only be for want of its metadata. */

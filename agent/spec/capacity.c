@@ -1,50 +1,30 @@
 #include "nodeboot/spec/capacity.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <sys/param.h>
 
+#include "nodeboot/spec/instance_types.h"
 #include "steps.h"
-
-/* Names are stored in place: pointers would cost a relocation each at every start. */
-typedef struct {
-    char name[24];
-    uint8_t interfaces, addresses_each;
-} InstanceType;
-
-static const InstanceType instance_types[] = {
-#include "tables/ec2_instances.inc"
-};
-
-static int compare_name(const void *name, const void *type) {
-    return strncmp(name, ((const InstanceType *)type)->name, sizeof(instance_types->name));
-}
 
 bool capacity_find(Spec *spec, Capacity *ret_capacity) {
     const Facts *facts = spec->facts;
-    Capacity capacity = {facts->max_enis, facts->ipv4_per_eni};
     if (!eks_limits_pods(spec))
         return false;
-
-    if (!capacity.interfaces || !capacity.addresses_each) {
-        const char *name = facts->instance_type ? facts->instance_type : "";
-        const InstanceType *type =
-            bsearch(name, instance_types, COUNT_OF(instance_types), sizeof(*type), compare_name);
-        if (!type) {
-            spec->needs->facts |= NEED_INSTANCE_LIMITS;
-            findings_warn(
-                spec->findings, (Origin){0},
-                "the instance type '%s' is not in nodeboot's table%s max pods is 110 by default",
-                name,
-                spec->purpose == PURPOSE_BOOT ? ", and EC2 did not describe it, so"
-                                              : "; unless EC2 describes it to the node,");
-            return false;
-        }
-        capacity = (Capacity){type->interfaces, type->addresses_each};
+    if (facts->max_enis && facts->ipv4_per_eni) {
+        *ret_capacity = instance_limits_capacity(facts->max_enis, facts->ipv4_per_eni);
+        return true;
     }
-    capacity.max_pods = MIN(capacity.interfaces * (capacity.addresses_each - 1) + 2, INT32_MAX);
-    *ret_capacity = capacity;
-    return true;
+    const char *name = facts->instance_type ? facts->instance_type : "";
+    if (instance_type_capacity(name, ret_capacity))
+        return true;
+
+    spec->needs->facts |= NEED_INSTANCE_LIMITS;
+    findings_warn(spec->findings, (Origin){0},
+                  "the instance type '%s' is not in nodeboot's table%s max pods is 110 by default",
+                  name,
+                  spec->purpose == PURPOSE_BOOT ? ", and EC2 did not describe it, so"
+                                                : "; unless EC2 describes it to the node,");
+    return false;
 }
 
 static int64_t reserved_millicores(int64_t cpus) {

@@ -33,6 +33,7 @@ static const struct {
     [SETTING_KUBELET_CONFIG] = {"kubelet.config"},
     [SETTING_KUBELET_FLAGS] = {"kubelet.flags"},
     [SETTING_MAX_PODS_EXPRESSION] = {"kubelet.maxPodsExpression"},
+    [SETTING_MAX_PODS_BY_TYPE] = {"kubelet.maxPodsByInstanceType"},
     [SETTING_USE_MAX_PODS] = {"kubelet.useMaxPods"},
     [SETTING_SERVER_CERTIFICATE] = {"kubelet.serverCertificate"},
     [SETTING_SERVER_KEY] = {"kubelet.serverKey", .secret = true},

@@ -10,11 +10,13 @@
 #include "nodeboot/doc/json.h"
 
 /* A file that cannot be read is left out. The daemon reports it if it matters. */
-static void add_file(Doc *map, const char *key, const char *path) {
+static void add_file(Doc *files, const char *path) {
+    Arena *arena = files->arena;
     Bytes content;
     Error ignored;
-    if (path && disk_read_stream(map->arena, path, LIMIT_INPUT_BYTES / 4, &content, &ignored) >= 0)
-        doc_set_string(map, key, content.data);
+    if (path && disk_read_stream(arena, path, LIMIT_INPUT_BYTES / 4, &content, &ignored) >= 0 &&
+        !text_equal(content.data, call_shipped_text(arena, path)))
+        doc_set_string(files, path, content.data);
 }
 
 ExitStatus internal_bootstrap(const Invocation *invocation) {
@@ -33,8 +35,12 @@ ExitStatus internal_bootstrap(const Invocation *invocation) {
         containerd_file = text_equal(arguments->items[i - 1], "--containerd-config-file")
                               ? arguments->items[i]
                               : containerd_file;
-    add_file(doc_ensure(call, "files", DOC_MAP), containerd_file, containerd_file);
-    add_file(call, "kubeletConfig", PATH_AL2_KUBELET_CONFIG);
+    Doc *files = doc_ensure(call, "files", DOC_MAP);
+    add_file(files, containerd_file);
+    add_file(files, CALL_ARGUMENTS_DROP_IN);
+    add_file(files, CALL_EXTRA_DROP_IN);
+    for (size_t i = 0; call_shipped_path(i); i++)
+        add_file(files, call_shipped_path(i));
 
     Input input = {INPUT_CALL, "/etc/eks/bootstrap.sh",
                    bytes_of(json_write(arena, call, JSON_ONE_LINE))};

@@ -1,9 +1,8 @@
 /* The options and variables of bootstrap.sh. */
 
 #include "../fields.h"
-#include "al2.h"
+#include "edits_internal.h"
 #include "nodeboot/base/suggest.h"
-#include "nodeboot/dialect/call.h"
 #include "nodeboot/doc/toml.h"
 
 /* bootstrap.sh takes exactly "true", and any other word as false. */
@@ -14,8 +13,7 @@ static Doc *expect_true(Findings *findings, Doc *value, const char *what) {
     return doc_new_bool(findings->arena, text_equal(value->text, "true"), value->origin);
 }
 
-static void read_extra_arguments(Layer *layer, UNUSED const Field *field, Doc *value,
-                                 UNUSED const char *what) {
+void bootstrap_add_extra_arguments(Layer *layer, const Doc *value) {
     /* The string went into a unit file, where %% is how a % is written. */
     Doc *strings = doc_new(value->arena, DOC_LIST, value->origin);
     doc_append(strings,
@@ -57,15 +55,15 @@ static void only_for_the_script(Layer *layer, UNUSED const Field *field, Doc *va
         "%s is not needed: nodeboot makes its own requests, and retries until they succeed", what);
 }
 
-/* The path of a row is its option, or NULL if there is only the variable. The one row
- * without a reader names a file. */
+/* The path of a row is its option, or NULL if there is only the variable. The rows without a reader
+ * are for the extra arguments, and for a file. */
 static const struct {
     const char *variable;
     Field field;
 } options[] = {
     {"APISERVER_ENDPOINT", {"--apiserver-endpoint", expect_line, field_set, SETTING_ENDPOINT}},
     {"B64_CLUSTER_CA", {"--b64-cluster-ca", expect_base64, field_set, SETTING_CA}},
-    {"KUBELET_EXTRA_ARGS", {"--kubelet-extra-args", NULL, read_extra_arguments}},
+    {"KUBELET_EXTRA_ARGS", {"--kubelet-extra-args", NULL, NULL, SETTING_KUBELET_FLAGS}},
     {"USE_MAX_PODS", {"--use-max-pods", expect_true, field_set, SETTING_USE_MAX_PODS}},
     {"DNS_CLUSTER_IP", {"--dns-cluster-ip", expect_words, field_set, SETTING_DNS}},
     {"IP_FAMILY",
@@ -139,31 +137,31 @@ static void read_positional(Layer *layer, Doc *word) {
         layer_set(layer, SETTING_CLUSTER_NAME, word);
 }
 
-static void read_arguments(Scripts *scripts, Arguments arguments, Layer *layer,
+static void read_arguments(Edits *edits, const Doc *arguments, Layer *layer,
                            Doc *given[OPTION_COUNT]) {
     Findings *findings = layer->findings;
-    for (size_t i = 1; i < arguments.count; i++) {
-        Doc *word = arguments.items[i];
+    DOC_EACH (entry, arguments) {
+        Doc *word = entry->value;
         size_t index = find_option(word->text);
-        const char *next = argument_text(arguments, i + 1);
+        const char *next = entry->next ? doc_string(entry->next->value) : NULL;
 
-        if (is_unknown(word)) {
-            scripts_refuse(scripts, layer->origin, "an argument of bootstrap.sh", word);
+        if (!doc_string(word)) {
+            edits_refuse(edits, layer->origin, "an argument of bootstrap.sh", word);
         } else if (text_in(word->text, STRINGS("-h", "--help"))) {
             findings_error(findings, word->origin, "with %s, bootstrap.sh only prints its usage",
                            word->text);
         } else if (index == OPTION_COUNT) {
             read_positional(layer, word);
-        } else if (i + 1 == arguments.count ||
-                   (next && find_option(next) < OPTION_COUNT &&
-                    options[index].field.read != read_extra_arguments)) {
+        } else if (!entry->next || (next && find_option(next) < OPTION_COUNT &&
+                                    options[index].field.setting != SETTING_KUBELET_FLAGS)) {
             findings_error(findings, word->origin, "%s has no value", word->text);
             findings_help(findings, "if a variable follows it, that variable is empty or not set");
         } else {
             if (given[index])
                 findings_warn(findings, given[index]->origin,
                               "%s is given again later, so this value is ignored", word->text);
-            given[index] = arguments.items[++i];
+            entry = entry->next;
+            given[index] = entry->value;
         }
     }
 }
@@ -185,7 +183,20 @@ static bool steers_requests(const char *name) {
            text_after(name, "AWS_ENDPOINT_URL") || text_after(name, "AWS_USE_");
 }
 
+/* bootstrap.sh sets these itself, whatever was exported. Their names make people try. */
+static const struct {
+    const char *variable, *help;
+} overwritten_variables[] = {
+    {"MAX_PODS", "pass --use-max-pods false, and --max-pods in --kubelet-extra-args"},
+    {"KUBELET_ARGS", "export KUBELET_EXTRA_ARGS, or pass --kubelet-extra-args"},
+    {"PAUSE_CONTAINER", "export PAUSE_CONTAINER_IMAGE and PAUSE_CONTAINER_VERSION"},
+};
+
 bool call_uses_variable(const char *name) {
+    ARRAY_EACH (row, overwritten_variables) {
+        if (text_equal(row->variable, name))
+            return true;
+    }
     ARRAY_EACH (option, options) {
         if (text_equal(option->variable, name))
             return true;
@@ -193,49 +204,111 @@ bool call_uses_variable(const char *name) {
     return steers_requests(name);
 }
 
-static void read_containerd_file(const Scripts *scripts, const Shell *shell, const Doc *path,
+static const char *absolute_path(Arena *arena, const BootstrapCall *call, const char *path) {
+    if (*path == '/' || !call->directory)
+        return path;
+    while (text_after(path, "./"))
+        path += 2;
+    return arena_printf(arena, "%s/%s", text_without_suffix(arena, call->directory, "/"), path);
+}
+
+static void read_containerd_file(Edits *edits, const BootstrapCall *call, const Doc *path,
                                  Layer *layer) {
-    const Doc *content = shell_read_file(shell, path);
-    if (!is_unknown(content))
-        layer_set(layer, SETTING_CONTAINERD_FILE,
-                  toml_read(layer->findings,
-                            source_embed(shell->arena, content->origin, path->text, content->text),
-                            TOML_STRICT));
-    else if (scripts->is_real_call)
+    const Source *source =
+        edits_source(edits, call->files, absolute_path(edits->arena, call, path->text));
+    if (source)
+        layer_set(layer, SETTING_CONTAINERD_FILE, toml_read(layer->findings, source, TOML_STRICT));
+    else if (edits->is_real_call)
         findings_error(layer->findings, path->origin, "containerd's config file %s cannot be read",
                        path->text);
-    else
+    else if (!doc_get(call->files, absolute_path(edits->arena, call, path->text)))
         findings_warn(layer->findings, path->origin,
                       "%s replaces containerd's config on a node; no script writes it, so it is "
                       "not in this result",
                       path->text);
 }
 
-void bootstrap_call_read(Scripts *scripts, Shell *shell, Arguments arguments, Layer *layer) {
-    Doc *given[OPTION_COUNT] = {0};
-    size_t errors = findings_errors(layer->findings);
-    read_arguments(scripts, arguments, layer, given);
+/* A script may well export a variable and also pass it, alone or among other flags. */
+static void warn_if_replaced(Findings *findings, const Doc *environment, size_t index,
+                             const Doc *given) {
+    const Field *field = &options[index].field;
+    const Doc *exported = doc_get(environment, options[index].variable);
+    if (!doc_string(exported) || !*exported->text || !doc_string(given) ||
+        (field->setting == SETTING_KUBELET_FLAGS
+             ? strstr(given->text, text_trim(findings->arena, exported->text)) != NULL
+             : text_equal(given->text, exported->text)))
+        return;
+    findings_warn(findings, given->origin,
+                  "the exported %s is lost, since the call's %s replaces it",
+                  options[index].variable, field->path);
+    if (field->setting == SETTING_KUBELET_FLAGS)
+        findings_help(findings,
+                      "pass all the flags in the option; for a managed node group's call, "
+                      "have sed extend KUBELET_EXTRA_ARGS=$2 in bootstrap.sh");
+}
+
+static void warn_of_overwritten_variables(Findings *findings, const Doc *environment,
+                                          const Doc *extra_arguments) {
+    ARRAY_EACH (row, overwritten_variables) {
+        const Doc *exported = doc_get(environment, row->variable);
+        if (!doc_string(exported) ||
+            strstr(extra_arguments ? extra_arguments->text : "", exported->text))
+            continue;
+        findings_warn(findings, exported->origin,
+                      "the exported %s has no effect, since bootstrap.sh sets it itself",
+                      row->variable);
+        findings_help(findings, "%s", row->help);
+    }
+}
+
+/* Returns the extra arguments, or NULL. */
+static Doc *read_options(Edits *edits, const BootstrapCall *call, Layer *layer,
+                         bool *ret_has_containerd_file) {
+    Arena *arena = edits->arena;
+    Doc *given[OPTION_COUNT] = {0}, *extra_arguments = NULL;
+    read_arguments(edits, call->arguments, layer, given);
 
     /* An option wins over its variable, even if it is empty, and empty means the default. */
     for (size_t i = 0; i < OPTION_COUNT; i++) {
         const Field *field = &options[i].field;
         const char *what = given[i] ? field->path : options[i].variable;
-        Doc *value = given[i] ? given[i] : shell_getenv(shell, what);
+        const Doc *value = given[i] ? given[i] : doc_get(call->environment, what);
+        warn_if_replaced(layer->findings, call->environment, i, given[i]);
 
-        if (is_unknown(value))
-            scripts_refuse(scripts, layer->origin,
-                           arena_printf(shell->arena, "the value of bootstrap.sh's %s", what),
-                           value);
-        else if (value && *value->text && field->read)
-            field_read(layer, field, doc_copy(shell->arena, value), what);
-        else if (value && *value->text)
-            read_containerd_file(scripts, shell, value, layer);
+        if (value && !doc_string(value)) {
+            edits_refuse(edits, layer->origin,
+                         arena_printf(arena, "the value of bootstrap.sh's %s", what), value);
+        } else if (!value || !*value->text) {
+            continue;
+        } else if (field->read) {
+            field_read(layer, field, doc_copy(arena, value), what);
+        } else if (field->setting == SETTING_KUBELET_FLAGS) {
+            extra_arguments = doc_copy(arena, value);
+        } else if (!text_equal(value->text, PATH_CONTAINERD_TEMPLATE)) {
+            read_containerd_file(edits, call, value, layer);
+            *ret_has_containerd_file = true;
+        }
     }
-    DOC_EACH (variable, shell->exported) {
-        Doc *value = shell_getenv(shell, variable->key);
-        if (doc_string(value) && steers_requests(variable->key))
-            doc_set(layer_ensure(layer, SETTING_OWN_ENVIRONMENT, DOC_MAP), variable->key, value);
+    return extra_arguments;
+}
+
+void bootstrap_call(Edits *edits, const BootstrapCall *call, Layer *layer) {
+    size_t errors = findings_errors(layer->findings);
+    bool has_containerd_file = false;
+    Doc *extra_arguments = read_options(edits, call, layer, &has_containerd_file);
+    warn_of_overwritten_variables(layer->findings, call->environment, extra_arguments);
+    DOC_EACH (variable, call->environment) {
+        if (doc_string(variable->value) && steers_requests(variable->key))
+            doc_set(layer_ensure(layer, SETTING_OWN_ENVIRONMENT, DOC_MAP), variable->key,
+                    variable->value);
     }
     if (findings_errors(layer->findings) == errors)
         drop_lone_cluster_value(layer);
+    if (edits->layer)
+        return;
+
+    edits->layer = layer;
+    edits->extra_arguments = extra_arguments;
+    edits->has_containerd_file = has_containerd_file;
+    edits_take(edits, call->files);
 }

@@ -19,10 +19,15 @@ static void add_defaults(Spec *spec, Layer *defaults) {
                                  defaults->origin));
 
     /* The memory follows the instance type, whatever --use-max-pods and --max-pods say. */
+    const char *type = spec->facts->instance_type;
+    const Doc *edited = type ? doc_get(spec_get(spec, SETTING_MAX_PODS_BY_TYPE), type) : NULL;
     Capacity capacity;
-    int64_t max_pods = capacity_find(spec, &capacity) ? capacity.max_pods : DEFAULT_MAX_PODS;
+    int64_t max_pods = edited                           ? edited->integer
+                       : capacity_find(spec, &capacity) ? capacity.max_pods
+                                                        : DEFAULT_MAX_PODS;
     if (doc_bool(spec_get(spec, SETTING_USE_MAX_PODS), true))
-        doc_set_int(config, "maxPods", max_pods);
+        doc_set(config, "maxPods",
+                doc_new_int(spec->arena, max_pods, edited ? edited->origin : config->origin));
     capacity_reserve(config, spec->facts->cpus, max_pods);
 }
 

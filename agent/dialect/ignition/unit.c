@@ -1,10 +1,9 @@
 /* kubelet.service, read as systemd would read it. It is no shell: there are only quotes and
  * variables. */
 
+#include "../unit_file.h"
 #include "ignition.h"
 #include "nodeboot/base/limits.h"
-
-#define DROP_INS "/etc/systemd/system/kubelet.service.d/"
 
 typedef struct {
     Ignition *ignition;
@@ -26,49 +25,21 @@ static const struct {
     {"COREOS_DIGITALOCEAN_IPV4_PRIVATE_0", offsetof(Facts, ipv4)},
 };
 
-static Strings split_words(Arena *arena, const char *at) {
-    Strings words = {0};
-    while (*(at += strspn(at, TEXT_SPACE))) {
-        Buffer word = {arena};
-        for (char quote = '\0'; *at && (quote || !strchr(TEXT_SPACE, *at)); at++) {
-            if (*at == '\\' && at[1])
-                buffer_add_char(&word, *++at);
-            else if (*at == quote || (!quote && strchr("\"'", *at)))
-                quote = (char)(quote ? '\0' : *at);
-            else
-                buffer_add_char(&word, *at);
-        }
-        VECTOR_PUSH(arena, &words, buffer_text(&word));
-    }
-    return words;
-}
-
-static void read_environment_file(Service *service, const char *path) {
+static void read_directive(Service *service, const Directive *directive) {
     Arena *arena = service->arena;
-    const Source *file = ignition_take_file(service->ignition, path + (*path == '-'));
-    for (Bytes rest = file ? file->text : bytes_of(""), line; bytes_take_line(&rest, &line);) {
-        const char *name, *value = text_cut(arena, bytes_text(arena, bytes_trim(line)), '=', &name);
-        Strings words = split_words(arena, value ? value : "");
-        if (value)
-            doc_set_string(service->from_files, text_trim(arena, name),
-                           strings_join(arena, &words, " "));
-    }
-}
-
-static void read_directive(Service *service, const char *line, Origin origin) {
-    Arena *arena = service->arena;
-    const char *key, *value = text_cut(arena, line, '=', &key);
-    key = text_trim(arena, key);
-    value = text_trim(arena, value ? value : "");
+    const char *key = directive->key, *value = directive->value;
+    Origin origin = directive->origin;
     if (text_equal(key, "Environment")) {
-        Strings words = split_words(arena, value);
+        Strings words = unit_split_words(arena, value);
         service->variables = words.count ? service->variables : doc_new_map(arena);
         VECTOR_EACH (word, &words) {
             const char *name, *text = text_cut(arena, *word, '=', &name);
             doc_set_string(service->variables, name, text);
         }
     } else if (text_equal(key, "EnvironmentFile")) {
-        read_environment_file(service, value);
+        const Source *file = ignition_take_file(service->ignition, value + (*value == '-'));
+        if (file)
+            unit_read_environment_file(file, service->from_files);
     } else if (text_in(key, STRINGS("ExecStart", "ExecStartPre"))) {
         Doc **list = &service->commands[text_equal(key, "ExecStartPre")];
         if (!*value || !*list)
@@ -80,37 +51,19 @@ static void read_directive(Service *service, const char *line, Origin origin) {
 
 static void read_text(Service *service, const char *name, const char *text) {
     Arena *arena = service->arena;
-    Origin origin = {source_new(
+    const Source *source = source_new(
         arena, arena_printf(arena, "%s (%s)", service->ignition->origin.source->name, name),
-        bytes_of(text))};
-    Buffer joined = {arena};
-    bool is_service = false;
-    unsigned number = 0;
-    for (Bytes rest = bytes_of(arena_printf(arena, "%s\n\n", text)), line;
-         bytes_take_line(&rest, &line);) {
-        line = bytes_trim(line);
-        number++;
-        if (line.size && strchr("#;", *line.data))
-            continue;
-        origin.line = joined.size ? origin.line : number;
-        buffer_add_bytes(&joined, line);
-        if (line.size && line.data[line.size - 1] == '\\') {
-            joined.data[joined.size - 1] = ' ';
-            continue;
-        }
-        if (*buffer_text(&joined) == '[')
-            is_service = text_equal(buffer_text(&joined), "[Service]");
-        else if (is_service)
-            read_directive(service, buffer_text(&joined), origin);
-        joined = (Buffer){arena};
-    }
+        bytes_of(text));
+    Directives directives = unit_file_read(arena, source);
+    VECTOR_EACH (directive, &directives)
+        read_directive(service, directive);
 }
 
 static void read_unit(Service *service, Doc *unit) {
     Ignition *ignition = service->ignition;
     Doc *drop_ins = doc_ensure(unit, "dropins", DOC_MAP);
     DOC_EACH (file, ignition->files) {
-        const char *name = text_after(file->key, DROP_INS);
+        const char *name = text_after(file->key, KUBELET_DROP_INS);
         const Source *source =
             name && text_ends_with(name, ".conf") ? ignition_take_file(ignition, file->key) : NULL;
         if (source)
@@ -156,7 +109,7 @@ static const char *take_reference(const Service *service, const char **at,
 static Doc *expand(Service *service, const Doc *command) {
     Arena *arena = service->arena;
     Doc *words = doc_new(arena, DOC_LIST, command->origin);
-    Strings written = split_words(arena, command->text);
+    Strings written = unit_split_words(arena, command->text);
     size_t *budget = &service->ignition->budget_bytes;
     VECTOR_EACH (word, &written) {
         bool is_list = **word == '$' && text_made_of(*word + 1, TEXT_ALNUM "_");
@@ -174,7 +127,7 @@ static Doc *expand(Service *service, const Doc *command) {
             return NULL;
         }
         *budget -= size;
-        Strings items = is_list ? split_words(arena, list ? list : "")
+        Strings items = is_list ? unit_split_words(arena, list ? list : "")
                                 : strings_of(arena, STRINGS(unknown ? unknown : buffer_text(&out)));
         VECTOR_EACH (item, &items) {
             doc_append(words, doc_new_string(arena, *item, command->origin));

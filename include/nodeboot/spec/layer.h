@@ -35,6 +35,7 @@ typedef enum {
     SETTING_KUBELET_CONFIG, /* KubeletConfiguration, less the DNS addresses and taints */
     SETTING_KUBELET_FLAGS,  /* list of "--name=value" */
     SETTING_MAX_PODS_EXPRESSION,
+    SETTING_MAX_PODS_BY_TYPE,     /* instance type -> number, in place of the built-in table's */
     SETTING_USE_MAX_PODS,         /* bool */
     SETTING_SERVER_CERTIFICATE,   /* base64 */
     SETTING_SERVER_KEY,           /* base64 */

@@ -1,0 +1,11 @@
+/* The built-in table of EC2's instance types. */
+#pragma once
+
+#include "nodeboot/spec/capacity.h"
+
+/* The name in row `index`, or NULL past the end. */
+const char *instance_type_name(size_t index);
+/* False if the table lacks the type. */
+bool instance_type_capacity(const char *name, Capacity *ret_capacity);
+/* From the two limits that EC2 gives for a type. */
+Capacity instance_limits_capacity(int64_t interfaces, int64_t addresses_each);
