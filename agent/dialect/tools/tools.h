@@ -14,8 +14,10 @@ typedef struct {
     /* The results. Standard error is always empty: a run that would complain is not in the list. */
     const char *output;
     const char *edited_path; /* with `sed -i`, the output replaces this file and is not printed */
+    const char *backup_path; /* with `sed -i.bak`, this file gets the old text */
     int status;
 } ToolRun;
 
-/* False if the run is outside the list, an input is not known, or the budget is spent. */
+/* False if the run is outside the list, or an input is not known. The work counts against the
+ * budget, and only the results stay in `arena`. */
 bool tool_run(ToolRun *run);
