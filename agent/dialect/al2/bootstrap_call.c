@@ -5,6 +5,8 @@
 #include "nodeboot/base/suggest.h"
 #include "nodeboot/doc/toml.h"
 
+#define REPLACED "replaced_"
+
 /* bootstrap.sh takes exactly "true", and any other word as false. */
 static Doc *expect_true(Findings *findings, Doc *value, const char *what) {
     if (!text_in(value->text, STRINGS("true", "false")))
@@ -201,7 +203,8 @@ bool call_uses_variable(const char *name) {
         if (text_equal(option->variable, name))
             return true;
     }
-    return steers_requests(name);
+    return steers_requests(name) ||
+           text_in(name, STRINGS(REPLACED "kubelet_extra_args", REPLACED "use_max_pods"));
 }
 
 static const char *absolute_path(Arena *arena, const BootstrapCall *call, const char *path) {
@@ -231,20 +234,27 @@ static void read_containerd_file(Edits *edits, const BootstrapCall *call, const 
 /* A script may well export a variable and also pass it, alone or among other flags. */
 static void warn_if_replaced(Findings *findings, const Doc *environment, size_t index,
                              const Doc *given) {
+    Arena *arena = findings->arena;
     const Field *field = &options[index].field;
-    const Doc *exported = doc_get(environment, options[index].variable);
-    if (!doc_string(exported) || !*exported->text || !doc_string(given) ||
-        (field->setting == SETTING_KUBELET_FLAGS
-             ? strstr(given->text, text_trim(findings->arena, exported->text)) != NULL
-             : text_equal(given->text, exported->text)))
+    const char *name = options[index].variable;
+    const Doc *earlier = doc_get(environment, name);
+    /* The wrapper puts two options into their variables itself, and says what was there. */
+    if (!given) {
+        given = earlier;
+        earlier = doc_get(environment, arena_printf(arena, REPLACED "%s", text_lower(arena, name)));
+    }
+    bool is_flags = field->setting == SETTING_KUBELET_FLAGS;
+    if (!doc_string(earlier) || !*earlier->text || !doc_string(given) ||
+        (is_flags ? arguments_include(arena, given->text, earlier->text)
+                  : text_equal(given->text, earlier->text)))
         return;
     findings_warn(findings, given->origin,
-                  "the exported %s is lost, since the call's %s replaces it",
-                  options[index].variable, field->path);
-    if (field->setting == SETTING_KUBELET_FLAGS)
+                  "the value that %s had is lost, since the call's %s replaces it", name,
+                  field->path);
+    if (is_flags)
         findings_help(findings,
-                      "pass all the flags in the option; for a managed node group's call, "
-                      "have sed extend KUBELET_EXTRA_ARGS=$2 in bootstrap.sh");
+                      "pass all the flags in the option; for a managed node group's call, have sed "
+                      "extend KUBELET_EXTRA_ARGS=$2 in bootstrap.sh");
 }
 
 static void warn_of_overwritten_variables(Findings *findings, const Doc *environment,

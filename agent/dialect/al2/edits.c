@@ -1,5 +1,6 @@
 /* Which of AL2's files a script can edit, and what comes of an edit of each. */
 
+#include "../unit_file.h"
 #include "edits_internal.h"
 
 /* What comes of a change, if its settings are not taken. */
@@ -11,6 +12,7 @@ typedef enum {
     FATE_NO_CALL,
     FATE_NOT_THERE,
     FATE_NOT_READ,
+    FATE_NO_FLAGS,
 } Fate;
 
 static const char *const fate_texts[] = {
@@ -20,6 +22,7 @@ static const char *const fate_texts[] = {
     [FATE_NO_CALL] = "that has no effect, since no script calls bootstrap.sh",
     [FATE_NOT_THERE] = "that has no effect, since nodeboot has not written the file yet",
     [FATE_NOT_READ] = "that has no effect, since nodeboot neither has nor reads this file",
+    [FATE_NO_FLAGS] = "that has no effect on kubelet's flags, since nodeboot sets ExecStart",
 };
 
 typedef struct {
@@ -29,8 +32,6 @@ typedef struct {
     ShippedText *text;
     ShippedReader *read;
 } EditableFile;
-
-#define USE_A_DROP_IN "write a drop-in in /etc/systemd/system/kubelet.service.d"
 
 static const EditableFile editable_files[] = {
     {PATH_AL2_KUBELET_CONFIG, FATE_TAKEN, FATE_NOT_SHOWN, FATE_NO_CALL, NULL, kubelet_config_text,
@@ -54,8 +55,8 @@ static const EditableFile editable_files[] = {
      "after a call of bootstrap.sh, kubelet reads " PATH_AL2_KUBELET_CONFIG},
     {PATH_RUNTIME_SPEC, FATE_TAKEN, FATE_TAKEN, FATE_NOT_SHOWN},
     {"/etc/systemd/system/kubelet.service.d", FATE_TAKEN, FATE_TAKEN, FATE_TAKEN},
-    {"/etc/systemd/system/kubelet.service", FATE_NOT_SHOWN, FATE_NOT_SHOWN, FATE_NOT_SHOWN,
-     "nodeboot replaces this unit's ExecStart; for anything else, " USE_A_DROP_IN},
+    {"/etc/systemd/system/kubelet.service", FATE_NO_FLAGS, FATE_NO_FLAGS, FATE_NO_FLAGS,
+     "write a drop-in in " KUBELET_DROP_INS},
     {"/etc/eks/containerd/sandbox-image.service", FATE_NOT_READ, FATE_NOT_READ, FATE_NOT_READ},
     {"/etc/eks/containerd/pull-", FATE_NOT_READ, FATE_NOT_READ, FATE_NOT_READ},
     {"/etc/eks/get-ecr-uri.sh", FATE_NOT_READ, FATE_NOT_READ, FATE_NOT_READ,
@@ -144,6 +145,14 @@ static bool is_replaced(const Edits *edits, const EditableFile *file) {
     return edits->has_containerd_file && file->read == containerd_template_read;
 }
 
+static void warn_of_replaced_drop_in(Edits *edits, const char *path) {
+    const Doc *content = doc_get(edits->files_at_call, path);
+    if (content && !edits->is_real_call)
+        findings_warn(
+            edits->findings, edits_last_change(edits, path, content->origin),
+            "the flags in %s have no effect, since the call of bootstrap.sh replaces them", path);
+}
+
 void edits_take(Edits *edits, const Doc *files) {
     edits->files_at_call = doc_new_map(edits->arena);
     for (const char *const *path =
@@ -152,6 +161,9 @@ void edits_take(Edits *edits, const Doc *files) {
         if (doc_get(files, *path))
             doc_set(edits->files_at_call, *path, doc_copy(edits->arena, doc_get(files, *path)));
     }
+    warn_of_replaced_drop_in(edits, CALL_ARGUMENTS_DROP_IN);
+    if (edits->extra_arguments)
+        warn_of_replaced_drop_in(edits, CALL_EXTRA_DROP_IN);
     ARRAY_EACH (file, editable_files) {
         const Source *edited =
             file->read && !is_replaced(edits, file) ? edits_source(edits, files, file->path) : NULL;

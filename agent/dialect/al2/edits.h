@@ -42,6 +42,10 @@ void edits_notice(Edits *edits, const char *path, const Doc *content, Origin com
 /* Fills `layer`, whose origin is the call. Only the first call takes the files. */
 void bootstrap_call(Edits *edits, const BootstrapCall *call, Layer *layer);
 
+/* What the first call has written to CALL_EXTRA_DROP_IN, where a script may go on to edit it. NULL
+ * if it has no extra arguments, and so leaves that file alone. */
+const char *edits_extra_drop_in(const Edits *edits);
+
 /* Once, after the last script, even if none has called. Only now does the first call's layer get
  * kubelet's flags, since a drop-in may replace --kubelet-extra-args. */
 void edits_finish(Edits *edits, const Doc *files);

@@ -46,5 +46,7 @@ ShippedReader kubelet_config_read, containerd_template_read, max_pods_table_read
 
 /* kubelet_unit.c */
 ShippedText kubelet_unit_text;
+/* Whether one string of kubelet's arguments has every flag and list item of another. */
+bool arguments_include(Arena *arena, const char *arguments, const char *others);
 /* Gives the call's layer its flags, from the unit, its drop-ins and the extra arguments. */
 void kubelet_unit_read(Edits *edits, const Doc *files);

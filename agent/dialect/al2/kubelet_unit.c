@@ -7,7 +7,6 @@
 
 #include "../unit_file.h"
 #include "edits_internal.h"
-#include "nodeboot/base/cost.h"
 #include "nodeboot/base/redact.h"
 
 #define ARGUMENTS "KUBELET_ARGS"
@@ -167,6 +166,17 @@ static void read_drop_in(Unit *unit, const char *path) {
     read_directives(unit, &directives);
 }
 
+const char *edits_extra_drop_in(const Edits *edits) {
+    /* A line break would start another directive. */
+    return edits->extra_arguments
+               ? arena_printf(edits->arena, "[Service]\nEnvironment='" EXTRA_ARGUMENTS "=%s'\n",
+                              text_replace(edits->arena,
+                                           text_replace(edits->arena, edits->extra_arguments->text,
+                                                        "\n", " "),
+                                           "\r", " "))
+               : NULL;
+}
+
 /* Stands for one of the call's own drop-ins, unless a script has written that file since. */
 static bool read_own_drop_in(Unit *unit, const char *path) {
     Edits *edits = unit->edits;
@@ -174,13 +184,9 @@ static bool read_own_drop_in(Unit *unit, const char *path) {
     if (is_extra ? !edits->extra_arguments : !text_equal(path, CALL_ARGUMENTS_DROP_IN))
         return false;
     const Doc *then = doc_get(edits->files_at_call, path), *now = doc_get(unit->files, path);
-    bool is_as_then = now && then && text_equal(now->text, then->text);
-    if (now && !is_as_then)
+    if (now && !(then && text_equal(now->text, then->text)) &&
+        !(is_extra && text_equal(doc_string(now), edits_extra_drop_in(edits))))
         return false;
-    if (is_as_then && !edits->is_real_call)
-        findings_warn(
-            edits->findings, edits_last_change(edits, path, now->origin),
-            "the flags in %s have no effect, since the call of bootstrap.sh replaces them", path);
     doc_set(unit->variables, is_extra ? EXTRA_ARGUMENTS : ARGUMENTS,
             is_extra ? unit->own_extra_arguments : unit->own_arguments);
     return true;
@@ -229,11 +235,25 @@ static void read_environment_files(Unit *unit) {
     }
 }
 
-static bool has_every_word(Arena *arena, const char *text, const char *others) {
-    Strings words = unit_split_words(arena, others);
+/* The set of what the arguments say. Each item of a list, such as a label, counts by itself. */
+static Doc *items_of(Arena *arena, const char *arguments) {
+    Doc *items = doc_new_map(arena);
+    Strings words = unit_split_words(arena, arguments);
+    const char *flag = "";
     VECTOR_EACH (word, &words) {
-        cost_bytes(strlen(text));
-        if (!strstr(text, *word))
+        const char *value = **word == '-' ? text_cut(arena, *word, '=', &flag) : *word;
+        Strings list = text_split(arena, value ? value : "", ",");
+        doc_set_bool(items, flag, true);
+        VECTOR_EACH (item, &list)
+            doc_set_bool(items, arena_printf(arena, "%.64s=%s", flag, *item), true);
+    }
+    return items;
+}
+
+bool arguments_include(Arena *arena, const char *arguments, const char *others) {
+    const Doc *items = items_of(arena, arguments), *wanted = items_of(arena, others);
+    DOC_EACH (item, wanted) {
+        if (!doc_get(items, item->key))
             return false;
     }
     return true;
@@ -251,10 +271,10 @@ static void warn_of_replaced_flags(const Unit *unit) {
         findings_help(findings, "to add flags, use " EXTRA_ARGUMENTS);
     }
     if (own && extra != unit->own_extra_arguments &&
-        !has_every_word(unit->arena, extra ? extra->text : "", own->text)) {
+        !arguments_include(unit->arena, extra ? extra->text : "", own->text)) {
         findings_warn(findings, (extra ? extra : unit->variables)->origin,
-                      "this replaces the call's --kubelet-extra-args, as it did on AL2, so the "
-                      "flags and labels there are lost");
+                      "this replaces the call's --kubelet-extra-args, as it did on AL2, so flags "
+                      "or labels from there are lost");
         findings_help(findings, "put all the flags in one of the two places");
     }
 }

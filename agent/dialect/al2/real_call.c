@@ -1,6 +1,7 @@
 #include "../dialects.h"
 #include "../primary.h"
 #include "edits.h"
+#include "nodeboot/base/encoding.h"
 
 /* A copy of a list or map whose values are all text, whatever the stored call holds. */
 static Doc *texts_of(Arena *arena, const Doc *given, DocKind kind, Origin origin) {
@@ -14,6 +15,14 @@ static Doc *texts_of(Arena *arena, const Doc *given, DocKind kind, Origin origin
             doc_append(texts, text);
     }
     return texts;
+}
+
+/* kubelet's unit makes no use of this file. It is there for scripts that edit it after the call. */
+static void add_extra_drop_in(Layer *layer, const char *text) {
+    Arena *arena = layer->findings->arena;
+    Doc *file = doc_new(arena, DOC_MAP, layer->origin);
+    doc_set_string(file, "content", base64_encode(arena, bytes_of(text)));
+    doc_set(layer_ensure(layer, SETTING_FILES, DOC_MAP), CALL_EXTRA_DROP_IN, file);
 }
 
 void call_read(Reading *reading, const Doc *call) {
@@ -32,6 +41,8 @@ void call_read(Reading *reading, const Doc *call) {
     Edits *edits = edits_new(reading, true);
     bootstrap_call(edits, &made, layer);
     edits_finish(edits, reading->delivered);
+    if (edits_extra_drop_in(edits))
+        add_extra_drop_in(layer, edits_extra_drop_in(edits));
     layer_set(layer, SETTING_KUBELET_CONFIG_PATH,
               doc_new_string(arena, PATH_AL2_KUBELET_CONFIG, origin));
 }

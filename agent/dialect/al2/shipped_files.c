@@ -145,6 +145,16 @@ static Doc *parse_toml(Findings *findings, const Source *source) {
     return toml_read(findings, source, TOML_STRICT);
 }
 
+/* Deleting one of these lines means containerd's own default, which can be laid over ours. */
+static void spell_out_defaults(Doc *cri) {
+    Doc *path = doc_at(cri, "registry.config_path"),
+        *discards = doc_at(cri, "containerd.discard_unpacked_layers");
+    if (doc_is(path, DOC_NULL))
+        *path = *doc_new_string(cri->arena, "", path->origin);
+    if (doc_is(discards, DOC_NULL))
+        *discards = *doc_new_bool(cri->arena, false, discards->origin);
+}
+
 /* Laid over the defaults, a difference can neither remove a key nor name the pause image. */
 static bool can_be_laid_over(const Doc *changes) {
     DOC_EACH (entry, changes) {
@@ -165,6 +175,7 @@ void containerd_template_read(Edits *edits, const char *path, const Source *edit
         *plugins = doc_get(changes, "plugins"), *cri = doc_get(plugins, CRI);
     if (!changes)
         return;
+    spell_out_defaults(cri);
     bool is_laid_over = can_be_laid_over(changes);
 
     /* AL2 pulls the image that the config names, with ECR's password where that is needed. */
