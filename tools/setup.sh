@@ -12,14 +12,15 @@ declare -A apt_packages=(
     [build]="gcc libc6-dev make cmake pkg-config libcurl4-openssl-dev libexpat1-dev libjson-c-dev
         libmicrohttpd-dev libssl-dev libsystemd-dev libyaml-dev zlib1g-dev"
     [demo]="openssl python3 python3-botocore"
-    [test]="binutils dpkg-dev file jq libcmocka-dev lintian python3-pytest
-        python3-pytest-xdist python3-tomli python3-yaml rpm strace"
+    # The tests run parts of cloud-init, which need configobj, jinja2, jsonpatch and requests.
+    [test]="binutils dpkg-dev file jq libcmocka-dev lintian python3-configobj python3-jinja2
+        python3-jsonpatch python3-pytest python3-pytest-xdist python3-requests
+        python3-tomli python3-yaml rpm strace"
     [node]="busybox-static containernetworking-plugins curl dbus dpkg-dev etcd-server file iproute2
         iptables procps systemd systemd-container"
-    # The Python packages are what cloud-init needs. It is only unpacked, within the node.
+    # The Python packages are what else cloud-init needs. It is only unpacked, within the node.
     [node-tests]="apache2-utils ca-certificates docker-registry tinyproxy-bin xfsprogs
-        python3-configobj python3-jinja2 python3-jsonpatch python3-jsonschema python3-netifaces
-        python3-oauthlib python3-requests python3-serial"
+        python3-jsonschema python3-netifaces python3-oauthlib python3-serial"
     [runtime]="containerd runc"
     [vm]="dnsmasq-base e2fsprogs mmdebstrap openssh-client qemu-system-x86 qemu-utils"
     [arm64]="gcc-aarch64-linux-gnu mmdebstrap qemu-user"

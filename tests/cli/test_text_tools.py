@@ -25,7 +25,7 @@ def ours(runs):
 
 
 def real(runs, directory):
-    """Yields each run's status, output, errors and files. The runs take turns at two locales,
+    """Gives each run's status, output, errors and files. The runs take turns at two locales,
     and at bash's own echo and printf and those of coreutils."""
     script = ""
     for index, run in enumerate(runs):
@@ -38,10 +38,12 @@ def real(runs, directory):
     statuses = subprocess.run(["bash"], input=script.encode(), stdout=subprocess.PIPE, check=True,
                               env={"PATH": os.environ["PATH"]}).stdout.split()
     assert len(statuses) == len(runs)
-    for index, status in enumerate(statuses):
+    results = [{"status": int(status)} for status in statuses]
+    for index, result in enumerate(results):
         home = directory / str(index)
-        yield {"status": int(status)} | {path.name: path.read_bytes() for path in home.iterdir()}
+        result |= {path.name: path.read_bytes() for path in home.iterdir()}
         shutil.rmtree(home)
+    return results
 
 
 def effects(run, result):

@@ -17,7 +17,9 @@ endforeach()
 add_executable(toml_to_json toml_to_json.c)
 target_link_libraries(toml_to_json PRIVATE doc)
 
-# Lets tests/cli compare the script reader's text tools with the real programs.
-add_executable(run_tools run_tools.c)
-target_include_directories(run_tools PRIVATE ${PROJECT_SOURCE_DIR}/agent)
-target_link_libraries(run_tools PRIVATE dialect)
+# These let tests/cli compare the script reader's text tools and its jinja with the real programs.
+foreach(name run_jinja run_tools)
+  add_executable(${name} ${name}.c)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/agent)
+  target_link_libraries(${name} PRIVATE dialect)
+endforeach()
