@@ -45,10 +45,9 @@ const Command command_convert = {
     "convert",
     "FILE --to DIALECT",
     "print the same node in another dialect",
-    "Prints what FILE sets, and no default, in another dialect, with its other scripts where that "
-    "can\n"
-    "carry them. Each loss is a warning; with --strict, any warning fails. Secrets are printed as "
-    "they are.",
+    "Prints what FILE sets in another dialect, with its other commands where that can run them.\n"
+    "Whatever the target's own tool would do differently, on any instance, is a warning; with\n"
+    "--strict, any warning fails. Secrets are printed as they are.",
     TAKES(OPTION_TO) | TAKES_FACTS | TAKES(OPTION_STRICT) | TAKES(OPTION_JSON),
     TAKES(OPTION_TO),
     1,

@@ -1,34 +1,86 @@
+/* The steps of a conversion, in their order. */
+
+#include "nodeboot/base/budget.h"
 #include "steps.h"
+
+/* EC2 refuses more. */
+enum { USER_DATA_MAX_BYTES = 16384 };
+
+const Plan *plan_of(Arena *arena, const Input *input, const Facts *facts) {
+    Input copy = *input;
+    return plan_make(arena, &(Inputs){&copy, 1, 1}, facts, PURPOSE_EXPLAIN, SCRIPTS_ARE_READ);
+}
+
+static bool is_written_for(const Spec *spec, const Target *target) {
+    VECTOR_EACH (layer, &spec->layers) {
+        if ((*layer)->dialect && !text_equal((*layer)->dialect->id, target->name))
+            return false;
+    }
+    return true;
+}
+
+/* The writer takes what it writes out of the layer, so it gets a copy. */
+static Layer *copy_of(const Layer *layer, Findings *findings) {
+    Layer *copy = layer_new(findings, NULL, layer->origin);
+    for (Setting setting = 0; setting < SETTING_COUNT; setting++)
+        copy->settings[setting] = doc_copy(findings->arena, layer->settings[setting]);
+    return copy;
+}
+
+static const char *rewrite(Job *job) {
+    const Spec *spec = &job->plan->spec;
+    job->given = given_settings(spec, job->losses);
+    instance_separate(job);
+
+    /* Only a draft shows what the target's defaults would change. */
+    const char *draft = job->target->write(copy_of(job->given, &(Findings){job->arena}), spec);
+    compare_keep_defaults(job, draft);
+
+    Layer *left = copy_of(job->given, job->losses);
+    const char *settings = job->target->write(left, spec);
+    given_report_left(job, left);
+    compare_report(job, settings);
+    if (job->plan->has_foreign_commands)
+        findings_warn(job->losses, (Origin){spec->merged.origin.source},
+                      "the script's other PowerShell commands are not carried over");
+    return parts_assemble(job, settings);
+}
+
+static void convert(void *context) {
+    Job *job = context;
+    job->plan = plan_of(job->arena, job->input, job->facts);
+    if (findings_errors(&job->plan->findings))
+        return;
+    job->parts = userdata_open(&(Findings){job->arena}, job->input->name, job->input->data);
+    job->named_fields = doc_new_map(job->arena);
+
+    /* A script for bootstrap.sh is that node already, and can say more than any settings. */
+    if (job->target->system == SYSTEM_AL2 && is_written_for(&job->plan->spec, job->target))
+        job->text = parts_copy_scripts(job);
+    if (!job->text)
+        job->text = rewrite(job);
+    if (strlen(job->text) > USER_DATA_MAX_BYTES && facts_on_aws(job->facts))
+        findings_note(job->losses, (Origin){job->plan->spec.merged.origin.source},
+                      "the result has more than the %d bytes that EC2 takes; pack it with gzip",
+                      USER_DATA_MAX_BYTES);
+}
 
 Conversion *convert_user_data(Arena *arena, const Input *input, const Facts *facts,
                               const Target *target) {
     Conversion *conversion = ARENA_NEW(arena, Conversion);
-    Input copy = *input;
-    const Plan *plan =
-        plan_make(arena, &(Inputs){&copy, 1, 1}, facts, PURPOSE_EXPLAIN, SCRIPTS_ARE_READ);
-    *conversion = (Conversion){plan, {arena}};
-    Findings *losses = &conversion->losses;
-    if (findings_errors(&plan->findings))
-        return conversion;
-
-    Layer *given = given_settings(input, plan, losses);
-    const char *settings = target->write(given, &plan->spec);
-    given_report_rest(given, target);
-    if (plan->has_foreign_commands)
-        findings_warn(losses, (Origin){given->origin.source},
-                      "the script's other PowerShell commands are not carried over");
-    conversion->text = parts_assemble(input, target, settings, losses);
-
-    /* The result is checked by reading it as a node would. */
-    Input result = {INPUT_USER_DATA, "the result", bytes_of(conversion->text)};
-    const Finding *flaw = findings_first_error(
-        &plan_make(arena, &(Inputs){&result, 1, 1}, facts, PURPOSE_EXPLAIN, SCRIPTS_ARE_READ)
-             ->findings);
-    if (flaw) {
-        findings_warn(losses, (Origin){given->origin.source},
-                      "the result does not boot as it stands: %s", flaw->message);
-        if (flaw->help)
-            findings_help(losses, "%s", flaw->help);
+    Plan *refusal = plan_new(arena, facts, PURPOSE_EXPLAIN);
+    Job job = {.arena = arena_new_child(arena),
+               .input = input,
+               .facts = facts,
+               .target = target,
+               .losses = &conversion->losses};
+    conversion->losses.arena = job.arena;
+    if (budget_run(&refusal->findings, convert, &job)) {
+        conversion->plan = job.plan;
+        conversion->text = job.text;
+    } else {
+        arena_free(job.arena);
+        *conversion = (Conversion){refusal, {arena}};
     }
     return conversion;
 }

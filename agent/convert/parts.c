@@ -7,46 +7,64 @@ typedef struct {
 } Piece;
 
 typedef struct {
-    Findings *losses;
-    const Target *target;
+    const Job *job;
     VECTOR(Piece) pieces;
     bool has_settings;
 } Assembly;
 
-static void add(Assembly *assembly, const Part *part, const char *by_default, const char *text) {
-    if (!text)
-        return;
+static void add(Assembly *assembly, const Part *part, PartRole role, const char *text) {
     /* The part has been decoded, whatever it came as. */
     bool has_type = part->media_type &&
                     (text_after(part->media_type, "text/") || strstr(part->media_type, "nodeboot"));
-    if (assembly->target->media_type)
-        VECTOR_PUSH(assembly->losses->arena, &assembly->pieces,
+    /* cloud-init types a plain part by its first line. */
+    const char *by_default = role == ROLE_CLOUD_CONFIG ? "text/cloud-config"
+                             : role == ROLE_SCRIPT && text_after(part->source->text.data, "#!")
+                                 ? "text/x-shellscript"
+                                 : "text/plain";
+    if (text)
+        VECTOR_PUSH(assembly->job->arena, &assembly->pieces,
                     {has_type ? part->media_type : by_default, text});
-    else
-        findings_warn(assembly->losses, (Origin){part->source, 1},
-                      "the %s is not carried over: %s takes nothing but settings",
-                      part->source->part ? "rest of this MIME part" : "rest of this script",
-                      assembly->target->name);
+}
+
+static void add_foreign_part(Assembly *assembly, const Part *part) {
+    const Job *job = assembly->job;
+    Origin origin = {.source = part->source, .line = 1, .secret = true};
+    if (!job->target->media_type) {
+        findings_warn(job->losses, origin,
+                      "this MIME part is left out: %s takes nothing but settings",
+                      job->target->name);
+        return;
+    }
+    add(assembly, part, ROLE_OTHER, part->source->text.data);
+    /* Any other such part has a warning among the input's. */
+    if (part->media_type && strstr(part->media_type, "nodeboot"))
+        findings_warn(job->losses, origin,
+                      "nodeboot's own settings are kept, but %s itself does not read them",
+                      job->target->name);
 }
 
 static void add_part(Assembly *assembly, const Part *part, const char *settings) {
     PartRole role = dialect_role(part);
     if (role == ROLE_OTHER)
-        add(assembly, part, "text/plain", part->source->text.data);
+        add_foreign_part(assembly, part);
     if (role != ROLE_SCRIPT && role != ROLE_CLOUD_CONFIG)
         return;
 
-    Remainder rest = (role == ROLE_SCRIPT ? script_without_call : cloud_config_without_call)(
-        assembly->losses, part->source);
-    const char *type = role == ROLE_SCRIPT ? "text/x-shellscript" : "text/cloud-config";
-    add(assembly, part, type, rest.before);
-    if (rest.had_call && !assembly->has_settings) {
-        VECTOR_PUSH(assembly->losses->arena, &assembly->pieces,
-                    {assembly->target->media_type, settings});
+    Remainder left = (role == ROLE_SCRIPT ? script_without_call : cloud_config_without_call)(
+        assembly->job->losses, part->source);
+    if (!assembly->job->target->media_type && (left.before || left.after)) {
+        findings_warn(assembly->job->losses, (Origin){part->source, 1},
+                      "the rest of this script is not carried over: %s takes nothing but settings",
+                      assembly->job->target->name);
+        return;
+    }
+    add(assembly, part, role, left.before);
+    if (left.had_call && !assembly->has_settings) {
+        VECTOR_PUSH(assembly->job->arena, &assembly->pieces,
+                    {assembly->job->target->media_type, settings});
         assembly->has_settings = true;
     }
-    if (assembly->target->media_type || !rest.before)
-        add(assembly, part, type, rest.after);
+    add(assembly, part, role, left.after);
 }
 
 static const char *write_mime(Arena *arena, const Assembly *assembly) {
@@ -70,23 +88,38 @@ static const char *write_mime(Arena *arena, const Assembly *assembly) {
     return buffer_text(&out);
 }
 
-const char *parts_assemble(const Input *input, const Target *target, const char *settings,
-                           Findings *losses) {
-    Arena *arena = losses->arena;
-    Assembly assembly = {losses, target};
-    Parts parts = userdata_open(&(Findings){arena}, input->name, input->data);
-    VECTOR_EACH (part, &parts)
+const char *parts_assemble(const Job *job, const char *settings) {
+    const Target *target = job->target;
+    Assembly assembly = {job};
+    VECTOR_EACH (part, &job->parts)
         add_part(&assembly, part, settings);
     /* Without a call, every script ran before kubelet. */
     if (!assembly.has_settings)
-        VECTOR_PUSH(arena, &assembly.pieces, {target->media_type, settings});
+        VECTOR_PUSH(job->arena, &assembly.pieces, {target->media_type, settings});
 
     const Piece *last = &assembly.pieces.items[assembly.pieces.count - 1];
     if (last->text != settings && text_equal(last->media_type, "text/x-shellscript") &&
-        !text_equal(target->media_type, last->media_type))
+        target->system == SYSTEM_AL2023)
         findings_note(
-            losses, (Origin){parts.items[0].source},
+            job->losses, (Origin){job->parts.items[0].source},
             "under %s every script runs before kubelet starts, also what came after bootstrap.sh",
             target->name);
-    return assembly.pieces.count == 1 ? settings : write_mime(arena, &assembly);
+    return assembly.pieces.count == 1 ? settings : write_mime(job->arena, &assembly);
+}
+
+const char *parts_copy_scripts(const Job *job) {
+    Assembly assembly = {job};
+    VECTOR_EACH (part, &job->parts) {
+        if (dialect_role(part) == ROLE_SETTINGS)
+            return NULL;
+    }
+    VECTOR_EACH (part, &job->parts) {
+        if (dialect_role(part) == ROLE_OTHER)
+            add_foreign_part(&assembly, part);
+        else
+            add(&assembly, part, dialect_role(part), part->source->text.data);
+    }
+    return job->parts.count == 1 && !job->parts.items[0].media_type
+               ? assembly.pieces.items[0].text
+               : write_mime(job->arena, &assembly);
 }

@@ -1,12 +1,47 @@
+/* What the steps of a conversion share. convert.c has their order. */
 #pragma once
 
 #include "nodeboot/convert/convert.h"
 
-/* given.c: what the user set, less whatever would be different on another instance. */
-Layer *given_settings(const Input *input, const Plan *plan, Findings *losses);
-/* Reports what a writer has not taken. */
-void given_report_rest(const Layer *given, const Target *target);
+/* One conversion. */
+typedef struct {
+    Arena *arena;
+    const Input *input;
+    const Facts *facts;
+    const Target *target;
+    Findings *losses;
 
-/* parts.c: `settings` among the input's other parts. */
-const char *parts_assemble(const Input *input, const Target *target, const char *settings,
-                           Findings *losses);
+    Parts parts;
+    const Plan *plan;
+    const Plan *other_plan; /* of the same input on an instance of another size, in another place */
+    Layer *given;           /* the settings that are to be written */
+    Doc *named_fields;      /* a set: the fields of kubelet's config whose loss has been reported */
+    const char *text;       /* the result */
+} Job;
+
+/* convert.c */
+const Plan *plan_of(Arena *arena, const Input *input, const Facts *facts);
+
+/* given.c: what the user set, with no default. */
+Layer *given_settings(const Spec *spec, Findings *losses);
+/* Reports what a writer has left in `left`. */
+void given_report_left(const Job *job, const Layer *left);
+/* Notes that the loss of this entry of a setting has been reported, so that it is said once. */
+void given_mark_named(const Job *job, Setting setting, const DocEntry *entry);
+/* "--name", for an item of SETTING_KUBELET_FLAGS. */
+const char *flag_name(Arena *arena, const Doc *flag);
+
+/* instance.c: sets `other_plan`, and takes out of `given` whatever another instance would not have.
+ * Returns the scripts' steps on an instance of which nothing is known. */
+const Trace *instance_separate(Job *job);
+
+/* compare.c: adds to `given` the defaults of the input's tool that have to stay, and that the
+ * settings in `draft` would change. */
+void compare_keep_defaults(const Job *job, const char *draft);
+/* Reports how the node of `settings` differs from the input's. */
+void compare_report(const Job *job, const char *settings);
+
+/* parts.c: `settings` among what is left of the input's other parts. */
+const char *parts_assemble(const Job *job, const char *settings);
+/* The input's parts as they are, or NULL if one of them holds settings. */
+const char *parts_copy_scripts(const Job *job);

@@ -4,9 +4,9 @@
 #include "primary.h"
 
 static const Target targets[] = {
-    {"nodeadm", "application/node.eks.aws", nodeadm_write},
-    {"bottlerocket", NULL, bottlerocket_write},
-    {"al2", "text/x-shellscript", al2_write},
+    {"nodeadm", SYSTEM_AL2023, "AL2023", "application/node.eks.aws", nodeadm_write},
+    {"bottlerocket", SYSTEM_BOTTLEROCKET, "Bottlerocket", NULL, bottlerocket_write},
+    {"al2", SYSTEM_AL2, "AL2", "text/x-shellscript", al2_write},
 };
 
 const Target *target_find(const char *name) {
@@ -17,7 +17,7 @@ const Target *target_find(const char *name) {
     return NULL;
 }
 
-static Doc *take_at(Doc *map, const char *path) {
+Doc *take_at(Doc *map, const char *path) {
     const char *key, *rest = map ? text_cut(map->arena, path, '.', &key) : NULL;
     if (!rest)
         return doc_take(map, path);
@@ -84,7 +84,25 @@ void given_fold_flags(Layer *given, const Spec *spec, bool maps_too) {
     }
 }
 
-void given_spell_out(Layer *given) {
+void given_require(const Layer *given, const Spec *spec, Setting setting, const char *what,
+                   const char *tool) {
+    const char *spelling = spec->merged.dialect->spelling[setting];
+    if (given->settings[setting])
+        return;
+    findings_warn(given->findings, given->origin,
+                  "the result has no %s, and %s itself does not join without one", what, tool);
+    findings_help(given->findings, "set %s in the input, or give 'cluster' in the file for --facts",
+                  spelling ? spelling : "it");
+}
+
+void given_spell_out(Layer *given, const Spec *spec) {
+    static const Setting described[] = {SETTING_ENDPOINT, SETTING_CA, SETTING_SERVICE_CIDR,
+                                        SETTING_CLUSTER_ID, SETTING_OUTPOST};
+    ARRAY_EACH (setting, described) {
+        const Doc *value = spec_get(spec, *setting);
+        if (value && origin_is_built_in(value->origin))
+            layer_set(given, *setting, value);
+    }
     const Doc *uses_formula = given_take(given, SETTING_USE_MAX_PODS, NULL);
     if (!doc_bool(uses_formula, true) &&
         !doc_get(given->settings[SETTING_KUBELET_CONFIG], "maxPods"))

@@ -1,4 +1,4 @@
-"""Every case that boots, to every target."""
+"""Every case that boots and every sample for AL2, to every target."""
 
 import json
 import os
@@ -15,10 +15,8 @@ def merged(base, patch):
     return {key: value for key, value in (base | patch).items() if value is not None}
 
 
-@pytest.mark.parametrize("target", TARGETS)
-def test_a_conversion_keeps_the_node_or_names_the_loss(require, tmp_path, target):
-    require(None if SHARED.exists() else "SHARED does not name the directory of cases")
-    faults, count = {}, 0
+def inputs(tmp_path):
+    """Yields the name, the user data and the options of each."""
     for case in sorted(path.parent for path in SHARED.glob("cases/*/expect.json")):
         if "error" in json.loads((case / "expect.json").read_text()):
             continue
@@ -26,8 +24,16 @@ def test_a_conversion_keeps_the_node_or_names_the_loss(require, tmp_path, target
         (tmp_path / "facts").write_text(json.dumps(merged(
             json.loads((SHARED / "facts.json").read_text()),
             json.loads(own.read_text()) if own.exists() else {})))
-        faults[case.name], _ = unnamed_differences((case / "user-data").read_bytes(), target,
-                                                   ("--facts", tmp_path / "facts"))
-        count += 1
-    print(f"{count} cases converted to {target}")
-    assert count and {name: keys for name, keys in faults.items() if keys} == {}
+        yield case.name, (case / "user-data").read_bytes(), ("--facts", tmp_path / "facts")
+    for sample in sorted(SHARED.glob("data/samples/al2-*")):
+        yield sample.name, sample.read_bytes(), ()
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_a_conversion_keeps_the_node_or_names_the_loss(require, tmp_path, target):
+    require(None if SHARED.exists() else "SHARED does not name the directory of cases")
+    outcomes = {name: unnamed_differences(data, target, options)
+                for name, data, options in inputs(tmp_path)}
+    passed = sum(passes for _, passes in outcomes.values())
+    print(f"{len(outcomes)} inputs converted to {target}, {passed} of them with no loss")
+    assert passed and {name: faults for name, (faults, _) in outcomes.items() if faults} == {}

@@ -1,16 +1,17 @@
 /* Settings as a call of bootstrap.sh. */
 
 #include "../writing.h"
-#include "al2.h"
+#include "edits.h"
 #include "nodeboot/doc/json.h"
 #include "nodeboot/spec/kubelet_tables.h"
 
+static const char *as_word(Arena *arena, const char *text) {
+    return text_made_of(text, TEXT_ALNUM "+,./:=_-") ? text : text_shell_quote(arena, text);
+}
+
 static void add_option(Buffer *out, const char *option, const char *value) {
     if (value && *value)
-        buffer_printf(out, " \\\n  %s %s", option,
-                      text_made_of(value, TEXT_ALNUM "+,./:=_-")
-                          ? value
-                          : text_shell_quote(out->arena, value));
+        buffer_printf(out, " \\\n  %s %s", option, as_word(out->arena, value));
 }
 
 /* Where kubelet has a flag for a field. The fields below `prefix` are those of `config`. */
@@ -31,33 +32,39 @@ static void unfold_config(Layer *given, const Spec *spec, Doc *config, const cha
     }
 }
 
+/* jq's `*` merges at every depth, so the other keys of a map stay. */
 static void write_config_edit(Layer *given, Buffer *out) {
     Arena *arena = out->arena;
     const Doc *config = given_take(given, SETTING_KUBELET_CONFIG, NULL);
-    Strings fields = doc_keys(arena, config);
-    if (!fields.count)
+    if (!doc_count(config))
         return;
     buffer_printf(
         out,
         "CONFIG=" PATH_AL2_KUBELET_CONFIG
         "\nedited=$(jq --argjson mine %s '. * $mine' $CONFIG)\necho \"$edited\" >$CONFIG\n\n",
         text_shell_quote(arena, text_trim(arena, json_write(arena, config, JSON_ONE_LINE))));
-    findings_note(given->findings, config->origin,
-                  "kubelet has no flag for these, so jq sets them, which only a node shows and "
-                  "render does not: %s",
-                  strings_join(arena, &fields, ", "));
+}
+
+static void write_export(const Layer *given, const DocEntry *variable, Buffer *out) {
+    Origin origin = variable->value->origin;
+    origin.secret = true;
+    buffer_printf(out, "export %s=%s\n", variable->key,
+                  text_shell_quote(out->arena, variable->value->text));
+    if (text_in(variable->key, PROXY_VARIABLES))
+        findings_warn(given->findings, origin,
+                      "%s is exported, but AL2's own bootstrap.sh does not pass it on to kubelet "
+                      "and containerd",
+                      variable->key);
 }
 
 static void write_exports(Layer *given, Buffer *out) {
     Doc *own = given->settings[SETTING_OWN_ENVIRONMENT],
         *shared = doc_get(given->settings[SETTING_ENVIRONMENT], "default");
     DOC_EACH (variable, own)
-        buffer_printf(out, "export %s=%s\n", variable->key,
-                      text_shell_quote(out->arena, variable->value->text));
+        write_export(given, variable, out);
     DOC_EACH (variable, shared) {
         if (text_in(variable->key, PROXY_VARIABLES) && !doc_get(own, variable->key)) {
-            buffer_printf(out, "export %s=%s\n", variable->key,
-                          text_shell_quote(out->arena, variable->value->text));
+            write_export(given, variable, out);
             doc_remove(shared, variable);
         }
     }
@@ -109,7 +116,7 @@ const char *al2_write(Layer *given, const Spec *spec) {
     write_config_edit(given, &out);
     write_exports(given, &out);
     const char *name = doc_string(given_take(given, SETTING_CLUSTER_NAME, NULL));
-    buffer_printf(&out, BOOTSTRAP_PATH "%s%s", name ? " " : "", name ? name : "");
+    buffer_printf(&out, BOOTSTRAP_PATH "%s%s", name ? " " : "", name ? as_word(arena, name) : "");
     write_options(given, spec, &out);
 
     /* The string goes into a unit file, where a % before a letter or another % has a meaning. */

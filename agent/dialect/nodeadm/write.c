@@ -6,10 +6,51 @@
 #include "nodeboot/doc/yaml.h"
 #include "volumes.h"
 
+static void drop_placeholders(Doc *table) {
+    DOC_EACH (entry, table) {
+        if (doc_string(entry->value) && strstr(entry->value->text, "SANDBOX_IMAGE"))
+            doc_remove(table, entry);
+        drop_placeholders(entry->value);
+    }
+}
+
+static Doc *take_whole_config(Layer *given) {
+    Doc *config = given_take(given, SETTING_CONTAINERD_FILE, NULL);
+    if (!config)
+        return NULL;
+    drop_placeholders(config);
+    Origin origin = config->origin.line ? config->origin : given->origin;
+    origin.secret = true;
+    findings_warn(given->findings, origin,
+                  "the input replaces containerd's config, but nodeadm can only add to its own, so "
+                  "the keys that the input leaves out get nodeadm's values");
+    return config;
+}
+
+/* containerd refuses a key of the user's together with a default that nodeadm would keep. */
+static void clear_clashing_defaults(Doc *config) {
+    static const struct {
+        const char *table, *given, *cleared;
+    } clashes[] = {{"registry", "mirrors", "config_path"}, {"cni", "bin_dirs", "bin_dir"}};
+    DOC_EACH (plugin, doc_get(config, "plugins")) {
+        ARRAY_EACH (clash, clashes) {
+            Doc *table = doc_get(plugin->value, clash->table);
+            if (doc_count(doc_get(table, clash->given)) && !doc_get(table, clash->cleared))
+                doc_set_string(table, clash->cleared, "");
+        }
+    }
+}
+
 /* containerd 2 still reads the older table, so that one serves both. */
 static void write_containerd(Layer *given, Doc *out) {
     Arena *arena = out->arena;
-    Doc *config = given_take(given, SETTING_CONTAINERD_CONFIG, NULL);
+    Doc *config = doc_merge(arena, take_whole_config(given),
+                            given_take(given, SETTING_CONTAINERD_CONFIG, NULL));
+    /* Under nodeadm, containerd has no password for ECR when it pulls the pause image. */
+    const Doc *pause_image = given->settings[SETTING_PAUSE_IMAGE];
+    if (doc_string(pause_image) && !strstr(pause_image->text, ".dkr.ecr"))
+        doc_set(layer_ensure(given, SETTING_CRI_IMAGES, DOC_MAP), "sandbox_image",
+                given_take(given, SETTING_PAUSE_IMAGE, NULL));
     Doc *cri = doc_merge(arena, given_take(given, SETTING_CRI_RUNTIME, NULL),
                          given_take(given, SETTING_CRI_IMAGES, NULL));
     /* That table has no place for this key, so it is left to be named as a loss. */
@@ -19,19 +60,39 @@ static void write_containerd(Layer *given, Doc *out) {
                 chunk_size);
     if (doc_count(cri)) {
         Doc *under = doc_new_map(arena);
-        doc_set(doc_ensure(under, "plugins", DOC_MAP), "io.containerd.grpc.v1.cri", cri);
+        doc_set(doc_ensure(under, "plugins", DOC_MAP), CRI_TABLE, cri);
         config = doc_merge(arena, under, config);
     }
+    clear_clashing_defaults(config);
     if (doc_count(config))
         doc_set_at(out, "spec.containerd.config",
                    doc_new_string(arena, toml_write(arena, config), out->origin));
 }
 
-static void write_kubelet(Layer *given, Doc *out) {
+static void set_unless_given(Doc *config, const char *const *keys, const char *value) {
+    for (; *keys; keys++) {
+        if (!doc_get(config, *keys))
+            doc_set_string(config, *keys, value);
+    }
+}
+
+/* With nodeboot a default gives way to a field that kubelet refuses beside it. With nodeadm it
+ * does not. */
+static void clear_clashing_fields(Doc *config, const Spec *spec) {
+    if (*doc_text_at(config, "reservedSystemCPUs"))
+        set_unless_given(config, STRINGS("kubeReservedCgroup", "systemReservedCgroup"), "");
+    if (doc_count(doc_get(config, "shutdownGracePeriodByPodPriority")) ||
+        !doc_bool(doc_at(spec->effective, "featureGates.GracefulNodeShutdown"), true))
+        set_unless_given(config, STRINGS("shutdownGracePeriod", "shutdownGracePeriodCriticalPods"),
+                         "0s");
+}
+
+static void write_kubelet(Layer *given, const Spec *spec, Doc *out) {
     Doc *dns = given_take(given, SETTING_DNS, NULL),
         *config = layer_ensure(given, SETTING_KUBELET_CONFIG, DOC_MAP);
     if (dns)
         doc_set(config, "clusterDNS", dns);
+    clear_clashing_fields(config, spec);
     if (config->count)
         doc_set_at(out, "spec.kubelet.config", given_take(given, SETTING_KUBELET_CONFIG, NULL));
     Strings flags = given_take_arguments(given);
@@ -39,11 +100,13 @@ static void write_kubelet(Layer *given, Doc *out) {
         doc_set_strings(doc_ensure(doc_get(out, "spec"), "kubelet", DOC_MAP), "flags", &flags);
 }
 
-static void write_environment(Layer *given, Doc *out) {
+static void write_environment(Layer *given, const Spec *spec, Doc *out) {
     Doc *services = doc_new_map(out->arena),
         *own = given_take(given, SETTING_OWN_ENVIRONMENT, NULL);
+    /* nodeadm adds nothing to the hosts that bypass a proxy, as the input's tool does. */
     if (doc_count(own))
-        doc_set(services, "default", own);
+        doc_set(services, "default",
+                doc_merge(out->arena, own, spec_proxy(out->arena, spec, "default")));
     doc_merge(out->arena, services, given_take(given, SETTING_ENVIRONMENT, NULL));
     if (services->count)
         doc_set_at(out, "spec.instance.environment", services);
@@ -70,32 +133,46 @@ static void infer_cidr(Layer *given, bool is_ipv6) {
                   "nodeadm demands a service CIDR; %s is inferred from the DNS address", cidr);
 }
 
+/* What nodeadm's ValidateNodeConfig refuses, and what nodeadm reads in another way than nodeboot.
+ */
+static void check_for_nodeadm(const Layer *given, const Spec *spec) {
+    given_require(given, spec, SETTING_CLUSTER_NAME, "cluster name", "nodeadm");
+    given_require(given, spec, SETTING_ENDPOINT, "API server endpoint", "nodeadm");
+    given_require(given, spec, SETTING_CA, "certificate authority (CA)", "nodeadm");
+    given_require(given, spec, SETTING_SERVICE_CIDR, "service CIDR", "nodeadm");
+    if (given->settings[SETTING_OUTPOST])
+        given_require(given, spec, SETTING_CLUSTER_ID, "cluster ID for the outpost", "nodeadm");
+    if (given->settings[SETTING_VOLUMES])
+        findings_warn(given->findings, given->settings[SETTING_VOLUMES]->origin,
+                      "spec.instance.storage.volumes is kept, but nodeadm itself ignores it");
+    DOC_EACH (service, given->settings[SETTING_ENVIRONMENT]) {
+        DOC_EACH (variable, service->value) {
+            Origin origin = variable->value->origin;
+            origin.secret = true;
+            if (text_ends_with(variable->value->text, "\""))
+                findings_warn(given->findings, origin,
+                              "the variable %s is kept, but nodeadm itself drops the quote at the "
+                              "end of its value",
+                              variable->key);
+        }
+    }
+}
+
 const char *nodeadm_write(Layer *given, const Spec *spec) {
     Arena *arena = spec->arena;
     Doc *out =
         yaml_built_in(arena, "NodeConfig",
                       "{apiVersion: node.eks.aws/v1alpha1, kind: NodeConfig, spec: {cluster: {}}}");
     given_fold_flags(given, spec, false);
-    given_spell_out(given);
+    given_spell_out(given, spec);
     infer_cidr(given, text_equal(spec_text(spec, SETTING_IP_FAMILY), "ipv6"));
+    check_for_nodeadm(given, spec);
     given_write_fields(given, &nodeadm_fields, field_set, out);
     if (given->settings[SETTING_OUTPOST])
         doc_set_at(out, "spec.cluster.enableOutpost", given_take(given, SETTING_OUTPOST, NULL));
-    write_kubelet(given, out);
+    write_kubelet(given, spec, out);
     write_containerd(given, out);
-    write_environment(given, out);
+    write_environment(given, spec, out);
     write_volumes(given, out);
-
-    Strings lacking = {0};
-    for (const char *const *key = STRINGS("apiServerEndpoint", "certificateAuthority", "cidr");
-         *key; key++) {
-        if (!doc_get(doc_at(out, "spec.cluster"), *key))
-            VECTOR_PUSH(arena, &lacking, *key);
-    }
-    if (lacking.count)
-        findings_note(
-            given->findings, (Origin){given->origin.source},
-            "nodeadm itself also needs these in spec.cluster, which nodeboot does not: %s",
-            strings_join(arena, &lacking, ", "));
     return yaml_write(arena, out);
 }

@@ -6,9 +6,12 @@
 
 typedef struct {
     const Plan *plan; /* of the input. After its errors there is no text. */
-    Findings losses;  /* a warning for each thing that the text lacks, and notes */
+    /* A warning for each way in which the target's own tool would make another node of the text,
+     * on any instance; and notes. */
+    Findings losses;
     const char *text;
 } Conversion;
 
+/* All of it shares one budget. Past that, the plan has that one error. */
 Conversion *convert_user_data(Arena *arena, const Input *input, const Facts *facts,
                               const Target *target);

@@ -30,5 +30,7 @@ typedef struct {
 
 typedef VECTOR(Step) Trace;
 
+/* The step's place in the user's file. */
+Origin step_origin(const Step *step);
 /* Marks the writes of `path` so far as settings. `trace` may be NULL. */
 void trace_mark_setting(Trace *trace, const char *path);

@@ -1,13 +1,22 @@
-/* From settings back to a dialect, and from a script to what is left of it without its call. */
+/* From settings back to a dialect, and from scripts to what is left of them there. */
 #pragma once
 
 #include "nodeboot/dialect/dialect.h"
 #include "nodeboot/spec/spec.h"
 
+typedef enum {
+    SYSTEM_AL2 = 1 << 0,
+    SYSTEM_AL2023 = 1 << 1,
+    SYSTEM_BOTTLEROCKET = 1 << 2,
+} System;
+
 typedef struct {
     const char *name;
+    System system;
+    const char *system_name;
     const char *media_type; /* NULL if it cannot share user data with scripts */
-    /* Takes out of `given` whatever it writes. `spec` is what that came to. */
+    /* Takes out of `given` whatever it writes, and warns of what the target's own tool would refuse
+     * or ignore. `spec` is what the input came to. */
     const char *(*write)(Layer *given, const Spec *spec);
 } Target;
 
