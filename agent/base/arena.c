@@ -1,5 +1,6 @@
 #include "nodeboot/base/arena.h"
 
+#include <malloc.h>
 #include <stdalign.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -76,8 +77,10 @@ Arena *arena_free(Arena *arena) {
         *arena->link = arena->next_sibling;
     if (arena->next_sibling)
         arena->next_sibling->link = arena->link;
-    while (arena->first_child)
-        arena_free(arena->first_child);
+    for (Arena *child; (child = arena->first_child);) {
+        arena->first_child = child->next_sibling;
+        arena_free(child);
+    }
     for (Deferred *deferred = arena->deferred; deferred; deferred = deferred->next)
         deferred->release(deferred->object);
     while (arena->blocks) {
@@ -85,8 +88,13 @@ Arena *arena_free(Arena *arena) {
         arena->blocks = block->next;
         free(block);
     }
-    cost_return_memory(arena->charged_bytes);
+    size_t size = arena->charged_bytes;
+    cost_return_memory(size);
     free(arena);
+    /* A large arena leaves holes in the heap, which glibc would never give back by itself. Work
+     * under a budget is about to use them again. */
+    if (size >= MIB && !adopter)
+        malloc_trim(0);
     return NULL;
 }
 
@@ -101,10 +109,14 @@ static char *add_block(Arena *arena, size_t size) {
     return block->data;
 }
 
+void arena_charge(Arena *arena, size_t size) {
+    cost_take_memory(size);
+    arena->charged_bytes += size;
+}
+
 void *arena_alloc(Arena *arena, size_t size) {
     size_t padded = (size / alignof(max_align_t) + 1) * alignof(max_align_t);
-    cost_take_memory(padded);
-    arena->charged_bytes += padded;
+    arena_charge(arena, padded);
     cost_bytes(size);
     if (size >= block_bytes / 4)
         return add_block(arena, size);
@@ -163,8 +175,10 @@ void *vector_make_room(Arena *arena, void *items, size_t count, size_t *capacity
                        size_t item_size) {
     if (count < *capacity)
         return items;
-    *capacity = count ? 2 * count : 2;
-    void *grown = arena_alloc(arena, *capacity * item_size);
+    /* The capacity is set last, since a budget may stop the allocation. */
+    size_t wanted = count ? 2 * count : 2;
+    void *grown = arena_alloc(arena, wanted * item_size);
+    *capacity = wanted;
     if (count)
         memcpy(grown, items, count * item_size);
     return grown;

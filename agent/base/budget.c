@@ -63,6 +63,11 @@ bool budget_run(Findings *findings, BudgetWork *work, void *context) {
     return true;
 }
 
+bool budget_try(BudgetWork *work, void *context) {
+    SCOPED_ARENA Arena *scratch = arena_new();
+    return budget_run(&(Findings){scratch}, work, context);
+}
+
 void budget_at(Origin origin) {
     const char *name = origin.source ? origin.source->name : "";
     size_t size = strnlen(name, sizeof(run.source) - 1);

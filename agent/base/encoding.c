@@ -6,9 +6,14 @@
 #include <openssl/evp.h>
 #include <openssl/pem.h>
 
+/* OpenSSL 3 sets up its decoders anew for the key of each certificate. */
+enum { CERTIFICATE_STEPS = 50000 };
+
 bool base64_decode(Arena *arena, Bytes text, Bytes *ret_bytes) {
-    char *digits = arena_alloc(arena, text.size + 4);
+    SCOPED_ARENA Arena *scratch = arena_new();
+    char *digits = arena_alloc(scratch, text.size + 4);
     size_t count = 0;
+    cost_bytes(4 * text.size);
     for (size_t i = 0; i < text.size; i++) {
         if (!isspace((unsigned char)text.data[i]))
             digits[count++] = text.data[i];
@@ -21,7 +26,7 @@ bool base64_decode(Arena *arena, Bytes text, Bytes *ret_bytes) {
     size_t size = count * 3 / 4;
     while (count % 4)
         digits[count++] = 'A';
-    unsigned char *decoded = arena_alloc(arena, count + 1);
+    unsigned char *decoded = arena_alloc(arena, count / 4 * 3 + 1);
     if (EVP_DecodeBlock(decoded, (unsigned char *)digits, (int)count) < 0)
         return false;
     decoded[size] = '\0';
@@ -31,6 +36,7 @@ bool base64_decode(Arena *arena, Bytes text, Bytes *ret_bytes) {
 
 const char *base64_encode(Arena *arena, Bytes bytes) {
     unsigned char *text = arena_alloc(arena, (bytes.size + 2) / 3 * 4 + 1);
+    cost_bytes(bytes.size);
     EVP_EncodeBlock(text, (const unsigned char *)bytes.data, (int)bytes.size);
     return (char *)text;
 }
@@ -65,6 +71,7 @@ void pem_warm_up(void) {
 }
 
 bool pem_has_certificate(Bytes pem) {
+    cost_steps(CERTIFICATE_STEPS + pem.size);
     BIO *input = must_allocate(BIO_new_mem_buf(pem.size ? pem.data : "", (int)pem.size));
     /* With no passphrase at all, OpenSSL would ask for one on the terminal. */
     X509 *certificate = PEM_read_bio_X509(input, NULL, NULL, "");
@@ -78,6 +85,7 @@ bool pem_has_certificate(Bytes pem) {
 const char *digest_hex(Arena *arena, const char *name, Bytes bytes) {
     unsigned char digest[EVP_MAX_MD_SIZE];
     unsigned size = 0;
+    cost_bytes(4 * bytes.size);
     EVP_Digest(bytes.data, bytes.size, digest, &size, EVP_get_digestbyname(name), NULL);
     return hex_encode(arena, (Bytes){(const char *)digest, size});
 }

@@ -2,10 +2,13 @@
 
 /* Finding the exact column reads the source from its start, so large inputs do without it. */
 enum { NARROW_MAX_BYTES = 32768 };
+/* A name may come from the input, and each finding and each described setting repeats it. */
+enum { NAME_MAX_BYTES = 400 };
 
 Source *source_new(Arena *arena, const char *name, Bytes text) {
     Source *source = ARENA_NEW(arena, Source);
-    *source = (Source){.name = name, .text = {bytes_text(arena, text), text.size}};
+    *source = (Source){.name = text_shorten(arena, name, NAME_MAX_BYTES),
+                       .text = {bytes_text(arena, text), text.size}};
     return source;
 }
 
@@ -32,13 +35,14 @@ const Source *source_embed(Arena *arena, Origin origin, const char *label, const
         source->lines_before = origin_line(origin);
         source->indent = origin.source->indent + (unsigned)(outer.size - inner.size);
     } else {
-        source->name = arena_printf(arena, "%s (%s)", origin.source->name, label);
+        source->name = arena_printf(arena, "%s (%s)", origin.source->name, source->name);
     }
     return source;
 }
 
 Origin source_locate(const Source *source, const char *at, size_t width) {
     Origin origin = {.source = source, .line = 1, .column = 1, .width = (unsigned)width};
+    cost_bytes(2 * (size_t)(at - source->text.data));
     for (const char *scan = source->text.data; scan < at; scan++) {
         origin.line += *scan == '\n';
         origin.column = *scan == '\n' ? 1 : origin.column + 1;
@@ -86,6 +90,7 @@ Origin origin_narrow(Origin origin, const char *text) {
         !origin_text(origin, &line) || origin.column > line.size)
         return origin;
     Bytes rest = bytes_from(line, origin.column - 1);
+    cost_bytes(rest.size / 4);
     const char *found = memmem(rest.data, rest.size, text, strlen(text));
     if (found) {
         origin.column = (unsigned)(found - line.data) + 1;

@@ -1,13 +1,17 @@
 #include "nodeboot/base/suggest.h"
 
 #include <ctype.h>
+#include <string.h>
 #include <sys/param.h>
+
+#include "nodeboot/base/cost.h"
 
 enum { NAME_BYTES = 64 };
 
 static size_t normalize(const char *name, char ret_letters[NAME_BYTES]) {
     size_t size = 0;
-    for (; *name && size < NAME_BYTES; name++) {
+    for (const char *end = name + strnlen(name, 2 * (size_t)NAME_BYTES);
+         name < end && size < NAME_BYTES; name++) {
         if (*name != '-' && *name != '_')
             ret_letters[size++] = (char)tolower((unsigned char)*name);
     }
@@ -36,9 +40,11 @@ static size_t edit_distance(const char *a, size_t a_size, const char *b, size_t 
 void suggestion_offer(Suggestion *suggestion, const char *candidate) {
     char a[NAME_BYTES], b[NAME_BYTES];
     size_t a_size = normalize(suggestion->written, a), b_size = normalize(candidate, b);
+    cost_bytes(4 * (a_size + b_size));
     size_t allowed = MIN(MAX(a_size, b_size) / 4, 4);
     if (MAX(a_size, b_size) - MIN(a_size, b_size) > allowed)
         return;
+    cost_bytes(4 * a_size * b_size);
     size_t distance = edit_distance(a, a_size, b, b_size);
     if (distance <= allowed && (!suggestion->nearest || distance < suggestion->distance)) {
         suggestion->nearest = candidate;

@@ -104,6 +104,7 @@ bool text_made_of(const char *text, const char *characters) {
 }
 
 bool text_is_plain(const char *text) {
+    cost_bytes(bytes_of(text).size);
     for (const char *at = text; *at; at++) {
         if (iscntrl((unsigned char)*at))
             return false;
@@ -119,6 +120,12 @@ bool text_in(const char *text, const char *const *choices) {
 
 const char *text_trim(Arena *arena, const char *text) {
     return bytes_text(arena, bytes_trim(bytes_of(text)));
+}
+
+const char *text_shorten(Arena *arena, const char *text, size_t max_bytes) {
+    if (strnlen(text, max_bytes + 1) <= max_bytes)
+        return text;
+    return arena_printf(arena, "%.*s...", (int)bytes_utf8_prefix((Bytes){text, max_bytes}), text);
 }
 
 const char *text_lower(Arena *arena, const char *text) {
@@ -146,6 +153,7 @@ const char *text_without_suffix(Arena *arena, const char *text, const char *suff
 
 const char *text_replace(Arena *arena, const char *text, const char *from, const char *to) {
     Buffer out = {arena};
+    cost_bytes(bytes_of(text).size);
     for (const char *found; (found = strstr(text, from)); text = found + strlen(from)) {
         buffer_add_bytes(&out, (Bytes){text, (size_t)(found - text)});
         buffer_add(&out, to);
@@ -227,9 +235,10 @@ void buffer_add_bytes(Buffer *buffer, Bytes bytes) {
     if (!bytes.size)
         return;
     if (!buffer->data || buffer->size + bytes.size >= buffer->capacity) {
-        buffer->capacity = 2 * buffer->size + bytes.size + 15;
-        char *grown = arena_alloc(buffer->arena, buffer->capacity);
+        size_t capacity = 2 * buffer->size + bytes.size + 15;
+        char *grown = arena_alloc(buffer->arena, capacity);
         buffer->data = memcpy(grown, buffer_text(buffer), buffer->size);
+        buffer->capacity = capacity;
     }
     memcpy(buffer->data + buffer->size, bytes.data, bytes.size);
     buffer->size += bytes.size;
@@ -241,7 +250,13 @@ void buffer_add(Buffer *buffer, const char *text) {
 }
 
 void buffer_add_char(Buffer *buffer, char character) {
-    buffer_add_bytes(buffer, (Bytes){&character, 1});
+    if (buffer->size + 1 >= buffer->capacity) {
+        buffer_add_bytes(buffer, (Bytes){&character, 1});
+        return;
+    }
+    cost_steps(1);
+    buffer->data[buffer->size++] = character;
+    buffer->data[buffer->size] = '\0';
 }
 
 void buffer_printf(Buffer *buffer, const char *format, ...) {

@@ -76,7 +76,8 @@ static void write_table(Buffer *out, const Doc *table, const char *path) {
     }
     DOC_EACH (entry, table) {
         if (entry->value->kind == DOC_MAP) {
-            Buffer inner = {out->arena};
+            SCOPED_ARENA Arena *scratch = arena_new();
+            Buffer inner = {scratch};
             buffer_printf(&inner, "%s%s", path, *path ? "." : "");
             write_key(&inner, entry);
             write_table(out, entry->value, buffer_text(&inner));
@@ -85,7 +86,8 @@ static void write_table(Buffer *out, const Doc *table, const char *path) {
 }
 
 const char *toml_write(Arena *arena, const Doc *doc) {
-    Buffer out = {arena};
+    SCOPED_ARENA Arena *scratch = arena_new();
+    Buffer out = {scratch};
     write_table(&out, doc, "");
-    return buffer_text(&out);
+    return bytes_text(arena, buffer_bytes(&out));
 }

@@ -5,8 +5,12 @@
 #include <stdlib.h>
 #include <yaml.h>
 
+#include "nodeboot/base/budget.h"
 #include "nodeboot/base/limits.h"
+#include "nodeboot/doc/secrets.h"
 #include "yaml_scalar.h"
+
+enum { EVENT_STEPS = 30 };
 
 typedef struct {
     Findings *findings;
@@ -46,9 +50,40 @@ static void report_syntax(Reader *reader) {
                       origin_line(origin_at(reader, parser->context_mark, parser->context_mark)));
 }
 
-static bool advance(Reader *reader) {
+static const yaml_char_t *tag_of(const yaml_event_t *event) {
+    return event->type == YAML_SCALAR_EVENT           ? event->data.scalar.tag
+           : event->type == YAML_SEQUENCE_START_EVENT ? event->data.sequence_start.tag
+           : event->type == YAML_MAPPING_START_EVENT  ? event->data.mapping_start.tag
+                                                      : NULL;
+}
+
+static bool parse_event(Reader *reader) {
     yaml_event_delete(&reader->event);
-    if (yaml_parser_parse(&reader->parser, &reader->event))
+    bool is_parsed = yaml_parser_parse(&reader->parser, &reader->event);
+    /* A short tag can stand for a long one, which libyaml copies for each node. It also looks at
+     * each open bracket for each token. */
+    const char *tag = (const char *)tag_of(&reader->event);
+    cost_bytes(tag ? strlen(tag) : 0);
+    cost_steps(EVENT_STEPS + (size_t)reader->parser.flow_level);
+    return is_parsed;
+}
+
+/* libyaml compares each %TAG directive with all those before it, in one call. */
+static void charge_scanning(Bytes text) {
+    static const Bytes directives[] = {{"%TAG", 4}, {"%\0T\0A\0G", 7}}; /* UTF-8, UTF-16 */
+    cost_steps(text.size);
+    ARRAY_EACH (directive, directives) {
+        Bytes rest = text;
+        for (const char *at;
+             (at = memmem(rest.data, rest.size, directive->data, directive->size));) {
+            cost_bytes(text.size);
+            rest = bytes_from(rest, (size_t)(at + 1 - rest.data));
+        }
+    }
+}
+
+static bool advance(Reader *reader) {
+    if (parse_event(reader))
         return true;
     report_syntax(reader);
     return false;
@@ -202,8 +237,7 @@ static bool starts_content(const yaml_event_t *event) {
 static void warn_of_more(Reader *reader) {
     bool parsed;
     do {
-        yaml_event_delete(&reader->event);
-        parsed = yaml_parser_parse(&reader->parser, &reader->event);
+        parsed = parse_event(reader);
         if (parsed && reader->event.type == YAML_STREAM_END_EVENT)
             return;
     } while (parsed && !starts_content(&reader->event));
@@ -234,7 +268,18 @@ static void release_parser(void *object) {
     yaml_parser_delete(&reader->parser);
 }
 
-Doc *yaml_read(Findings *findings, const Source *source) {
+typedef struct {
+    Findings *findings;
+    const Source *source;
+    Doc *doc;
+} Request;
+
+static void read_source(void *context) {
+    Request *request = context;
+    Findings *findings = request->findings;
+    const Source *source = request->source;
+    charge_scanning(source->text);
+
     SCOPED_ARENA Arena *scratch = arena_new();
     Reader *reader = ARENA_NEW(scratch, Reader);
     *reader = (Reader){findings, findings->arena, source, .anchors = doc_new_map(scratch)};
@@ -242,7 +287,13 @@ Doc *yaml_read(Findings *findings, const Source *source) {
     arena_defer(scratch, release_parser, reader);
     yaml_parser_set_input_string(&reader->parser, (const unsigned char *)source->text.data,
                                  source->text.size);
-    return read_stream(reader);
+    request->doc = read_stream(reader);
+    doc_mark_secrets(request->doc);
+}
+
+Doc *yaml_read(Findings *findings, const Source *source) {
+    Request request = {findings, source};
+    return budget_run(findings, read_source, &request) ? request.doc : NULL;
 }
 
 Doc *yaml_built_in(Arena *arena, const char *name, const char *text) {

@@ -4,57 +4,84 @@
 
 #include "yaml_scalar.h"
 
+enum { EVENT_STEPS = 30 };
+
 static int collect(void *buffer, unsigned char *data, size_t size) {
     buffer_add_bytes(buffer, (Bytes){(char *)data, size});
     return 1;
 }
 
-static int add_string(Arena *arena, yaml_document_t *document, const char *text) {
-    /* libyaml quotes what would not parse, but not what would parse as another type. */
-    Doc *plain = doc_new_string(arena, text, (Origin){0});
-    yaml_type_plain_scalar(plain);
-    bool quote = plain->kind != DOC_STRING || *text == '.';
-    return yaml_document_add_scalar(document, NULL, (const yaml_char_t *)text, -1,
-                                    quote                ? YAML_DOUBLE_QUOTED_SCALAR_STYLE
-                                    : strchr(text, '\n') ? YAML_LITERAL_SCALAR_STYLE
-                                                         : YAML_ANY_SCALAR_STYLE);
+/* The emitter takes the event over. */
+static void emit(yaml_emitter_t *emitter, yaml_event_t *event, int is_made) {
+    must_allocate(is_made && yaml_emitter_emit(emitter, event) ? emitter : NULL);
+    cost_steps(EVENT_STEPS);
 }
 
-static int add_node(Arena *arena, yaml_document_t *document, const Doc *doc) {
-    if (doc->kind == DOC_STRING)
-        return add_string(arena, document, doc->text);
-    if (doc->kind != DOC_MAP && doc->kind != DOC_LIST)
-        return yaml_document_add_scalar(
-            document, NULL, (const yaml_char_t *)(doc->kind == DOC_NULL ? "null" : doc->text), -1,
-            YAML_PLAIN_SCALAR_STYLE);
+static void emit_scalar(yaml_emitter_t *emitter, const char *text, yaml_scalar_style_t style) {
+    Bytes bytes = bytes_of(text);
+    yaml_event_t event;
+    cost_steps(2 * bytes.size);
+    emit(emitter, &event,
+         yaml_scalar_event_initialize(&event, NULL, NULL, (yaml_char_t *)text, (int)bytes.size, 1,
+                                      1, style));
+}
 
-    int node = doc->kind == DOC_MAP
-                   ? yaml_document_add_mapping(document, NULL, YAML_BLOCK_MAPPING_STYLE)
-                   : yaml_document_add_sequence(document, NULL, YAML_BLOCK_SEQUENCE_STYLE);
-    DOC_EACH (entry, doc) {
-        int value = add_node(arena, document, entry->value);
-        if (entry->key)
-            yaml_document_append_mapping_pair(document, node,
-                                              add_string(arena, document, entry->key), value);
-        else
-            yaml_document_append_sequence_item(document, node, value);
+static void emit_string(yaml_emitter_t *emitter, const char *text) {
+    /* libyaml quotes what would not parse, but not what would parse as another type. */
+    SCOPED_ARENA Arena *scratch = arena_new();
+    Doc *plain = doc_new_string(scratch, text, (Origin){0});
+    yaml_type_plain_scalar(plain);
+    bool quote = plain->kind != DOC_STRING || *text == '.';
+    emit_scalar(emitter, text,
+                quote                ? YAML_DOUBLE_QUOTED_SCALAR_STYLE
+                : strchr(text, '\n') ? YAML_LITERAL_SCALAR_STYLE
+                                     : YAML_ANY_SCALAR_STYLE);
+}
+
+static void emit_node(yaml_emitter_t *emitter, const Doc *doc) {
+    bool is_map = doc->kind == DOC_MAP;
+    yaml_event_t event;
+    if (doc->kind == DOC_STRING) {
+        emit_string(emitter, doc->text);
+        return;
     }
-    return node;
+    if (!is_map && doc->kind != DOC_LIST) {
+        emit_scalar(emitter, doc->kind == DOC_NULL ? "null" : doc->text, YAML_PLAIN_SCALAR_STYLE);
+        return;
+    }
+    emit(emitter, &event,
+         is_map
+             ? yaml_mapping_start_event_initialize(&event, NULL, NULL, 1, YAML_BLOCK_MAPPING_STYLE)
+             : yaml_sequence_start_event_initialize(&event, NULL, NULL, 1,
+                                                    YAML_BLOCK_SEQUENCE_STYLE));
+    DOC_EACH (entry, doc) {
+        if (entry->key)
+            emit_string(emitter, entry->key);
+        emit_node(emitter, entry->value);
+    }
+    emit(emitter, &event,
+         is_map ? yaml_mapping_end_event_initialize(&event)
+                : yaml_sequence_end_event_initialize(&event));
+}
+
+static void release_emitter(void *emitter) {
+    yaml_emitter_delete(emitter);
 }
 
 const char *yaml_write(Arena *arena, const Doc *doc) {
-    Buffer out = {arena};
-    yaml_emitter_t emitter;
-    yaml_document_t document;
+    SCOPED_ARENA Arena *scratch = arena_new();
+    Buffer out = {scratch};
+    yaml_emitter_t *emitter = ARENA_NEW(scratch, yaml_emitter_t);
+    must_allocate(yaml_emitter_initialize(emitter) ? emitter : NULL);
+    arena_defer(scratch, release_emitter, emitter);
+    yaml_emitter_set_output(emitter, collect, &out);
+    yaml_emitter_set_unicode(emitter, true);
+    yaml_emitter_set_width(emitter, -1);
 
-    bool ready = yaml_emitter_initialize(&emitter) &&
-                 yaml_document_initialize(&document, NULL, NULL, NULL, 1, 1);
-    must_allocate(ready ? &emitter : NULL);
-    yaml_emitter_set_output(&emitter, collect, &out);
-    yaml_emitter_set_unicode(&emitter, true);
-    yaml_emitter_set_width(&emitter, -1);
-    add_node(arena, &document, doc);
-    must_allocate(yaml_emitter_dump(&emitter, &document) ? &emitter : NULL);
-    yaml_emitter_delete(&emitter);
-    return buffer_text(&out);
+    yaml_event_t event;
+    emit(emitter, &event, yaml_stream_start_event_initialize(&event, YAML_ANY_ENCODING));
+    emit(emitter, &event, yaml_document_start_event_initialize(&event, NULL, NULL, NULL, 1));
+    emit_node(emitter, doc);
+    emit(emitter, &event, yaml_document_end_event_initialize(&event, 1));
+    return bytes_text(arena, buffer_bytes(&out));
 }

@@ -58,9 +58,10 @@ static bool is_in_version(const KubeletEntry *entry, unsigned minor) {
 }
 
 static const KubeletEntry *find(KubeletTable table, const char *name, unsigned minor) {
+    cost_steps(tables[table].count / 4);
     for (size_t i = 0; i < tables[table].count; i++) {
         const KubeletEntry *entry = &tables[table].entries[i];
-        if (is_in_version(entry, minor) && strcmp(entry->name, name) == 0)
+        if (*entry->name == *name && is_in_version(entry, minor) && strcmp(entry->name, name) == 0)
             return entry;
     }
     return NULL;

@@ -41,13 +41,18 @@ static void on_end(void *object, UNUSED const XML_Char *name) {
             *doc_new_bytes(reader->arena, bytes_trim(buffer_bytes(&reader->text)), element->origin);
 }
 
+static void release_parser(void *parser) {
+    XML_ParserFree(parser);
+}
+
 Doc *aws_xml_parse(Arena *arena, Bytes text) {
+    SCOPED_ARENA Arena *scratch = arena_new();
     Reader reader = {
         arena, must_allocate(XML_ParserCreate(NULL)), {doc_new_map(arena)}, .text = {arena}};
+    arena_defer(scratch, release_parser, reader.parser);
     XML_SetUserData(reader.parser, &reader);
     XML_SetElementHandler(reader.parser, on_start, on_end);
     XML_SetCharacterDataHandler(reader.parser, on_text);
     bool parsed = XML_Parse(reader.parser, text.data, (int)text.size, XML_TRUE) == XML_STATUS_OK;
-    XML_ParserFree(reader.parser);
     return parsed ? reader.open[0]->first->value : NULL;
 }

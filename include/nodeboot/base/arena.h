@@ -29,6 +29,8 @@ void arena_freep(Arena **arena);
 void *arena_alloc(Arena *arena, size_t size) __attribute__((returns_nonnull));
 #define ARENA_NEW(arena, Type) ((Type *)arena_alloc((arena), sizeof(Type)))
 
+/* Counts memory that a library is about to take, until the arena is freed. */
+void arena_charge(Arena *arena, size_t size);
 void arena_defer(Arena *arena, void (*release)(void *object), void *object);
 
 /* Copies `size` bytes, NULs included, and adds a NUL. */

@@ -17,6 +17,9 @@ typedef void BudgetWork(void *context);
  * shares that one's budget, and only the outer one returns false. */
 MUST_CHECK bool budget_run(Findings *findings, BudgetWork *work, void *context);
 
+/* The same, for work whose caller has a way to go on without it, and nobody to tell. */
+bool budget_try(BudgetWork *work, void *context);
+
 /* Says what is being read, for that error. The origin need not stay valid. */
 void budget_at(Origin origin);
 

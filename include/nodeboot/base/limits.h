@@ -5,6 +5,8 @@
 
 #define LIMIT_INPUT_BYTES (1 * MIB)
 #define LIMIT_EXPANDED_BYTES (8 * MIB)
+/* All of a node's inputs together, and all of its files. The state record holds both. */
+#define LIMIT_NODE_BYTES (4 * MIB)
 
 /* The budget of one input; see base/budget.h. */
 #define LIMIT_MEMORY_BYTES (64 * MIB)
@@ -16,4 +18,5 @@ enum {
     LIMIT_NESTING = 64,
     LIMIT_NODES = 100000,
     LIMIT_FINDINGS = 500,
+    LIMIT_FILES = 1000,
 };

@@ -40,6 +40,8 @@ bool text_made_of(const char *text, const char *characters);
 bool text_is_plain(const char *text);
 bool text_in(const char *text, const char *const *choices);
 const char *text_trim(Arena *arena, const char *text);
+/* At most `max_bytes` of it, and "..." if there was more. */
+const char *text_shorten(Arena *arena, const char *text, size_t max_bytes);
 const char *text_lower(Arena *arena, const char *text);
 /* "net-raw" as "NET_RAW". */
 const char *text_upper_snake(Arena *arena, const char *text);
