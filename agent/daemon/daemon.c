@@ -21,6 +21,8 @@
 #include "stack_signal.h"
 #include "timeline.h"
 
+enum { MAPPED_BLOCK_BYTES = 128 * 1024 };
+
 typedef struct {
     Loop *loop;
     sd_event_source *update;
@@ -249,6 +251,8 @@ int daemon_run(const LoadOptions *options, const char *socket_path, Error *error
     Daemon *daemon = ARENA_NEW(arena, Daemon);
     bool manages_units = daemon->state.manages_units = options->manages_units;
     umask(022);
+    /* Unless this is set, glibc stops giving large blocks back once it has freed the first. */
+    mallopt(M_MMAP_THRESHOLD, MAPPED_BLOCK_BYTES);
     int result = set_up_loop(daemon, arena, error);
     /* The socket comes first, so that a second daemon fails before it touches any file. */
     int listener = result < 0 ? result : listener_open(arena, options->root, socket_path, error);

@@ -2,6 +2,7 @@
 
 #include "probes.h"
 
+#include "nodeboot/base/budget.h"
 #include "nodeboot/base/limits.h"
 #include "nodeboot/disk/disk.h"
 #include "nodeboot/doc/toml.h"
@@ -27,15 +28,28 @@ void diagnose_observe(Loop *loop, Observations *seen, const KubeAccess *access, 
     timer_start(timer_new(loop, seen->arena, probe_next, probing), 0);
 }
 
+typedef struct {
+    Findings findings;
+    const Source *source;
+} TomlCheck;
+
+static void check_toml(void *context) {
+    TomlCheck *check = context;
+    toml_read(&check->findings, check->source, TOML_STRICT);
+}
+
 static const char *find_config_flaw(Arena *arena) {
-    Findings findings = {arena};
+    SCOPED_ARENA Arena *scratch = arena_new();
     Bytes text = {0};
     Error ignored;
-    if (disk_read(arena, "", PATH_CONTAINERD_CONFIG, LIMIT_INPUT_BYTES, &text, &ignored) < 0 ||
-        toml_read(&findings, source_new(arena, PATH_CONTAINERD_CONFIG, text), TOML_STRICT))
+    if (disk_read(scratch, "", PATH_CONTAINERD_CONFIG, LIMIT_INPUT_BYTES, &text, &ignored) < 0)
         return NULL;
-    const Finding *first = findings_first_error(&findings);
-    return arena_printf(arena, "%s: %s", origin_describe(arena, first->origin), first->message);
+    TomlCheck check = {{scratch}, source_new(scratch, PATH_CONTAINERD_CONFIG, text)};
+    const Finding *first =
+        budget_try(check_toml, &check) ? findings_first_error(&check.findings) : NULL;
+    return first ? arena_printf(arena, "%s: %s", origin_describe(scratch, first->origin),
+                                first->message)
+                 : NULL;
 }
 
 void probe_host(Probing *probing) {

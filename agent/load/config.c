@@ -34,6 +34,12 @@ bool config_replace(const Config **slot, const Config *config) {
     return true;
 }
 
+void config_drop_plan(Config *config) {
+    plan_free(config->plan);
+    config->plan = NULL;
+    config->record.endpoint = NULL;
+}
+
 static const char *either_case(const Doc *environment, const char *upper, const char *lower) {
     const char *value = doc_string(doc_get(environment, upper));
     return value ? value : doc_string(doc_get(environment, lower));

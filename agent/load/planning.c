@@ -1,5 +1,7 @@
 /* Making a config's plan from what is at hand. Nothing here asks another machine or program. */
 
+#include "nodeboot/base/budget.h"
+#include "nodeboot/base/limits.h"
 #include "nodeboot/disk/disk.h"
 #include "nodeboot/host/image.h"
 #include "steps.h"
@@ -49,16 +51,27 @@ static ScriptState script_state(const Config *config, const LoadRequest *request
     return have_run ? SCRIPTS_HAVE_RUN : SCRIPTS_WILL_RUN;
 }
 
+/* The new plan takes the old one's place, so that a load needs the memory of one. */
+static Plan *plan_again(Config *config, const Sources *sources, ScriptState scripts) {
+    config_drop_plan(config);
+    Plan *plan = plan_make(config->arena, &sources->inputs, &config->facts, PURPOSE_BOOT, scripts);
+    config->plan = plan;
+    /* A script can ask for one item of metadata after another, and is read again for each. */
+    config->planning_steps += budget_used().steps;
+    if (config->planning_steps > 2 * (size_t)LIMIT_STEPS)
+        plan->needs.metadata.count = 0;
+    return plan;
+}
+
 int plan_config(Config *config, const LoadRequest *request, Sources *sources, Error *error) {
     config->facts = all_facts(config, request);
     ScriptState scripts = script_state(config, request);
-    Plan *plan = plan_make(config->arena, &sources->inputs, &config->facts, PURPOSE_BOOT, scripts);
+    Plan *plan = plan_again(config, sources, scripts);
     int result = sources_add_awaited(sources, plan, error);
     if (result > 0)
-        plan = plan_make(config->arena, &sources->inputs, &config->facts, PURPOSE_BOOT, scripts);
+        plan = plan_again(config, sources, scripts);
     sources_note_skipped(sources, &plan->findings);
 
-    config->plan = plan;
     config->scripts_are_to_run = scripts == SCRIPTS_WILL_RUN && plan->has_scripts;
     config->record.inputs = sources->inputs;
     config->record.endpoint = spec_text(&plan->spec, SETTING_ENDPOINT);

@@ -65,7 +65,8 @@ const Written *record_find(const Record *record, const char *path) {
 }
 
 Record *record_parse(Arena *arena, Bytes text) {
-    const Doc *doc = json_parse(arena, text);
+    SCOPED_ARENA Arena *scratch = arena_new();
+    const Doc *doc = json_parse(scratch, text);
     Record *record = ARENA_NEW(arena, Record);
     Findings findings = {arena};
     if (doc_int(doc_get(doc, "version"), 0) != FORMAT_VERSION || !doc_get(doc, "facts") ||
@@ -73,17 +74,20 @@ Record *record_parse(Arena *arena, Bytes text) {
         !doc_is(doc_get(doc, "files"), DOC_MAP))
         return NULL;
 
-    facts_read(&findings, doc_get(doc, "facts"), &record->facts);
+    /* Facts borrow their texts, so they need a tree that lasts. */
+    const char *facts = json_write(scratch, doc_get(doc, "facts"), JSON_ONE_LINE);
+    facts_read(&findings, json_parse(arena, bytes_of(facts)), &record->facts);
     record->name_from_api = doc_bool(doc_get(doc, "nameFromApi"), false);
-    record->endpoint = doc_string(doc_get(doc, "endpoint"));
-    record->pending = read_actions(arena, doc_get(doc, "pending"));
+    record->endpoint = arena_strdup(arena, doc_string(doc_get(doc, "endpoint")));
+    record->pending = read_actions(scratch, doc_get(doc, "pending"));
     record->takes_edits = doc_bool(doc_get(doc, "takesEdits"), false);
     record->scripts_have_ended = doc_bool(doc_get(doc, "scriptsHaveEnded"), false);
     DOC_EACH (file, doc_get(doc, "files")) {
         if (*file->key != '/' || strstr(file->key, "/../"))
             return NULL;
         VECTOR_PUSH(arena, &record->files,
-                    {file->key, read_actions(arena, doc_get(file->value, "actions")),
+                    {arena_strdup(arena, file->key),
+                     read_actions(scratch, doc_get(file->value, "actions")),
                      read_content(arena, doc_get(file->value, "rendered")),
                      read_content(arena, doc_get(file->value, "edited")),
                      read_content(arena, doc_get(file->value, "replaces"))});
@@ -92,9 +96,10 @@ Record *record_parse(Arena *arena, Bytes text) {
 }
 
 static Record *read_record(Arena *arena, const char *root, const char *path) {
+    SCOPED_ARENA Arena *scratch = arena_new();
     Bytes text = {0};
     Error ignored;
-    return disk_read(arena, root, path, RECORD_MAX_BYTES, &text, &ignored) < 0
+    return disk_read(scratch, root, path, RECORD_MAX_BYTES, &text, &ignored) < 0
                ? NULL
                : record_parse(arena, text);
 }
@@ -127,7 +132,7 @@ Record *record_load(Arena *arena, const char *root) {
     return NULL;
 }
 
-File record_file(Arena *arena, const Record *record) {
+static Doc *record_to_doc(Arena *arena, const Record *record) {
     Doc *doc = doc_new_map(arena);
     doc_set_int(doc, "version", FORMAT_VERSION);
     doc_set(doc, "facts", facts_to_doc(arena, &record->facts));
@@ -149,7 +154,13 @@ File record_file(Arena *arena, const Record *record) {
             doc_set_string(item, "replaces", base64_encode(arena, file->replaces));
     }
     write_actions(doc, "pending", record->pending);
-    return (File){RECORD_PATH, bytes_of(json_write(arena, doc, JSON_INDENTED)), MODE_SECRET};
+    return doc;
+}
+
+File record_file(Arena *arena, const Record *record) {
+    SCOPED_ARENA Arena *scratch = arena_new();
+    const char *text = json_write(arena, record_to_doc(scratch, record), JSON_INDENTED);
+    return (File){RECORD_PATH, bytes_of(text), MODE_SECRET};
 }
 
 int record_save(const char *root, const Record *record, Error *error) {

@@ -14,23 +14,35 @@
 
 #define DOCUMENT_EXTENSIONS STRINGS("yaml", "yml", "json", "toml", "sh", "ign", "mime")
 
+static int add_input(Sources *sources, Input input, Error *error) {
+    size_t size = input.data.size;
+    VECTOR_EACH (earlier, &sources->inputs)
+        size += earlier->data.size;
+    if (size > LIMIT_NODE_BYTES || sources->inputs.count >= LIMIT_FILES)
+        return error_set(error, EFBIG,
+                         "cannot read %s, since the inputs would exceed %zu MiB or %d files",
+                         input.name, LIMIT_NODE_BYTES / MIB, LIMIT_FILES);
+    input.name = arena_strdup(sources->arena, input.name);
+    input.data.data = bytes_text(sources->arena, input.data);
+    VECTOR_PUSH(sources->arena, &sources->inputs, input);
+    return 0;
+}
+
 static int add_file(Sources *sources, const char *root, const char *path, InputKind kind,
                     Error *error) {
+    SCOPED_ARENA Arena *scratch = arena_new();
     Bytes data;
-    int result = disk_read(sources->arena, root, path, LIMIT_INPUT_BYTES, &data, error);
-    if (result >= 0)
-        VECTOR_PUSH(sources->arena, &sources->inputs, {kind, path, data});
-    return result;
+    int result = disk_read(scratch, root, path, LIMIT_INPUT_BYTES, &data, error);
+    return result < 0 ? result : add_input(sources, (Input){kind, path, data}, error);
 }
 
 int sources_add_given(Sources *sources, const char *path, InputKind kind, Error *error) {
     if (!sources->may_block)
         return add_file(sources, "", path, kind, error);
+    SCOPED_ARENA Arena *scratch = arena_new();
     Bytes data;
-    int result = disk_read_stream(sources->arena, path, LIMIT_INPUT_BYTES, &data, error);
-    if (result >= 0)
-        VECTOR_PUSH(sources->arena, &sources->inputs, {kind, path, data});
-    return result;
+    int result = disk_read_stream(scratch, path, LIMIT_INPUT_BYTES, &data, error);
+    return result < 0 ? result : add_input(sources, (Input){kind, path, data}, error);
 }
 
 /* A link that leads nowhere counts as there. What it was to supply must not go missing silently. */

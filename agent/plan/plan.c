@@ -184,7 +184,8 @@ static void fill_plan(void *context) {
     sort_findings(&plan->findings);
 }
 
-Plan *plan_new(Arena *arena, const Facts *facts, Purpose purpose) {
+Plan *plan_new(Arena *parent, const Facts *facts, Purpose purpose) {
+    Arena *arena = arena_new_child(parent);
     Plan *plan = ARENA_NEW(arena, Plan);
     plan->findings.arena = arena;
     plan->spec = (Spec){arena, &plan->findings, facts, &plan->needs, purpose};
@@ -193,12 +194,15 @@ Plan *plan_new(Arena *arena, const Facts *facts, Purpose purpose) {
 
 Plan *plan_make(Arena *arena, const Inputs *inputs, const Facts *facts, Purpose purpose,
                 ScriptState scripts) {
-    Arena *own = arena_new_child(arena);
-    Plan *plan = plan_new(own, facts, purpose), *refusal = plan_new(arena, facts, purpose);
-    if (budget_run(&refusal->findings, fill_plan, &(Planning){plan, inputs, scripts}))
-        return plan;
-    arena_free(own);
-    return refusal;
+    Plan *plan = plan_new(arena, facts, purpose), *refusal = plan_new(arena, facts, purpose);
+    bool is_whole = budget_run(&refusal->findings, fill_plan, &(Planning){plan, inputs, scripts});
+    plan_free(is_whole ? refusal : plan);
+    return is_whole ? plan : refusal;
+}
+
+void plan_free(const Plan *plan) {
+    if (plan)
+        arena_free(plan->spec.arena);
 }
 
 typedef struct {

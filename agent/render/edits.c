@@ -1,5 +1,6 @@
 /* Keeping someone's edit of a file when our own version of it changes. */
 
+#include "nodeboot/base/budget.h"
 #include "nodeboot/doc/json.h"
 #include "nodeboot/doc/merge.h"
 #include "nodeboot/doc/toml.h"
@@ -12,11 +13,27 @@ static Doc *parse(Arena *arena, const File *file, Bytes text) {
     return doc_is(doc, DOC_MAP) ? doc : NULL;
 }
 
+/* What others make of a file is input too, so it is read under a budget. */
+typedef struct {
+    Arena *arena; /* for `content` */
+    const File *file;
+    Bytes base, edited, content;
+    bool succeeded;
+} Versions;
+
+static void compare(void *context) {
+    SCOPED_ARENA Arena *arena = arena_new();
+    Versions *versions = context;
+    const File *file = versions->file;
+    const Doc *ours = parse(arena, file, file->content),
+              *theirs = ours ? parse(arena, file, versions->edited) : NULL;
+    versions->succeeded = theirs && !doc_difference(arena, theirs, ours);
+}
+
 bool render_means_the_same(Arena *arena, const File *file, Bytes other) {
-    if (bytes_equal(file->content, other))
-        return true;
-    const Doc *ours = parse(arena, file, file->content), *theirs = parse(arena, file, other);
-    return ours && theirs && !doc_difference(arena, theirs, ours);
+    Versions versions = {.arena = arena, .file = file, .edited = other};
+    return bytes_equal(file->content, other) ||
+           (budget_try(compare, &versions) && versions.succeeded);
 }
 
 /* For a file with no keys. It only works if we have changed lines in place that they have not. */
@@ -27,6 +44,7 @@ static bool carry_by_line(Arena *arena, Bytes base, Bytes ours, Bytes edited, By
             return false;
         if (bytes_equal(old_line, new_line))
             continue;
+        cost_bytes(edited.size);
         const char *from = arena_printf(arena, "\n%s\n", bytes_text(arena, old_line)),
                    *found = strstr(text, from);
         const char *to = arena_printf(arena, "\n%s\n", bytes_text(arena, new_line));
@@ -40,12 +58,8 @@ static bool carry_by_line(Arena *arena, Bytes base, Bytes ours, Bytes edited, By
     return true;
 }
 
-bool render_carry_edit(Arena *arena, const File *file, Bytes base, Bytes edited,
-                       Bytes *ret_content) {
-    if (bytes_equal(file->content, base) || bytes_equal(file->content, edited)) {
-        *ret_content = edited;
-        return true;
-    }
+static bool carry_by_key(Arena *arena, const File *file, Bytes base, Bytes edited,
+                         Bytes *ret_content) {
     Doc *ours = parse(arena, file, file->content), *before = parse(arena, file, base),
         *after = parse(arena, file, edited);
     if (!ours || !before)
@@ -62,5 +76,27 @@ bool render_carry_edit(Arena *arena, const File *file, Bytes base, Bytes edited,
         *ret_content = bytes_of(text_ends_with(file->path, ".toml")
                                     ? toml_write(arena, merged)
                                     : json_write(arena, merged, JSON_INDENTED));
+    return true;
+}
+
+static void carry(void *context) {
+    SCOPED_ARENA Arena *scratch = arena_new();
+    Versions *versions = context;
+    Bytes content = {0};
+    versions->succeeded =
+        carry_by_key(scratch, versions->file, versions->base, versions->edited, &content);
+    versions->content = (Bytes){bytes_text(versions->arena, content), content.size};
+}
+
+bool render_carry_edit(Arena *arena, const File *file, Bytes base, Bytes edited,
+                       Bytes *ret_content) {
+    if (bytes_equal(file->content, base) || bytes_equal(file->content, edited)) {
+        *ret_content = edited;
+        return true;
+    }
+    Versions versions = {.arena = arena, .file = file, .base = base, .edited = edited};
+    if (!budget_try(carry, &versions) || !versions.succeeded)
+        return false;
+    *ret_content = versions.content;
     return true;
 }

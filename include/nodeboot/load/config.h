@@ -21,6 +21,7 @@ typedef struct {
     unsigned needs_open;  /* those of them that failed in a way that may pass */
     bool scripts_are_to_run; /* the plan was made before they ended */
     const Plan *plan;
+    size_t planning_steps; /* of all its plans so far */
 } Config;
 
 /* `arena` holds the first reference. */
@@ -29,6 +30,8 @@ Config *config_new(Arena *arena, const char *root);
 void config_hold(Arena *arena, const Config *config);
 /* Moves the reference in `*slot` to `config`. Either may be NULL. True if they differ. */
 bool config_replace(const Config **slot, const Config *config);
+/* For a config that failed, and whose plan nobody points into. */
+void config_drop_plan(Config *config);
 
 /* Both hold the config in the arena, and use the proxy and the trust of the node's settings. */
 AwsClient *config_aws_client(const Config *config, const Job *job);

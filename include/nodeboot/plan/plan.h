@@ -68,10 +68,12 @@ typedef enum {
 } ScriptState;
 
 /* A plan with nothing in it, for a refusal. */
-Plan *plan_new(Arena *arena, const Facts *facts, Purpose purpose);
+Plan *plan_new(Arena *parent, const Facts *facts, Purpose purpose);
 /* The plan borrows the facts. Past the budget (base/budget.h) it has that one error and no spec. */
 Plan *plan_make(Arena *arena, const Inputs *inputs, const Facts *facts, Purpose purpose,
                 ScriptState scripts);
+/* Frees a plan before its arena does. Accepts NULL. */
+void plan_free(const Plan *plan);
 
 /* The settings that are needed before there is user data. False if they have an error, which
  * plan_make will report. Those that could be read are set even then. */
