@@ -17,7 +17,7 @@ static void print_verdict(Arena *arena, const Doc *report, const Plan *plan) {
 
 static ExitStatus check_file(const Invocation *invocation, const char *path, const Facts *facts,
                              Doc *reports) {
-    Arena *arena = invocation->arena;
+    SCOPED_ARENA Arena *arena = arena_new();
     Input input;
     if (offline_read(arena, path, &input) != EXIT_GOOD)
         return EXIT_CANNOT;
@@ -26,7 +26,7 @@ static ExitStatus check_file(const Invocation *invocation, const char *path, con
         plan_make(arena, &(Inputs){&input, 1, 1}, facts, PURPOSE_CHECK, SCRIPTS_ARE_READ);
     bool ok = !findings_errors(&plan->findings) &&
               !(invocation->options[OPTION_STRICT] && plan->findings.counts[SEVERITY_WARNING]);
-    doc_append(reports, offline_report(arena, &input, plan, ok));
+    doc_append(reports, offline_report(reports->arena, &input, plan, ok));
     if (!invocation->options[OPTION_JSON]) {
         print_findings(arena, &plan->findings);
         print_verdict(arena, reports->last->value, plan);

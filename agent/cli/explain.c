@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "client.h"
+#include "nodeboot/base/budget.h"
 #include "nodeboot/base/log.h"
 #include "nodeboot/doc/json.h"
 #include "offline.h"
@@ -8,8 +9,17 @@
 
 enum { SHOWN_BYTES = 100 };
 
-static ExitStatus settings_of_file(const Invocation *invocation, const char *path,
-                                   const Doc **ret_settings) {
+typedef struct {
+    const Invocation *invocation;
+    const char *key;
+    const Spec *spec;    /* of a file */
+    const Doc *settings; /* or of the running node */
+    const char *text;
+    size_t match_count;
+} Explanation;
+
+static ExitStatus spec_of_file(const Invocation *invocation, const char *path,
+                               const Spec **ret_spec) {
     Arena *arena = invocation->arena;
     Facts *facts = ARENA_NEW(arena, Facts);
     const char *machine;
@@ -25,7 +35,7 @@ static ExitStatus settings_of_file(const Invocation *invocation, const char *pat
         return EXIT_REFUSED;
     if (!invocation->options[OPTION_FACTS])
         log_info("note: explained for %s", machine);
-    *ret_settings = spec_describe(arena, &plan->spec);
+    *ret_spec = &plan->spec;
     return EXIT_GOOD;
 }
 
@@ -42,49 +52,65 @@ static const char *show_value(Arena *arena, const Doc *item) {
                            : text_trim(arena, json_write(arena, value, JSON_ONE_LINE));
     if (strlen(text) <= SHOWN_BYTES || strchr(text, ' ') || *text == '-')
         return text;
-    return arena_printf(arena, "%.*s...", (int)bytes_utf8_prefix((Bytes){text, SHOWN_BYTES / 2}),
-                        text);
+    return text_shorten(arena, text, SHOWN_BYTES / 2);
 }
 
-static void print_setting(Arena *arena, const Doc *setting) {
-    printf("%s = %s  %s\n", styled(arena, stdout, STYLE_BOLD, doc_text_at(setting, "key")),
-           show_value(arena, setting),
-           styled(arena, stdout, STYLE_BLUE,
-                  arena_printf(arena, "(%s)", doc_text_at(setting, "origin"))));
+static void add_setting(Buffer *out, const Doc *setting) {
+    SCOPED_ARENA Arena *arena = arena_new();
+    buffer_printf(out, "%s = %s  %s\n",
+                  styled(arena, stdout, STYLE_BOLD, doc_text_at(setting, "key")),
+                  show_value(arena, setting),
+                  styled(arena, stdout, STYLE_BLUE,
+                         arena_printf(arena, "(%s)", doc_text_at(setting, "origin"))));
     DOC_EACH (loser, doc_get(setting, "overrode"))
-        printf("    overrode %s  (%s)\n", show_value(arena, loser->value),
-               doc_text_at(loser->value, "origin"));
+        buffer_printf(out, "    overrode %s  (%s)\n", show_value(arena, loser->value),
+                      doc_text_at(loser->value, "origin"));
+}
+
+/* Each setting repeats the keys above it, so this can be far larger than the input. */
+static void write_explanation(void *context) {
+    Explanation *explanation = context;
+    Arena *arena = explanation->invocation->arena;
+    bool is_json = explanation->invocation->options[OPTION_JSON];
+    const Doc *settings =
+        explanation->spec ? spec_describe(arena, explanation->spec) : explanation->settings;
+    Doc *result = doc_new_map(arena), *matches = doc_ensure(result, "settings", DOC_LIST);
+    Buffer lines = {arena};
+    DOC_EACH (setting, settings) {
+        if (!strcasestr(doc_text_at(setting->value, "key"), explanation->key))
+            continue;
+        doc_append(matches, setting->value);
+        if (!is_json)
+            add_setting(&lines, setting->value);
+    }
+    explanation->match_count = matches->count;
+    explanation->text = is_json ? json_write(arena, result, JSON_INDENTED) : buffer_text(&lines);
 }
 
 static ExitStatus run(const Invocation *invocation) {
-    Arena *arena = invocation->arena;
     const Strings *words = &invocation->files;
     bool has_file =
         words->count == 2 ||
         (words->count && (text_equal(words->items[0], "-") || access(words->items[0], F_OK) == 0));
     const char *key = words->count > has_file ? words->items[has_file] : "";
-    const Doc *settings = NULL;
-    ExitStatus status = has_file ? settings_of_file(invocation, words->items[0], &settings)
-                                 : settings_of_node(invocation, &settings);
+    Explanation explanation = {invocation, key};
+    ExitStatus status = has_file ? spec_of_file(invocation, words->items[0], &explanation.spec)
+                                 : settings_of_node(invocation, &explanation.settings);
     if (status == EXIT_CANNOT && !has_file && *key)
         log_error("there is no file '%s' either", key);
     if (status != EXIT_GOOD)
         return status;
 
-    Doc *result = doc_new_map(arena), *matches = doc_ensure(result, "settings", DOC_LIST);
-    DOC_EACH (setting, settings) {
-        if (!strcasestr(doc_text_at(setting->value, "key"), key))
-            continue;
-        doc_append(matches, setting->value);
-        if (!invocation->options[OPTION_JSON])
-            print_setting(arena, setting->value);
+    if (!budget_try(write_explanation, &explanation)) {
+        log_error("the settings are too many or too long to list; 'nodeboot render' writes the "
+                  "files that they make");
+        return EXIT_REFUSED;
     }
-    if (invocation->options[OPTION_JSON])
-        fputs(json_write(arena, result, JSON_INDENTED), stdout);
-    if (!matches->count)
+    fputs(explanation.text, stdout);
+    if (!explanation.match_count)
         log_error("no setting's key holds '%s'%s", key,
                   has_file ? "" : ", and there is no such file");
-    return matches->count ? EXIT_GOOD : EXIT_REFUSED;
+    return explanation.match_count ? EXIT_GOOD : EXIT_REFUSED;
 }
 
 const Command command_explain = {

@@ -98,7 +98,8 @@ Doc *offline_report(Arena *arena, const Input *input, const Plan *plan, bool ok)
     doc_set_string(report, "file", input->name);
     doc_set_bool(report, "ok", ok);
     doc_set_string(report, "dialect", dialect ? dialect->id : NULL);
-    doc_set_string(report, "cluster", spec_text(&plan->spec, SETTING_CLUSTER_NAME));
+    doc_set_string(report, "cluster",
+                   arena_strdup(arena, spec_text(&plan->spec, SETTING_CLUSTER_NAME)));
     doc_set(report, "findings", findings_to_doc(arena, &plan->findings));
     return report;
 }

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "nodeboot/base/budget.h"
 #include "nodeboot/base/limits.h"
 #include "nodeboot/base/redact.h"
 
@@ -42,11 +43,12 @@ static int characters_in(const char *text, size_t size) {
     return count;
 }
 
-static void print_excerpt(Arena *arena, const Finding *finding, const char *gutter) {
+/* The finding's line with marks below it, or NULL. */
+static const char *make_excerpt(Arena *arena, const Finding *finding) {
     Origin origin = finding->origin;
     const char *line = origin.column ? redact_excerpt(arena, origin) : NULL;
     if (!line)
-        return;
+        return NULL;
     size_t size = strlen(line);
     size_t at = MIN(origin.column - 1, size);
     size_t start = size > WINDOW_BYTES && at > 2 * (size_t)LEAD_BYTES ? at - LEAD_BYTES : 0,
@@ -61,17 +63,42 @@ static void print_excerpt(Arena *arena, const Finding *finding, const char *gutt
     for (int i = characters_in(line + at, MIN(origin.width, end - at)); i > 1; i--)
         buffer_add_char(&marks, '~');
     const char *lead = start ? "..." : "";
-    fprintf(stderr, "%s %s%.*s%s\n",
-            styled(arena, stderr, STYLE_BLUE, arena_printf(arena, "%5u |", origin_line(origin))),
-            lead, (int)(end - start), line + start, end < size ? "..." : "");
-    fprintf(stderr, "%s %*s%s\n", gutter,
-            (int)strlen(lead) + characters_in(line + start, at - start), "",
-            styled(arena, stderr, severity_style(severity_name(finding->severity)),
-                   buffer_text(&marks)));
+    Buffer out = {arena};
+    buffer_printf(
+        &out, "%s %s%.*s%s\n",
+        styled(arena, stderr, STYLE_BLUE, arena_printf(arena, "%5u |", origin_line(origin))), lead,
+        (int)(end - start), line + start, end < size ? "..." : "");
+    buffer_printf(&out, "%s %*s%s\n", styled(arena, stderr, STYLE_BLUE, "      |"),
+                  (int)strlen(lead) + characters_in(line + start, at - start), "",
+                  styled(arena, stderr, severity_style(severity_name(finding->severity)),
+                         buffer_text(&marks)));
+    return buffer_text(&out);
+}
+
+typedef struct {
+    Arena *arena;
+    const Findings *findings;
+    const char **texts; /* one for each finding */
+    size_t count;       /* of the findings that have been seen to */
+} Excerpts;
+
+/* Each excerpt reads the source up to its line. Findings can do without one, so excerpts get only a
+ * part of the budget, and leave the time to the rest of the command. */
+static void make_excerpts(void *context) {
+    Excerpts *excerpts = context;
+    VECTOR_EACH (finding, &excerpts->findings->list) {
+        if (budget_used().steps > LIMIT_STEPS / 5)
+            return;
+        SCOPED_ARENA Arena *scratch = arena_new();
+        const char *text = arena_strdup(excerpts->arena, make_excerpt(scratch, finding));
+        excerpts->texts[excerpts->count++] = text;
+    }
 }
 
 void print_findings(Arena *arena, const Findings *findings) {
-    const char *gutter = styled(arena, stderr, STYLE_BLUE, "      |");
+    Excerpts excerpts = {arena, findings,
+                         arena_alloc(arena, findings->list.count * sizeof(*excerpts.texts))};
+    budget_try(make_excerpts, &excerpts);
     VECTOR_EACH (finding, &findings->list) {
         SCOPED_ARENA Arena *scratch = arena_new();
         const char *severity = severity_name(finding->severity);
@@ -79,11 +106,14 @@ void print_findings(Arena *arena, const Findings *findings) {
                 styled(scratch, stderr, STYLE_BOLD,
                        redact_message(scratch, origin_describe(scratch, finding->origin))),
                 styled(scratch, stderr, severity_style(severity), severity), finding->message);
-        print_excerpt(scratch, finding, gutter);
+        const char *excerpt = excerpts.texts[finding - findings->list.items];
+        fputs(excerpt ? excerpt : "", stderr);
         if (finding->help)
             fprintf(stderr, "%s %s\n", styled(scratch, stderr, STYLE_BLUE, "      = help:"),
                     finding->help);
     }
+    if (excerpts.count < findings->list.count)
+        fputs("nodeboot: the input is too large to show the line of each finding\n", stderr);
     for (Severity severity = 0; severity < SEVERITY_COUNT; severity++) {
         if (findings->counts[severity] > LIMIT_FINDINGS)
             fprintf(stderr, "nodeboot: %s not shown\n",

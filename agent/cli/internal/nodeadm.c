@@ -5,6 +5,7 @@
 #include "../cloud_question.h"
 #include "../terminal.h"
 #include "internal.h"
+#include "nodeboot/base/budget.h"
 #include "nodeboot/base/log.h"
 #include "nodeboot/dialect/node_config.h"
 #include "nodeboot/disk/disk.h"
@@ -82,20 +83,35 @@ static ExitStatus check(Arena *arena, const Inputs *inputs) {
     return findings_errors(&plan->findings) ? EXIT_REFUSED : EXIT_GOOD;
 }
 
-static ExitStatus dump(Arena *arena, const Inputs *inputs, const char *output) {
-    Findings findings = {arena};
+typedef struct {
+    const Inputs *inputs;
+    Findings findings;
+    const char *text;
+} Dump;
+
+static void merge_inputs(void *context) {
+    Dump *dump = context;
+    Findings *findings = &dump->findings;
     Doc *merged = NULL;
-    VECTOR_EACH (input, inputs) {
-        Parts parts = userdata_open(&findings, input->name, input->data);
-        merged = node_config_merge(&findings, merged, &parts);
+    VECTOR_EACH (input, dump->inputs) {
+        budget_at((Origin){&(Source){input->name}});
+        Parts parts = userdata_open(findings, input->name, input->data);
+        merged = node_config_merge(findings, merged, &parts);
     }
-    if (!merged)
-        findings_error(&findings, (Origin){0}, "no source has a NodeConfig");
-    print_findings(arena, &findings);
-    if (findings_errors(&findings))
+    if (merged)
+        dump->text = json_write(findings->arena, merged, JSON_ONE_LINE);
+    else
+        findings_error(findings, (Origin){0}, "no source has a NodeConfig");
+}
+
+static ExitStatus dump(Arena *arena, const Inputs *inputs, const char *output) {
+    Dump result = {inputs, {arena}};
+    bool is_whole = budget_run(&result.findings, merge_inputs, &result);
+    print_findings(arena, &result.findings);
+    if (!is_whole || findings_errors(&result.findings))
         return EXIT_REFUSED;
 
-    const char *text = json_write(arena, merged, JSON_ONE_LINE);
+    const char *text = result.text;
     if (!output)
         return fputs(text, stdout) < 0 ? EXIT_CANNOT : EXIT_GOOD;
     File file = {*output == '/' ? output : arena_printf(arena, "/proc/self/cwd/%s", output),
