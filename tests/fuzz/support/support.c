@@ -3,11 +3,36 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "nodeboot/base/budget.h"
+#include "nodeboot/base/limits.h"
 #include "nodeboot/base/redact.h"
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+typedef struct {
+    Bytes input;
+    size_t spent_steps; /* before the target begins */
+} Trial;
+
+static void run_target(void *context) {
+    const Trial *trial = context;
     SCOPED_ARENA Arena *arena = arena_new();
-    fuzz(arena, (Bytes){arena_copy(arena, data, size), size});
+    cost_steps(trial->spent_steps);
+    fuzz(arena, (Bytes){bytes_text(arena, trial->input), trial->input.size});
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    Trial trial = {{(const char *)data, size}};
+    if (!budget_try(run_target, &trial))
+        return 0;
+
+    /* The budget may stop the work anywhere, and nothing may leak then. Few inputs are costly
+     * enough to show that, so some run again with less than they need. */
+    size_t hash = 0;
+    for (size_t i = 0; i < size; i++)
+        hash = 31 * hash + data[i];
+    if (hash % 4 == 0) {
+        trial.spent_steps = LIMIT_STEPS - hash / 4 % budget_used().steps;
+        budget_try(run_target, &trial);
+    }
     return 0;
 }
 

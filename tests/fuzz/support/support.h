@@ -5,7 +5,8 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-/* Each target defines this. The input is followed by a NUL, as all that the program reads is. */
+/* Each target defines this. The input is followed by a NUL, as all that the program reads is. It
+ * runs under the budget (base/budget.h), so it may be stopped. */
 void fuzz(Arena *arena, Bytes input);
 
 /* Ends the run if a promise is broken. */
