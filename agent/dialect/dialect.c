@@ -1,8 +1,11 @@
 #include "nodeboot/dialect/dialect.h"
 
 #include "dialects.h"
+#include "mistakes.h"
+#include "nodeboot/base/budget.h"
 #include "nodeboot/dialect/agent.h"
 #include "nodeboot/dialect/write.h"
+#include "nodeboot/userdata/template.h"
 
 typedef struct {
     const char *name;
@@ -131,7 +134,9 @@ static void report_unknown(Reading *reading, const Part *part, Origin origin) {
         reading->partial = true;
     }
     findings_help(reading->findings, "nodeboot reads a NodeConfig, Bottlerocket's [settings], and "
-                                     "a script or cloud-config that calls /etc/eks/bootstrap.sh");
+                                     "a script or cloud-config that calls /etc/eks/bootstrap.sh; "
+                                     "a script starts with '#!'");
+    template_check(reading->findings, part->source);
 }
 
 static const Format *choose(Reading *reading, const Part *part, Origin origin) {
@@ -142,6 +147,9 @@ static const Format *choose(Reading *reading, const Part *part, Origin origin) {
                                                         "application/octet-stream")) ||
                       strstr(part->media_type, "gzip");
 
+    if (declared && declared->add_script &&
+        mistakes_find_misplaced_settings(reading->findings, part))
+        return NULL;
     /* cloud-init also retypes a script part by its first line. */
     if (declared && declared->add_script && apparent && apparent->recognize == is_cloud_config)
         return apparent;
@@ -156,21 +164,16 @@ static const Format *choose(Reading *reading, const Part *part, Origin origin) {
     return apparent;
 }
 
-/* What comes along when text is copied from a web page, and is hard to see in an error. */
-static void point_out_lookalikes(Findings *findings, const Source *source) {
-    static const struct {
-        const char *text, *name;
-    } lookalikes[] = {
-        {"\u00A0", "a no-break space"},   {"\u201C", "a curly quote"},
-        {"\u2018", "a curly quote"},      {"\u2013", "an en dash"},
-        {"\u200B", "a zero-width space"}, {"```", "a Markdown fence"},
-    };
-    ARRAY_EACH (lookalike, lookalikes) {
-        const char *found = strstr(source->text.data, lookalike->text);
-        if (found)
-            findings_note(findings, source_locate(source, found, strlen(lookalike->text)),
-                          "this is %s, which may be the cause", lookalike->name);
-    }
+/* Scripts, PowerShell and Ignition's units have a `${name}` of their own. */
+static void check_for_mistakes(Findings *findings, const Format *dialect, const Part *part) {
+    if (dialect->add_script == scripts_add_shell)
+        mistakes_check_script(findings, part);
+    else if (dialect->add_script)
+        mistakes_check_cloud_config(findings, part->source);
+    else if (dialect->read == windows_read || dialect->read == ignition_read)
+        template_report_directive(findings, part->source);
+    else
+        template_check(findings, part->source);
 }
 
 Layer *reading_add_layer(Reading *reading, const Dialect *dialect, Origin origin) {
@@ -193,9 +196,11 @@ void dialect_read(Reading *reading, const Parts *parts) {
     size_t errors = findings_errors(reading->findings);
     VECTOR_EACH (part, parts) {
         Origin origin = {.source = part->source, .line = 1};
+        budget_at((Origin){part->source});
         const Format *dialect = choose(reading, part, origin);
         if (!dialect)
             continue;
+        check_for_mistakes(reading->findings, dialect, part);
         if (dialect->read && !(dialect->read == windows_read && reading->is_for_boot)) {
             dialect->read(reading, part->source);
         } else if (dialect->add_script) {
@@ -213,6 +218,6 @@ void dialect_read(Reading *reading, const Parts *parts) {
     scripts_finish(scripts);
     VECTOR_EACH (part, parts) {
         if (findings_errors(reading->findings) > errors)
-            point_out_lookalikes(reading->findings, part->source);
+            mistakes_point_out_lookalikes(reading->findings, part->source);
     }
 }

@@ -78,12 +78,20 @@ bool mime_is_message(Arena *arena, Bytes text) {
     return mime_read(arena, text).media_type;
 }
 
+/* What is left at the end when user data is copied out of a string in another language. */
+#define STRAY_ENDS "\\\"'`;, "
+
 static bool is_delimiter(MimeCursor *cursor, Bytes line) {
     line = bytes_trim(line);
     if (!bytes_start_with(line, "--") || !bytes_start_with(bytes_from(line, 2), cursor->boundary))
         return false;
     Bytes tail = bytes_from(line, 2 + strlen(cursor->boundary));
-    cursor->closed = bytes_equal(tail, bytes_of("--"));
+    size_t size = bytes_start_with(tail, "--") ? 2 : 0;
+    while (size && size < tail.size && tail.data[size] && strchr(STRAY_ENDS, tail.data[size]))
+        size++;
+    cursor->closed = size && size == tail.size;
+    if (cursor->closed && size > 2)
+        cursor->marred_end = line;
     return cursor->closed || !tail.size;
 }
 
@@ -99,6 +107,21 @@ bool mime_next(MimeCursor *cursor, Bytes *ret_text) {
     }
     *ret_text = text;
     return true;
+}
+
+const char *mime_find_stray_delimiter(Bytes part) {
+    Bytes line, before = {0};
+    while (bytes_take_line(&part, &line)) {
+        line = bytes_trim(line);
+        /* A multipart within has boundaries of its own, also one that a script writes. */
+        if (memmem(line.data, line.size, "multipart/", strlen("multipart/")) ||
+            memmem(line.data, line.size, "<<", 2))
+            return NULL;
+        if (bytes_start_with(before, "--") && bytes_start_with(line, "Content-T"))
+            return before.data;
+        before = line;
+    }
+    return NULL;
 }
 
 Bytes mime_decode_quoted_printable(Arena *arena, Bytes text) {

@@ -19,10 +19,14 @@ typedef struct {
     Bytes rest;
     const char *boundary;
     bool closed;
+    Bytes marred_end; /* the closing delimiter, if a stray backslash or quote follows it */
 } MimeCursor;
 
 /* The text up to the next delimiter. The first call gives the preamble, and after the closing
  * delimiter `rest` is the epilogue. False when there are no more. */
 bool mime_next(MimeCursor *cursor, Bytes *ret_text);
+
+/* A line within a part that starts with two dashes and has a header after it, or NULL. */
+const char *mime_find_stray_delimiter(Bytes part);
 
 Bytes mime_decode_quoted_printable(Arena *arena, Bytes text);

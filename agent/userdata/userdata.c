@@ -3,6 +3,7 @@
 #include "mime.h"
 #include "nodeboot/base/encoding.h"
 #include "nodeboot/base/limits.h"
+#include "nodeboot/userdata/template.h"
 #include "tidy.h"
 
 typedef struct {
@@ -61,11 +62,40 @@ static void open_decoded(Opener *opener, Content content, Bytes decoded) {
 
 static void open_entity(Opener *opener, Content content);
 
+/* For text that becomes no part. */
+static void check_for_template(Opener *opener, Content content) {
+    content.place.text = bytes_of(bytes_text(opener->arena, content.place.text));
+    template_check(opener->findings, whole(opener, &content).source);
+}
+
 static void warn_outside_parts(Opener *opener, Content content, Bytes text) {
     narrow(&content, tidy_skip_blank_lines(text));
-    if (content.place.text.size)
-        findings_warn(opener->findings, first_line(opener, &content),
-                      "this text is outside every MIME part; it is ignored");
+    if (!content.place.text.size)
+        return;
+    findings_warn(opener->findings, first_line(opener, &content),
+                  "this text is outside every MIME part; it is ignored");
+    check_for_template(opener, content);
+}
+
+/* A wrong boundary makes the next part a piece of this one. */
+static void warn_of_swallowed_part(Opener *opener, Content content, const char *boundary) {
+    const char *stray = mime_find_stray_delimiter(content.place.text);
+    if (!stray)
+        return;
+    narrow(&content, bytes_from(content.place.text, (size_t)(stray - content.place.text.data)));
+    findings_warn(opener->findings, first_line(opener, &content),
+                  "this looks like the start of a MIME part, but is not '--%s', so what follows "
+                  "belongs to the part before it",
+                  boundary);
+}
+
+static void warn_of_junk(Opener *opener, Content content, Bytes delimiter) {
+    narrow(&content, delimiter);
+    findings_warn(opener->findings, first_line(opener, &content),
+                  "the last MIME boundary ends in a stray '%c'; cloud-init takes the line for the "
+                  "last of the part before it, and nodeadm refuses it",
+                  delimiter.data[delimiter.size - 1]);
+    findings_help(opener->findings, "end the line with its two dashes");
 }
 
 static void open_multipart(Opener *opener, Content content, const MimeEntity *entity) {
@@ -84,6 +114,7 @@ static void open_multipart(Opener *opener, Content content, const MimeEntity *en
         findings_help(
             opener->findings,
             "each part starts with two dashes, then the boundary that Content-Type names");
+        check_for_template(opener, content);
         return;
     }
     warn_outside_parts(opener, content, preamble);
@@ -97,8 +128,11 @@ static void open_multipart(Opener *opener, Content content, const MimeEntity *en
         }
         narrow(&content, text);
         content.place.part = opener->part_count;
+        warn_of_swallowed_part(opener, content, entity->boundary);
         open_entity(opener, content);
     }
+    if (cursor.marred_end.size)
+        warn_of_junk(opener, content, cursor.marred_end);
     warn_outside_parts(opener, content, cursor.rest);
 }
 
@@ -118,15 +152,17 @@ static void open_entity(Opener *opener, Content content) {
     content.media_type = entity.media_type;
 
     Bytes decoded;
-    if (text_equal(entity.encoding, "quoted-printable"))
+    if (text_equal(entity.encoding, "quoted-printable")) {
         open_decoded(opener, content, mime_decode_quoted_printable(opener->arena, entity.body));
-    else if (!text_equal(entity.encoding, "base64"))
+    } else if (!text_equal(entity.encoding, "base64")) {
         open_content(opener, content);
-    else if (base64_decode(opener->arena, entity.body, &decoded))
+    } else if (base64_decode(opener->arena, entity.body, &decoded)) {
         open_decoded(opener, content, decoded);
-    else
+    } else {
         findings_error(opener->findings, first_line(opener, &content),
                        "the part is declared as base64, but is not");
+        check_for_template(opener, content);
+    }
 }
 
 /* A single word is valid base64 too, so the result has to look like something. */
@@ -165,7 +201,7 @@ static void add_part(Opener *opener, Content content) {
     content.place.text = tidy_lines(opener->arena, text, indent);
     content.place.indent += (unsigned)indent.size;
     VECTOR_PUSH(opener->arena, &opener->parts,
-                {whole(opener, &content).source, content.media_type});
+                {whole(opener, &content).source, content.media_type, content.place.indent > 0});
 }
 
 static void open_content(Opener *opener, Content content) {

@@ -37,7 +37,8 @@ FORMS = {
 def test_every_form_gives_the_same_files(nodeboot, example, tmp_path, dialect, form):
     assert nodeboot("render", "-", "--root=plain", stdin=example(dialect)).returncode == 0
     result = nodeboot("render", "-", "--root=other", stdin=FORMS[form](example(dialect)))
-    assert "warning" not in result.err
+    # cloud-init cannot run a script whose `#!` is indented.
+    assert ("warning" in result.err) == ((dialect, form) == ("al2", "indented"))
     assert tree(tmp_path / "other") == tree(tmp_path / "plain")
 
 

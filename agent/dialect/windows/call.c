@@ -3,7 +3,10 @@
 #include "../dialects.h"
 #include "../eks_defaults.h"
 #include "../fields.h"
+#include "nodeboot/base/redact.h"
 #include "nodeboot/base/suggest.h"
+#include "nodeboot/spec/kubelet_tables.h"
+#include "nodeboot/userdata/template.h"
 #include "powershell.h"
 
 #define SCRIPT "Start-EKSBootstrap.ps1"
@@ -49,6 +52,28 @@ static const Field parameters[] = {
     {"-Endpoint", NULL, only_on_windows},
 };
 
+/* Says what to write for an option of Linux's bootstrap.sh, or for one of kubelet's flags. */
+static bool help_with_linux_option(Findings *findings, const char *text) {
+    static const char *const renamed[][2] = {{"b64-cluster-ca", "base64clusterca"},
+                                             {"cluster-name", "eksclustername"},
+                                             {"service-ipv4-cidr", "servicecidr"}};
+    const char *option;
+    text_cut(findings->arena, text + strspn(text, "-"), '=', &option);
+    const char *name = text_replace(findings->arena, option, "-", "");
+    ARRAY_EACH (row, renamed)
+        name = text_equal(option, (*row)[0]) ? (*row)[1] : name;
+    ARRAY_EACH (field, parameters) {
+        if (strcasecmp(field->path + 1, name) == 0) {
+            findings_help(findings, "write %s, then a space and the value", field->path);
+            return true;
+        }
+    }
+    if (!kubelet_find_ever(KUBELET_FLAGS, option))
+        return false;
+    findings_help(findings, "kubelet's flags go in one quoted value of -KubeletExtraArgs");
+    return true;
+}
+
 /* A name may be in any letter case, and cut short for as long as it is the only one. */
 static const Field *find_parameter(Findings *findings, const Doc *name) {
     Suggestion suggestion = {name->text};
@@ -64,8 +89,10 @@ static const Field *find_parameter(Findings *findings, const Doc *name) {
     if (count == 1)
         return found;
     findings_error(findings, name->origin, SCRIPT " has %s parameter -%s",
-                   count ? "more than one" : "no", name->text);
-    findings_suggest(findings, count ? NULL : suggestion.nearest);
+                   count ? "more than one" : "no",
+                   redact_fragment(findings->arena, name->origin, name->text));
+    if (!count && !help_with_linux_option(findings, name->text))
+        findings_suggest(findings, suggestion.nearest);
     return NULL;
 }
 
@@ -80,10 +107,28 @@ static void read_argument(Reading *reading, Layer *layer, const Field *field, Do
     }
 }
 
+/* Reports an option such as --kubelet-extra-args, and returns the last word that belongs to it. */
+static const PowerShellWord *skip_linux_option(Findings *findings, const PowerShellWord *word,
+                                               const PowerShellWord *end) {
+    const char *name;
+    bool has_value = text_cut(findings->arena, word->value->text, '=', &name);
+    findings_warn(findings, word->value->origin,
+                  "'%s' is written as on Linux, so " SCRIPT " does not know it; it is ignored",
+                  redact_fragment(findings->arena, word->value->origin, name));
+    help_with_linux_option(findings, name);
+    return word + (!has_value && word + 1 < end && !word[1].is_parameter);
+}
+
 static void read_call(Reading *reading, Layer *layer, const PowerShellWord *word,
                       const PowerShellWord *end) {
     for (; word < end; word++) {
-        if (!word->is_parameter && layer->settings[SETTING_CLUSTER_NAME]) {
+        if (!word->is_parameter && text_after(word->value->text, "--")) {
+            word = skip_linux_option(layer->findings, word, end);
+        } else if (word + 1 == end && text_equal(word->value->text, "\\")) {
+            findings_warn(layer->findings, word->value->origin,
+                          "in PowerShell a '\\' does not continue a line, so the call ends here");
+            findings_help(layer->findings, "end the line with a backtick");
+        } else if (!word->is_parameter && layer->settings[SETTING_CLUSTER_NAME]) {
             if (!text_equal(word->value->text, ","))
                 findings_warn(layer->findings, word->value->origin,
                               "this belongs to no parameter, and is ignored; a value with spaces "
@@ -114,8 +159,21 @@ static const PowerShellWord *find_call(const PowerShellCommand *command) {
                : NULL;
 }
 
+/* `${name}` is a variable in PowerShell too, so it only counts if the script never sets it. */
+static void point_out_placeholder(Findings *findings, const Source *source, const Doc *variables) {
+    Arena *arena = findings->arena;
+    for (const char *at = source->text.data; (at = template_next_placeholder(at)); at++) {
+        const char *name = arena_copy(arena, at + 2, strspn(at + 2, TEXT_ALNUM "_:"));
+        if (!strchr(name, ':') && !doc_get(variables, text_lower(arena, name))) {
+            template_report(findings, source, at);
+            return;
+        }
+    }
+}
+
 void windows_read(Reading *reading, const Source *source) {
     Findings *findings = reading->findings;
+    size_t errors = findings_errors(findings);
     const char *open = strcasestr(source->text.data, "<powershell>"),
                *start = open ? open + strlen("<powershell>") : source->text.data;
     const char *close = strcasestr(start, "</powershell>");
@@ -145,6 +203,8 @@ void windows_read(Reading *reading, const Source *source) {
             read_call(reading, layer, first, command->words.items + command->words.count);
         }
     }
+    if (findings_errors(findings) > errors)
+        point_out_placeholder(findings, source, script.variables);
     Doc *cidr = doc_get(script.variables, "env:service_ipv4_cidr");
     if (layer && doc_string(cidr) && !layer->settings[SETTING_SERVICE_CIDR])
         layer_set(layer, SETTING_SERVICE_CIDR, cidr);

@@ -160,7 +160,8 @@ static Doc *read_value(Reader *reader) {
 }
 
 static PowerShellWord read_word(Reader *reader) {
-    size_t size = *reader->at == '-' ? strspn(reader->at + 1, TEXT_ALNUM) : 0;
+    bool is_parameter = *reader->at == '-' && reader->at[1] != '-';
+    size_t size = is_parameter ? strspn(reader->at + 1, TEXT_ALNUM "-") : 0;
     if (!size)
         return (PowerShellWord){read_value(reader)};
     Origin origin = here(reader);

@@ -9,6 +9,7 @@
 typedef struct {
     const Source *source;
     const char *media_type; /* in lower case; NULL if none was declared */
+    bool is_indented;       /* whether it lost an indentation */
 } Part;
 
 typedef VECTOR(Part) Parts;
