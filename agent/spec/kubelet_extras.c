@@ -73,21 +73,39 @@ static void settle_program(Spec *spec, Doc *providers, DocEntry *provider) {
                       provider->key);
 }
 
+/* kubelet reads a pattern as a URL, so its host can have no braces, and its port only digits. */
+static void check_image_patterns(Spec *spec, const Doc *patterns) {
+    DOC_EACH (pattern, patterns) {
+        const char *text = pattern->value->text;
+        const char *host = arena_copy(spec->arena, text, strcspn(text, "/?#"));
+        const char *port = strrchr(host, ':');
+        if (!strpbrk(host, "\\^`{|}") &&
+            (!port || strpbrk(port, "]@") || !port[1] || text_made_of(port + 1, TEXT_DIGITS)))
+            continue;
+        findings_error(spec->findings, pattern->origin,
+                       "kubelet cannot read the image pattern '%s', and would exit", text);
+        findings_help(spec->findings, "write HOST[:PORT][/PATH], with '*' only in the host");
+    }
+}
+
 static void resolve_credential_providers(Spec *spec) {
+    static const char what[] = "a credential provider's cache duration";
     Doc *providers = spec_get(spec, SETTING_CREDENTIAL_PROVIDERS);
     DOC_EACH (provider, providers) {
         if (text_equal(provider->key, OWN_ECR_PROVIDER))
             continue;
         Doc *duration = doc_get(provider->value, "cacheDuration");
-        if (duration)
-            kubelet_scalar_check(spec, KUBELET_DURATION, duration,
-                                 "a credential provider's cache duration");
+        if (duration && kubelet_scalar_check(spec, KUBELET_DURATION, duration, what) &&
+            *duration->text == '-')
+            findings_error(spec->findings, duration->origin, "%s cannot be negative", what);
         DOC_EACH (variable, doc_get(provider->value, "environment"))
             variable_name_check(spec->findings, variable);
-        if (!is_wanted(spec, provider, "credential provider", "matchImages", "image patterns"))
+        if (!is_wanted(spec, provider, "credential provider", "matchImages", "image patterns")) {
             doc_remove(providers, provider);
-        else
-            settle_program(spec, providers, provider);
+            continue;
+        }
+        check_image_patterns(spec, doc_get(provider->value, "matchImages"));
+        settle_program(spec, providers, provider);
     }
 }
 

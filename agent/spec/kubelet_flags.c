@@ -1,6 +1,8 @@
 /* kubelet's flags. They stay flags, since a field does not always mean the same, but each is read
  * as kubelet will read it: to check it, and to know the config that results. */
 
+#include "kubelet_notation.h"
+#include "nodeboot/base/clock.h"
 #include "nodeboot/doc/merge.h"
 #include "steps.h"
 
@@ -24,12 +26,9 @@ const char *spec_flag(const Spec *spec, const char *name) {
 
 static Doc *parse_scalar(Spec *spec, KubeletType type, Doc *string, const char *what) {
     int64_t number;
-    if (type == KUBELET_BOOL &&
-        text_in(string->text, STRINGS("1", "t", "T", "true", "True", "TRUE")))
-        return doc_new_bool(spec->arena, true, string->origin);
-    if (type == KUBELET_BOOL &&
-        text_in(string->text, STRINGS("0", "f", "F", "false", "False", "FALSE")))
-        return doc_new_bool(spec->arena, false, string->origin);
+    bool is_on;
+    if (type == KUBELET_BOOL && switch_parse(string->text, &is_on))
+        return doc_new_bool(spec->arena, is_on, string->origin);
     if ((type == KUBELET_INT || type == KUBELET_INT32) && text_to_int(string->text, &number))
         string = doc_new_int(spec->arena, number, string->origin);
     return kubelet_scalar_check(spec, type == KUBELET_FLOAT ? KUBELET_ANY : type, string, what);
@@ -74,6 +73,20 @@ static Doc *parse(Spec *spec, const Flag *flag, KubeletType type) {
     return value && flag->field ? kubelet_value_check(spec, flag->field, value, what) : value;
 }
 
+/* In the config, an empty or zero value means the default. Flags come after the defaults, so there
+ * it stays, and kubelet exits over it. */
+static bool lacks_needed_value(const Flag *flag) {
+    double seconds;
+    if (!*flag->value->text)
+        return text_in(flag->name,
+                       STRINGS("authorization-mode", "container-log-max-size",
+                               "container-runtime-endpoint", "cpu-manager-policy", "hairpin-mode",
+                               "logging-format", "memory-manager-policy", "root-dir",
+                               "topology-manager-policy", "topology-manager-scope"));
+    return text_in(flag->name, STRINGS("port", "sync-frequency")) &&
+           duration_parse(flag->value->text, &seconds) && seconds == 0;
+}
+
 /* The flag as it should be passed on, or NULL. */
 static Doc *check(Spec *spec, Doc *item) {
     Findings *findings = spec->findings;
@@ -98,6 +111,13 @@ static Doc *check(Spec *spec, Doc *item) {
                       "--cloud-provider=external",
                       flag.value->text);
         flag.value = doc_new_string(spec->arena, "external", item->origin);
+    }
+
+    if (lacks_needed_value(&flag)) {
+        findings_error(findings, item->origin, "--%s cannot be %s, and kubelet would exit",
+                       flag.name, *flag.value->text ? "zero" : "empty");
+        findings_help(findings, "for kubelet's default, leave the flag out");
+        return NULL;
     }
 
     const Doc *value = parse(spec, &flag, known->type);

@@ -1,17 +1,17 @@
 /* Settings that kubelet refuses together. Where one of them is only the primary dialect's default,
  * the default gives way. */
 
+#include "kubelet_rules.h"
+
 #include <inttypes.h>
 
+#include "nodeboot/base/address.h"
 #include "nodeboot/base/clock.h"
-#include "steps.h"
 
-static const Doc *field(const Spec *spec, const char *path) {
-    return doc_at(spec->effective, path);
-}
+enum { DEFAULT_PORT = 10250 };
 
-static bool is_given(const Doc *value) {
-    return value && (value->count || (value->kind == DOC_BOOL ? value->boolean : *value->text));
+static bool has_server(const Spec *spec) {
+    return doc_bool(field(spec, "enableServer"), true);
 }
 
 static double seconds_of(const Doc *duration) {
@@ -59,7 +59,9 @@ static void check_image_pulls(Spec *spec) {
 
 static void check_soft_eviction(Spec *spec) {
     DOC_EACH (signal, field(spec, "evictionSoft")) {
-        if (doc_get(field(spec, "evictionSoftGracePeriod"), signal->key))
+        /* These two turn the threshold off. */
+        if (text_in(signal->value->text, STRINGS("0%", "100%")) ||
+            doc_get(field(spec, "evictionSoftGracePeriod"), signal->key))
             continue;
         findings_error(
             spec->findings, signal->origin,
@@ -123,10 +125,34 @@ static void check_reserved_cgroups(Spec *spec) {
     }
 }
 
+/* What is wrong with enforcing `level`, or NULL. `seen` has the levels before it. */
+static const char *enforcement_fault(const Spec *spec, const char *level, Doc *seen, size_t count) {
+    const char *base = text_without_suffix(spec->arena, level, "-compressible");
+    const char *earlier = doc_string(doc_get(seen, base));
+    doc_set_string(seen, base, level);
+    if (text_equal(level, "none") && count > 1)
+        return "beside others";
+    if (!text_equal(base, level) && spec->kubelet_minor < 32)
+        return "before kubelet 1.32";
+    if (earlier && !text_equal(earlier, level))
+        return arena_printf(spec->arena, "beside '%s'", earlier);
+    return earlier && spec->kubelet_minor >= 31 ? "twice" : NULL;
+}
+
 static void check_enforcement(Spec *spec) {
     const Doc *per_qos = field(spec, "cgroupsPerQOS"),
               *levels = field(spec, "enforceNodeAllocatable");
-    if (!doc_bool(per_qos, true) && (!levels || levels->count))
+    Doc *seen = doc_new_map(spec->arena);
+    DOC_EACH (level, levels) {
+        const char *fault = enforcement_fault(spec, level->value->text, seen, levels->count);
+        if (fault)
+            findings_error(spec->findings, level->origin,
+                           "enforceNodeAllocatable cannot have '%s' %s, and kubelet would exit",
+                           level->value->text, fault);
+    }
+    bool enforces_nothing =
+        levels && (!levels->count || (doc_get(seen, "none") && spec->kubelet_minor >= 31));
+    if (!doc_bool(per_qos, true) && !enforces_nothing)
         findings_error(spec->findings, per_qos->origin,
                        "turning cgroupsPerQOS off needs an empty enforceNodeAllocatable");
 }
@@ -145,43 +171,144 @@ static void check_gated_fields(Spec *spec) {
         const char *field, *gate, *allowed_without;
     } gated[] = {
         {"cpuCFSQuotaPeriod", "CustomCPUCFSQuotaPeriod", "100ms"},
+        {"cpuManagerPolicyOptions", "CPUManagerPolicyOptions"},
         {"crashLoopBackOff", "KubeletCrashLoopBackOffMax"},
         {"defaultPodSysctls", "DefaultPodSysctls"},
         {"enableSystemLogQuery", "NodeLogQuery"},
         {"imageMaximumGCAge", "ImageMaximumGCAge", "0s"},
         {"imagePullCredentialsVerificationPolicy", "KubeletEnsureSecretPulledImages"},
+        {"logging.options.json.infoBufferSize", "LoggingAlphaOptions", "0"},
+        {"logging.options.json.splitStream", "LoggingAlphaOptions"},
+        {"logging.options.text.infoBufferSize", "LoggingAlphaOptions", "0"},
+        {"logging.options.text.splitStream", "LoggingAlphaOptions"},
         {"memoryReservationPolicy", "MemoryQoS", "None"},
-        {"memorySwap", "NodeSwap"},
+        {"memorySwap.swapBehavior", "NodeSwap"},
         {"serverTLSBootstrap", "RotateKubeletServerCertificate"},
         {"shutdownGracePeriod", "GracefulNodeShutdown", "0s"},
         {"shutdownGracePeriodByPodPriority", "GracefulNodeShutdownBasedOnPodPriority"},
         {"shutdownGracePeriodCriticalPods", "GracefulNodeShutdown", "0s"},
+        {"topologyManagerPolicyOptions", "TopologyManagerPolicyOptions"},
+        {"tracing", "KubeletTracing"},
     };
     ARRAY_EACH (row, gated) {
         const Doc *value = field(spec, row->field);
         if (!is_given(value) || is_same_value(value, row->allowed_without) ||
             kubelet_gate_is_on(spec, row->gate))
             continue;
-        findings_error(spec->findings,
-                       origin_is_built_in(value->origin) ? spec->merged.origin : value->origin,
+        findings_error(spec->findings, place_of(spec, value),
                        "%s needs the feature gate %s, or kubelet 1.%u would exit", row->field,
                        row->gate, spec->kubelet_minor);
     }
 }
 
-/* Only a warning: outside a node, the memory in the facts need not be the instance type's. */
-static void check_reserved_memory(Spec *spec) {
-    const Doc *amounts[] = {field(spec, "kubeReserved.memory"),
-                            field(spec, "systemReserved.memory"),
-                            doc_get(field(spec, "evictionHard"), "memory.available")};
-    double total = 0, bytes;
-    ARRAY_EACH (amount, amounts)
-        total += *amount && quantity_parse((*amount)->text, &bytes) ? bytes / MIB : 0;
-    if (spec->facts->memory_mib && total > (double)spec->facts->memory_mib)
-        findings_warn(spec->findings, spec->merged.origin,
-                      "%.0f MiB of memory are reserved, but the machine has %" PRId64
-                      " MiB, so kubelet will exit",
-                      total, spec->facts->memory_mib);
+/* Fields that are only allowed with another. */
+static void check_needed_fields(Spec *spec) {
+    static const struct {
+        const char *field, *needed, *value;
+        bool is_given_by_default, is_for_server;
+    } rows[] = {
+        {"enableSystemLogQuery", "enableSystemLogHandler", .is_given_by_default = true},
+        {"logging.vmodule", "logging.format", "text", .is_given_by_default = true},
+        {"preloadedImagesVerificationAllowlist", "imagePullCredentialsVerificationPolicy",
+         "NeverVerifyAllowlistedImages"},
+        {"systemCgroups", "cgroupRoot"},
+        {"tlsCertFile", "tlsPrivateKeyFile", .is_for_server = true},
+        {"tlsPrivateKeyFile", "tlsCertFile", .is_for_server = true},
+    };
+    ARRAY_EACH (row, rows) {
+        const Doc *value = field(spec, row->field), *needed = field(spec, row->needed);
+        bool is_met = !needed      ? row->is_given_by_default
+                      : row->value ? text_equal(needed->text, row->value)
+                                   : is_given(needed);
+        if (is_given(value) && !is_met && (!row->is_for_server || has_server(spec)))
+            findings_error(spec->findings, place_of(spec, value),
+                           "%s needs %s to be %s, or kubelet would exit", row->field, row->needed,
+                           row->value ? row->value : "set");
+    }
+}
+
+/* Go's HTTP/2 server does not start without one of these, unless it only speaks TLS 1.3. */
+static void check_cipher_suites(Spec *spec) {
+    static const char *const required[] = {"TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256",
+                                           "TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256", NULL};
+    const Doc *suites = field(spec, "tlsCipherSuites");
+    if (!doc_count(suites) || !has_server(spec) || field_is(spec, "tlsMinVersion", "VersionTLS13"))
+        return;
+    DOC_EACH (suite, suites) {
+        if (text_in(suite->value->text, required))
+            return;
+    }
+    findings_error(spec->findings, suites->origin,
+                   "tlsCipherSuites lacks the suite that HTTP/2 needs, and kubelet would exit");
+    findings_help(spec->findings, "add %s or %s, or set tlsMinVersion to VersionTLS13", required[0],
+                  required[1]);
+}
+
+/* A burst of 0 means the default in the config, but not as a flag. */
+static void check_api_burst(Spec *spec) {
+    if (text_equal(spec_flag(spec, "kube-api-burst"), "0") &&
+        doc_int(field(spec, "kubeAPIQPS"), 1) > 0 && !spec_is_on(spec, SETTING_STANDALONE))
+        findings_error(spec->findings, field(spec, "kubeAPIBurst")->origin,
+                       "--kube-api-burst cannot be zero, and kubelet would exit");
+}
+
+static void check_ports(Spec *spec) {
+    const Doc *read_only = field(spec, "readOnlyPort");
+    int64_t port = doc_int(field(spec, "port"), 0);
+    if (has_server(spec) && doc_int(read_only, 0) == (port ? port : DEFAULT_PORT))
+        findings_error(spec->findings, read_only->origin,
+                       "readOnlyPort is the same as kubelet's main port, so kubelet would exit");
+}
+
+static void check_webhooks(Spec *spec) {
+    const Doc *authentication = field(spec, "authentication.webhook.enabled");
+    bool authenticates = doc_bool(authentication, true);
+    if (!spec_is_on(spec, SETTING_STANDALONE) || spec_flag(spec, "kubeconfig") ||
+        (!authenticates && field_is(spec, "authorization.mode", "AlwaysAllow")))
+        return;
+    findings_error(
+        spec->findings,
+        place_of(spec, authenticates ? authentication : field(spec, "authorization.mode")),
+        "a standalone kubelet has no API server for webhook %s, and would exit",
+        authenticates ? "authentication" : "authorization");
+}
+
+static void check_node_addresses(Spec *spec) {
+    const Doc *given = spec_get(spec, SETTING_NODE_IP);
+    if (!given)
+        return;
+    Strings all = text_split(spec->arena, given->text, ",");
+    Address first, second;
+    if (all.count < 2 || !address_parse(all.items[0], &first) ||
+        !address_parse(all.items[1], &second))
+        return;
+    if (all.count > 2 || first.is_ipv6 == second.is_ipv6 || strings_contain(&all, "0.0.0.0") ||
+        strings_contain(&all, "::"))
+        findings_error(spec->findings, given->origin,
+                       "kubelet takes one address for the node, or an IPv4 and an IPv6 one of "
+                       "which neither is 0.0.0.0 or ::, and would exit");
+}
+
+static void check_lone_settings(Spec *spec) {
+    const Doc *once = field(spec, "runOnce"), *system = field(spec, "systemCgroups");
+    if (is_given(once))
+        findings_error(spec->findings, once->origin, "with runOnce, kubelet would exit");
+    if (field_is(spec, "systemCgroups", "/"))
+        findings_error(spec->findings, system->origin,
+                       "systemCgroups cannot be the root cgroup, and kubelet would exit");
+    const char *lock = spec_flag(spec, "lock-file");
+    if (text_equal(spec_flag(spec, "exit-on-lock-contention"), "true") && (!lock || !*lock))
+        findings_error(spec->findings, spec->merged.origin,
+                       "--exit-on-lock-contention needs --lock-file, or kubelet would exit");
+
+    /* Only a warning: a script may link the socket, as AL2 once did. */
+    const Doc *runtime = field(spec, "containerRuntimeEndpoint");
+    if (runtime && text_ends_with(runtime->text, "/dockershim.sock") &&
+        !doc_at(spec_get(spec, SETTING_CONTAINERD_CONFIG), "grpc.address")) {
+        findings_warn(spec->findings, runtime->origin,
+                      "nothing listens on dockershim.sock, so kubelet will exit");
+        findings_help(spec->findings, "leave the container runtime's endpoint out");
+    }
 }
 
 void kubelet_rules_check(Spec *spec) {
@@ -193,5 +320,13 @@ void kubelet_rules_check(Spec *spec) {
     check_reserved_cgroups(spec);
     check_enforcement(spec);
     check_gated_fields(spec);
-    check_reserved_memory(spec);
+    check_needed_fields(spec);
+    check_cipher_suites(spec);
+    check_api_burst(spec);
+    check_ports(spec);
+    check_webhooks(spec);
+    check_node_addresses(spec);
+    check_lone_settings(spec);
+    kubelet_managers_check(spec);
+    kubelet_reservations_check(spec);
 }

@@ -1,35 +1,15 @@
 /* The values that kubelet takes for one field, whether they come in its config or as a flag. */
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "kubelet_notation.h"
 #include "nodeboot/base/address.h"
+#include "nodeboot/base/clock.h"
 #include "nodeboot/base/suggest.h"
 #include "nodeboot/doc/expect.h"
 #include "steps.h"
-
-bool quantity_parse(const char *text, double *ret_amount) {
-    static const struct {
-        const char *suffix;
-        double factor;
-    } suffixes[] = {
-        {"", 1},        {"n", 1e-9},    {"u", 1e-6},    {"m", 1e-3},
-        {"k", 1e3},     {"M", 1e6},     {"G", 1e9},     {"T", 1e12},
-        {"P", 1e15},    {"E", 1e18},    {"Ki", 0x1p10}, {"Mi", 0x1p20},
-        {"Gi", 0x1p30}, {"Ti", 0x1p40}, {"Pi", 0x1p50}, {"Ei", 0x1p60},
-    };
-    char *end;
-    double number = strtod(text, &end);
-    if (end == text || end > text + strspn(text, TEXT_DIGITS "+-.eE"))
-        return false;
-    ARRAY_EACH (suffix, suffixes) {
-        if (text_equal(end, suffix->suffix)) {
-            *ret_amount = number * suffix->factor;
-            return true;
-        }
-    }
-    return false;
-}
 
 typedef struct Rule Rule;
 typedef Doc *Check(Spec *spec, const Rule *rule, Doc *value, const char *what);
@@ -40,7 +20,14 @@ struct Rule {
     int64_t min, max;
     const char *const *names; /* choices, or the keys that a map may have */
     Expect *each;             /* for the values of such a map */
+    const char *wanted;       /* the rule in words, where the check has none of its own */
 };
+
+static Doc *refuse(Spec *spec, const Doc *value, const char *what, const char *wanted) {
+    findings_error(spec->findings, value->origin, "%s must be %s, not '%s'", what, wanted,
+                   value->text);
+    return NULL;
+}
 
 static Doc *in_range(Spec *spec, const Rule *rule, Doc *value, const char *what) {
     if (value->integer >= rule->min && value->integer <= rule->max)
@@ -72,7 +59,7 @@ static Doc *expect_quantity(Findings *findings, Doc *value, const char *what) {
     return NULL;
 }
 
-static Doc *expect_threshold(Findings *findings, Doc *value, const char *what) {
+static Doc *expect_amount(Findings *findings, Doc *value, const char *what) {
     if (!text_ends_with(value->text, "%"))
         return expect_quantity(findings, value, what);
     char *end;
@@ -84,27 +71,174 @@ static Doc *expect_threshold(Findings *findings, Doc *value, const char *what) {
     return NULL;
 }
 
-static Doc *quantity(Spec *spec, UNUSED const Rule *rule, Doc *value, const char *what) {
-    return expect_quantity(spec->findings, value, what);
+/* kubelet takes only one of "0" and "0%" in each place. */
+static Doc *refuse_zero(Findings *findings, Doc *value, const char *what, bool is_percentage) {
+    value = expect_amount(findings, value, what);
+    if (!value || strtod(value->text, NULL) != 0 ||
+        text_ends_with(value->text, "%") != is_percentage)
+        return value;
+    findings_error(findings, value->origin, "%s cannot be '%s', and kubelet would exit", what,
+                   value->text);
+    findings_help(findings, "for none, write '%s'", is_percentage ? "0" : "0%");
+    return NULL;
 }
 
-static Doc *duration(Spec *spec, UNUSED const Rule *rule, Doc *value, const char *what) {
-    return kubelet_scalar_check(spec, KUBELET_DURATION, value, what);
+static Doc *expect_threshold(Findings *findings, Doc *value, const char *what) {
+    return refuse_zero(findings, value, what, false);
+}
+
+static Doc *expect_reclaim(Findings *findings, Doc *value, const char *what) {
+    return refuse_zero(findings, value, what, true);
+}
+
+static Doc *expect_whole_percentage(Findings *findings, Doc *value, const char *what) {
+    int64_t percent;
+    if (text_ends_with(value->text, "%") &&
+        text_to_int(text_without_suffix(findings->arena, value->text, "%"), &percent) &&
+        percent >= 0 && percent <= 100)
+        return value;
+    findings_error(findings, value->origin,
+                   "%s must be a whole percentage from 0%% to 100%%, not '%s'", what, value->text);
+    return NULL;
+}
+
+static Doc *quantity(Spec *spec, UNUSED const Rule *rule, Doc *value, const char *what) {
+    return expect_quantity(spec->findings, value, what);
 }
 
 static Doc *address(Spec *spec, UNUSED const Rule *rule, Doc *value, const char *what) {
     if (!*value->text || address_is_valid(value->text))
         return value;
-    findings_error(spec->findings, value->origin, "%s must be an IP address, not '%s'", what,
-                   value->text);
-    return NULL;
+    return refuse(spec, value, what, "an IP address");
 }
 
 static Doc *cpu_set(Spec *spec, UNUSED const Rule *rule, Doc *value, const char *what) {
-    if (!*value->text || text_made_of(value->text, TEXT_DIGITS ",-"))
+    int64_t highest;
+    if (!*value->text || cpu_set_parse(value->text, &highest))
+        return value;
+    return refuse(spec, value, what, "a set of CPUs such as 0-1,4");
+}
+
+/* With a `max` of 0 there is no upper limit. Both limits are in milliseconds. */
+static Doc *duration_within(Spec *spec, const Rule *rule, Doc *value, const char *what) {
+    double seconds;
+    value = kubelet_scalar_check(spec, KUBELET_DURATION, value, what);
+    if (!value || !duration_parse(value->text, &seconds) ||
+        (seconds >= (double)rule->min / 1000 &&
+         (!rule->max || seconds <= (double)rule->max / 1000)))
+        return value;
+    return refuse(spec, value, what, rule->wanted);
+}
+
+static Doc *zero_or_within(Spec *spec, const Rule *rule, Doc *value, const char *what) {
+    double seconds;
+    return duration_parse(value->text, &seconds) && seconds == 0
+               ? value
+               : duration_within(spec, rule, value, what);
+}
+
+static Doc *flush_frequency(Spec *spec, const Rule *rule, Doc *value, const char *what) {
+    return value->kind == DOC_INT ? value : duration_within(spec, rule, value, what);
+}
+
+static Doc *factor(Spec *spec, UNUSED const Rule *rule, Doc *value, const char *what) {
+    double number = value->kind == DOC_FLOAT ? value->real : (double)value->integer;
+    return number > 0 && number <= 1 ? value : refuse(spec, value, what, "above 0 and at most 1");
+}
+
+static Doc *id_count(Spec *spec, UNUSED const Rule *rule, Doc *value, const char *what) {
+    if (value->integer > 0 && value->integer <= UINT32_MAX && value->integer % USER_ID_UNIT == 0)
+        return value;
+    return refuse(spec, value, what, "a multiple of 65536, from that to 4294901760");
+}
+
+static Doc *log_size(Spec *spec, UNUSED const Rule *rule, Doc *value, const char *what) {
+    double bytes;
+    if (!*value->text || quantity_is_integer(value->text))
+        return value;
+    /* A size such as 100m is a tenth of a byte, though Docker's users mean megabytes. */
+    if (!quantity_parse(value->text, &bytes) || !text_ends_with(value->text, "i") || bytes < 1 ||
+        bytes > 0x1p53)
+        return refuse(spec, value, what, "a quantity of whole bytes, such as 100Mi or 1G");
+    const char *text = quantity_format(spec->arena, bytes);
+    findings_warn(spec->findings, value->origin,
+                  "kubelet would exit over the fraction in %s; using %s", what, text);
+    return doc_new_string(spec->arena, text, value->origin);
+}
+
+static Doc *logs_directory(Spec *spec, UNUSED const Rule *rule, Doc *value, const char *what) {
+    const char *path = arena_printf(spec->arena, "%s/", value->text);
+    bool is_clean =
+        *path == '/' && !strstr(path, "//") && !strstr(path, "/./") && !strstr(path, "/../");
+    for (const char *at = path; *at; at++)
+        is_clean &= isascii(*at) != 0;
+    if (is_clean || text_equal(value->text, "/"))
+        return value;
+    return refuse(spec, value, what, "an absolute path in ASCII, with no '..' or '/' at its end");
+}
+
+static Doc *previous_version(Spec *spec, UNUSED const Rule *rule, Doc *value, const char *what) {
+    const char *wanted = arena_printf(spec->arena, "1.%u", spec->kubelet_minor - 1);
+    if (text_in(value->text, STRINGS("", wanted)))
+        return value;
+    return refuse(spec, value, what,
+                  arena_printf(spec->arena, "the version before kubelet's, %s", wanted));
+}
+
+/* `names` has the schemes that are allowed. An address may also have none. */
+static Doc *endpoint(Spec *spec, const Rule *rule, Doc *value, const char *what) {
+    const char *scheme;
+    if (!strstr(value->text, "://") || (text_cut(spec->arena, value->text, ':', &scheme) &&
+                                        text_in(text_lower(spec->arena, scheme), rule->names)))
+        return value;
+    /* A URL may hold a password, so it is not quoted. */
+    findings_error(spec->findings, value->origin, "%s must be %s, or kubelet would exit", what,
+                   rule->wanted);
+    return NULL;
+}
+
+/* As NewAllowlist and GetNamespace have it. */
+static Doc *unsafe_sysctl(Spec *spec, UNUSED const Rule *rule, Doc *value, const char *what) {
+    static const char *const of_ipc[] = {
+        "kernel.sem",
+        "kernel.shm",
+        "kernel.shmall",
+        "kernel.shmmax",
+        "kernel.shm_rmid_forced",
+        "kernel.shmmni",
+        "kernel.msg",
+        "kernel.msgmax",
+        "kernel.msgmnb",
+        "kernel.msgmni",
+        NULL,
+    };
+    if (!sysctl_pattern_is_valid(value->text))
+        return refuse(spec, value, what,
+                      "a name such as net.core.somaxconn, or one that ends in *");
+
+    const char *name = text_without_suffix(spec->arena, value->text, "*");
+    if (name[strcspn(name, "./")] == '/')
+        name = text_replace(spec->arena, text_replace(spec->arena, name, ".", " "), "/", ".");
+    if (text_in(name, of_ipc) || text_after(name, "net.") || text_after(name, "fs.mqueue."))
         return value;
     findings_error(spec->findings, value->origin,
-                   "%s must be a set of CPUs such as 0-1,4, not '%s'", what, value->text);
+                   "pods cannot be allowed the sysctl '%s', since kubelet does not know it to be "
+                   "namespaced, and would exit",
+                   value->text);
+    findings_help(spec->findings, "set it on the host instead; pods can have net.*, fs.mqueue.*, "
+                                  "kernel.shm*, kernel.msg* and kernel.sem");
+    return NULL;
+}
+
+static Doc *swap_behavior(Spec *spec, const Rule *rule, Doc *value, const char *what) {
+    bool is_old = spec->kubelet_minor < 30;
+    value = one_of(spec, rule, value, what);
+    if (!value || !text_equal(value->text, is_old ? "NoSwap" : "UnlimitedSwap"))
+        return value;
+    findings_error(spec->findings, value->origin,
+                   "%s cannot be %s %s kubelet 1.30, and 1.%u would exit", what, value->text,
+                   is_old ? "before" : "from", spec->kubelet_minor);
+    findings_help(spec->findings, "use LimitedSwap, or leave it out");
     return NULL;
 }
 
@@ -151,37 +285,56 @@ static const char *const signals[] = {
     NULL,
 };
 
+static const char *const unix_scheme[] = {"unix", NULL};
+static const char a_socket[] = "a socket such as unix:///run/containerd/containerd.sock";
+static const char not_negative[] = "0s or longer";
+static const char zero_or_a_second[] = "0s, or at least 1s";
+
 static const Rule rules[] = {
     {"address", address},
+    {"allowedUnsafeSysctls.*", unsafe_sysctl},
     {"apiVersion", one_of, .names = STRINGS("kubelet.config.k8s.io/v1beta1")},
     {"authorization.mode", one_of, .names = STRINGS("Webhook", "AlwaysAllow")},
     {"cgroupDriver", one_of, .names = STRINGS("systemd", "cgroupfs")},
     {"configMapAndSecretChangeDetectionStrategy", one_of,
      .names = STRINGS("Watch", "Cache", "Get")},
     {"containerLogMaxFiles", in_range, 2, INT64_MAX},
-    {"containerLogMaxSize", quantity},
+    {"containerLogMaxSize", log_size},
     {"containerLogMaxWorkers", in_range, 1, INT64_MAX},
+    {"containerLogMonitorInterval", duration_within, 3000, .wanted = "at least 3s"},
+    {"containerRuntimeEndpoint", endpoint, .names = unix_scheme, .wanted = a_socket},
+    {"cpuCFSQuotaPeriod", duration_within, 1, 1000, .wanted = "from 1ms to 1s"},
     {"cpuManagerPolicy", one_of, .names = STRINGS("none", "static")},
+    {"crashLoopBackOff.maxContainerRestartPeriod", duration_within, 1000, 300000,
+     .wanted = "from 1s to 5m"},
     {"enforceNodeAllocatable.*", one_of,
      .names = STRINGS("none", "pods", "system-reserved", "kube-reserved",
                       "system-reserved-compressible", "kube-reserved-compressible")},
     {"eventBurst", in_range, 0, INT64_MAX},
     {"eventRecordQPS", in_range, 0, INT64_MAX},
     {"evictionHard", keyed_by, .names = signals, .each = expect_threshold},
-    {"evictionMinimumReclaim", keyed_by, .names = signals, .each = expect_threshold},
+    {"evictionMinimumReclaim", keyed_by, .names = signals, .each = expect_reclaim},
     {"evictionSoft", keyed_by, .names = signals, .each = expect_threshold},
     {"evictionSoftGracePeriod", keyed_by, .names = signals},
-    {"evictionSoftGracePeriod.*", duration},
+    {"evictionSoftGracePeriod.*", duration_within, .wanted = not_negative},
     {"featureGates", gates},
     {"hairpinMode", one_of, .names = STRINGS("hairpin-veth", "promiscuous-bridge", "none")},
     {"healthzBindAddress", address},
     {"healthzPort", in_range, 0, UINT16_MAX},
     {"imageGCHighThresholdPercent", in_range, 0, 100},
     {"imageGCLowThresholdPercent", in_range, 0, 100},
+    {"imageMaximumGCAge", duration_within, .wanted = not_negative},
+    {"imagePullCredentialsVerificationPolicy", one_of,
+     .names = STRINGS("NeverVerify", "NeverVerifyPreloadedImages", "NeverVerifyAllowlistedImages",
+                      "AlwaysVerify")},
+    {"imageServiceEndpoint", endpoint, .names = unix_scheme, .wanted = a_socket},
+    {"iptablesDropBit", in_range, 0, 31},
+    {"iptablesMasqueradeBit", in_range, 0, 31},
     {"kind", one_of, .names = STRINGS("KubeletConfiguration")},
     {"kubeAPIBurst", in_range, 0, INT64_MAX},
     {"kubeAPIQPS", in_range, 0, INT64_MAX},
     {"kubeReserved", keyed_by, .names = resources, .each = expect_quantity},
+    {"logging.flushFrequency", flush_frequency, INT64_MIN},
     {"logging.format", one_of, .names = STRINGS("text", "json")},
     {"logging.verbosity", in_range, 0, INT64_MAX},
     {"maxOpenFiles", in_range, 0, INT64_MAX},
@@ -189,17 +342,25 @@ static const Rule rules[] = {
     {"maxPods", in_range, 0, INT64_MAX},
     {"memoryManagerPolicy", one_of, .names = STRINGS("None", "Static")},
     {"memoryReservationPolicy", one_of, .names = STRINGS("None", "TieredReservation")},
-    {"memorySwap.swapBehavior", one_of, .names = STRINGS("NoSwap", "LimitedSwap", "UnlimitedSwap")},
+    {"memorySwap.swapBehavior", swap_behavior,
+     .names = STRINGS("NoSwap", "LimitedSwap", "UnlimitedSwap")},
+    {"memoryThrottlingFactor", factor},
     {"nodeLeaseDurationSeconds", in_range, 0, INT64_MAX},
     {"nodeStatusMaxImages", in_range, -1, INT64_MAX},
     {"oomScoreAdj", in_range, -1000, 1000},
+    {"podLogsDir", logs_directory},
     {"podsPerCore", in_range, 0, INT64_MAX},
     {"port", in_range, 0, UINT16_MAX},
+    {"qosReserved", keyed_by, .names = STRINGS("memory"), .each = expect_whole_percentage},
     {"readOnlyPort", in_range, 0, UINT16_MAX},
     {"registryBurst", in_range, 0, INT64_MAX},
     {"registryPullQPS", in_range, 0, INT64_MAX},
     {"reservedMemory.*.limits.*", quantity},
     {"reservedSystemCPUs", cpu_set},
+    {"showHiddenMetricsForVersion", previous_version},
+    {"shutdownGracePeriod", zero_or_within, 1000, .wanted = zero_or_a_second},
+    {"shutdownGracePeriodCriticalPods", zero_or_within, 1000, .wanted = zero_or_a_second},
+    {"syncFrequency", duration_within, .wanted = not_negative},
     {"systemReserved", keyed_by, .names = resources, .each = expect_quantity},
     {"tlsCipherSuites.*", cipher_suite},
     {"tlsMinVersion", one_of,
@@ -207,6 +368,10 @@ static const Rule rules[] = {
     {"topologyManagerPolicy", one_of,
      .names = STRINGS("none", "best-effort", "restricted", "single-numa-node")},
     {"topologyManagerScope", one_of, .names = STRINGS("container", "pod")},
+    {"tracing.endpoint", endpoint, .names = STRINGS("dns", "unix", "unix-abstract"),
+     .wanted = "HOST:PORT with no scheme, or a dns:// or unix:// address"},
+    {"tracing.samplingRatePerMillion", in_range, 0, 1000000},
+    {"userNamespaces.idsPerPod", id_count},
 };
 
 Doc *kubelet_value_check(Spec *spec, const char *path, Doc *value, const char *what) {

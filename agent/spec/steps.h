@@ -66,8 +66,6 @@ bool kubelet_gate_is_on(const Spec *spec, const char *name);
 Doc *kubelet_value_check(Spec *spec, const char *path, Doc *value, const char *what);
 /* Checks and converts a scalar. NULL after an error. */
 Doc *kubelet_scalar_check(Spec *spec, KubeletType type, Doc *value, const char *what);
-/* A Kubernetes quantity such as "500Mi". */
-bool quantity_parse(const char *text, double *ret_amount);
 /* Reports, and returns false for, a name that cannot be a variable's or a file's. */
 bool variable_name_check(Findings *findings, const DocEntry *entry);
 bool file_name_check(Findings *findings, const DocEntry *entry, const char *what);

@@ -4,7 +4,7 @@
 #include "nodeboot/base/clock.h"
 #include "nodeboot/base/redact.h"
 #include "nodeboot/spec/capacity.h"
-#include "spec/steps.h"
+#include "spec/kubelet_notation.h"
 #include "support.h"
 
 void fuzz(Arena *arena, Bytes input) {
@@ -18,6 +18,9 @@ void fuzz(Arena *arena, Bytes input) {
         require(network_contains(&network, &network.first), "a network holds its first address");
     duration_parse(text, &(double){0});
     quantity_parse(text, &(double){0});
+    quantity_is_integer(text);
+    cpu_set_parse(text, &(int64_t){0});
+    sysctl_pattern_is_valid(text);
     timestamp_parse(text, &(uint64_t){0});
     version_parse(text, &(unsigned){0}, &(unsigned){0});
     require(text_is_plain(redact_message(arena, text)), "a message is one line of text");
