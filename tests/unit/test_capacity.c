@@ -39,6 +39,15 @@ TEST(expressions_give_what_cel_gives) {
         {"10 + -7 % 2", 9},
         {"0x10 + 010", 26},
         {"true || 1 / 0 == 1 ? 5 : 1 / 0", 5},
+        {"int(double(max_pods) * 0.8)", 23},
+        {"double(max_pods) / 2e0", 14},
+        {"10 + int (-.9e1 / 2.0)", 6},
+        {"uint(max_pods) * 3u / 2U", 43},
+        {"int(18446744073709551615u / 9223372036854775807u)", 2},
+        {"double(max_pods) > 28.5 && bool('true') ? '7' : \"8\"", 7},
+        {"int('+4') + int(double('1.5') * 2.0)", 7},
+        {"int(string(-max_pods)) + 40", 11},
+        {"1.0 / 0.0 > 9.0 ? 1 : int(1e99)", 1},
     };
     ARRAY_EACH (row, rows) {
         int64_t result;
@@ -60,7 +69,20 @@ TEST(anything_else_has_a_reason_and_no_result) {
                                         "(1",
                                         "1 2",
                                         "9223372036854775807 + 1",
-                                        "true ? 1"};
+                                        "true ? 1",
+                                        "max_pods < 30.0 ? 1 : 2",
+                                        "true ? 1 : 2.0",
+                                        "5.0 % 2.0",
+                                        "0.9",
+                                        "5u - 6u + 2u",
+                                        "-5u",
+                                        "uint(-1)",
+                                        "int(true)",
+                                        "int(0.0 / 0.0)",
+                                        "'1.5'",
+                                        "'7",
+                                        "1.",
+                                        "max_pods + 1u"};
     ARRAY_EACH (text, texts) {
         int64_t result = -1;
         assert_non_null(capacity_evaluate(&m5_large, *text, &result));
@@ -71,6 +93,13 @@ TEST(anything_else_has_a_reason_and_no_result) {
                       "maxPods"),
         "29");
     assert_contains(all_findings(findings), "warning: maxPodsExpression is not used");
+}
+
+TEST(the_reason_says_whether_nodeadm_would_do_better) {
+    int64_t result;
+    assert_contains(capacity_evaluate(&m5_large, "[7, 8][0]", &result), "though nodeadm may");
+    assert_contains(capacity_evaluate(&m5_large, "3 in [3] ? 1 : 2", &result), "though nodeadm");
+    assert_contains(capacity_evaluate(&m5_large, "math.least(1, 2)", &result), "nodeadm's CEL has");
 }
 
 TEST(sums_of_products_agree_with_c) {
@@ -88,4 +117,5 @@ TEST(sums_of_products_agree_with_c) {
 
 RUN_TESTS(CASE(max_pods_and_reservations_follow_the_instance),
           CASE(expressions_give_what_cel_gives), CASE(anything_else_has_a_reason_and_no_result),
+          CASE(the_reason_says_whether_nodeadm_would_do_better),
           CASE(sums_of_products_agree_with_c))

@@ -18,7 +18,7 @@ const char *capacity_table_row(size_t index, Capacity *ret_capacity);
 /* Sets kubeReserved in `config`. With `max_pods` 0, no memory is reserved. */
 void capacity_reserve(Doc *config, int64_t cpus, int64_t max_pods);
 
-/* Evaluates the integer part of CEL, over default_enis, ips_per_eni and max_pods. Returns NULL, or
- * why the expression has no result from 1 to 2^31-1. */
+/* Evaluates CEL's numbers, booleans and conversions, over default_enis, ips_per_eni and max_pods.
+ * Returns NULL, or why the expression has no result from 1 to 2^31-1. */
 const char *capacity_evaluate(const Capacity *capacity, const char *expression,
                               int64_t *ret_max_pods);
