@@ -3,7 +3,16 @@
 #include "nodeboot/base/limits.h"
 #include "nodeboot/base/redact.h"
 
-enum { MESSAGE_MAX_BYTES = 600 };
+/* Finding a line reads the source from its start, so large inputs rely on the mark alone. */
+enum { MESSAGE_MAX_BYTES = 600, LINE_CHECK_MAX_BYTES = 32768 };
+
+/* Text that did not parse as it was meant has no mark. So what the excerpt of its line would mask
+ * is not quoted either. */
+static bool is_secret(Origin origin, const char *format) {
+    return origin.secret ||
+           (strpbrk(format, "'\"") && origin.source &&
+            origin.source->text.size <= LINE_CHECK_MAX_BYTES && redact_masks_place(origin));
+}
 
 static const char *format_message(Arena *arena, bool hides_quoted, const char *format, va_list args)
     VPRINTF_LIKE(3);
@@ -18,14 +27,18 @@ static const char *format_message(Arena *arena, bool hides_quoted, const char *f
     return redact_message(arena, text);
 }
 
+/* Each severity has its own allowance, so that warnings cannot crowd an error out. */
+static bool has_room(Findings *findings, Severity severity) {
+    return findings->last_was_kept = ++findings->counts[severity] <= LIMIT_FINDINGS;
+}
+
 void findings_addv(Findings *findings, Severity severity, Origin origin, const char *format,
                    va_list args) {
     Arena *arena = findings->arena;
-    /* Each severity has its own allowance, so that warnings cannot crowd an error out. */
-    findings->last_was_kept = ++findings->counts[severity] <= LIMIT_FINDINGS;
-    if (findings->last_was_kept)
+    if (has_room(findings, severity))
         VECTOR_PUSH(arena, &findings->list,
-                    {severity, origin, format_message(arena, origin.secret, format, args),
+                    {severity, origin,
+                     format_message(arena, is_secret(origin, format), format, args),
                      .public_message = format_message(arena, true, format, args)});
 }
 
@@ -36,13 +49,22 @@ void findings_add(Findings *findings, Severity severity, Origin origin, const ch
     va_end(args);
 }
 
+void findings_repeat(Findings *findings, Severity severity, const Finding *other) {
+    Arena *arena = findings->arena;
+    if (has_room(findings, severity))
+        VECTOR_PUSH(arena, &findings->list,
+                    {severity, other->origin, arena_strdup(arena, other->message),
+                     arena_strdup(arena, other->help), arena_strdup(arena, other->public_message),
+                     arena_strdup(arena, other->public_help)});
+}
+
 void findings_help(Findings *findings, const char *format, ...) {
     if (!findings->last_was_kept)
         return;
     va_list args;
     va_start(args, format);
     Finding *last = &findings->list.items[findings->list.count - 1];
-    last->help = format_message(findings->arena, last->origin.secret, format, args);
+    last->help = format_message(findings->arena, is_secret(last->origin, format), format, args);
     last->public_help = format_message(findings->arena, true, format, args);
     va_end(args);
 }
@@ -51,6 +73,15 @@ void findings_suggest(Findings *findings, const char *name) {
     /* The name is one of ours, so it is put in its quotes before anything could hide it. */
     if (name)
         findings_help(findings, "did you mean %s?", arena_printf(findings->arena, "'%s'", name));
+}
+
+Findings findings_public(Arena *arena, const Findings *findings) {
+    Findings result = {arena};
+    VECTOR_EACH (finding, &findings->list)
+        VECTOR_PUSH(
+            arena, &result.list,
+            {finding->severity, finding->origin, finding->public_message, finding->public_help});
+    return result;
 }
 
 size_t findings_errors(const Findings *findings) {

@@ -1,5 +1,7 @@
 #include "nodeboot/base/problem.h"
 
+#include "nodeboot/base/redact.h"
+
 static const char *const link_names[LINK_COUNT] = {
     [LINK_METADATA] = "metadata",
     [LINK_USER_DATA] = "user-data",
@@ -225,7 +227,8 @@ Problem *problem_new(Arena *arena, ProblemCode code, const char *format, ...) {
     Problem *problem = ARENA_NEW(arena, Problem);
     va_list args;
     va_start(args, format);
-    *problem = (Problem){code, arena_vprintf(arena, format, args)};
+    *problem = (Problem){code, redact_vformat(arena, false, format, args),
+                         redact_vformat(arena, true, format, args)};
     va_end(args);
     return problem;
 }

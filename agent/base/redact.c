@@ -2,22 +2,33 @@
 
 #include <ctype.h>
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "nodeboot/base/cost.h"
 
 enum { TOKEN_ID_BYTES = 6, TOKEN_SECRET_BYTES = 16, BLOB_BYTES = 60, NAME_MAX_BYTES = 100 };
 
-#define NAME_CHARACTERS TEXT_ALNUM "_-"
+/* How many letters, digits and `others` start the text. With so many characters to look for,
+ * strspn would take twenty times as long over a short word. */
+static size_t word_size(const char *text, const char *others) {
+    size_t size = 0;
+    while (isalnum((unsigned char)text[size]) || (text[size] && strchr(others, text[size])))
+        size++;
+    cost_steps(1 + size / 8);
+    return size;
+}
 
 bool redact_sounds_secret(Bytes name) {
-    static const char *const words[] = {"token",       "passw",     "passphrase", "secret",
-                                        "credentials", "-key",      "_key",       "apikey",
-                                        "header",      "accesskey", "user-data",  "privatekey"};
+    static const char *const words[] = {
+        "token",     "passw",      "passphrase",    "secret",        "credentials",
+        "-key",      "_key",       "apikey",        "header",        "accesskey",
+        "user-data", "privatekey", "docker-config", "activationcode"};
     static const char *const secret_ends[] = {"auth", "creds", "pass", "pwd"};
     /* These name where a secret is or how it is handled, as in tls-private-key-file. */
     static const char *const plain_ends[] = {"file", "path", "dir", "ttl", "policy", "strategy"};
 
     char lower[NAME_MAX_BYTES + 1] = "";
+    cost_steps(COUNT_OF(words));
     for (size_t i = 0; i < name.size && i < NAME_MAX_BYTES; i++)
         lower[i] = (char)tolower((unsigned char)name.data[i]);
     ARRAY_EACH (end, plain_ends) {
@@ -68,15 +79,25 @@ static Bytes find_login(const char *text) {
     return between(start, end);
 }
 
-/* In a sentence a URL ends at a space, unless what follows its host's colon is no port. */
+/* Whether the host that starts `text` is followed by a colon and something that is no port. It is
+ * then a user with a password. */
+static bool starts_login(const char *text) {
+    const char *colon = text + strcspn(text, ":/[ ");
+    return *colon == ':' && !strchr(" /:,\"')", colon[1 + strspn(colon + 1, TEXT_DIGITS)]);
+}
+
+/* What is left of a URL when a shell has cut it off at a '&' or a space in its password. */
+static Bytes find_cut_login(const char *text) {
+    const char *start = strstr(text, "://");
+    return start && !strpbrk(start, "@ ") && starts_login(start + 3) ? bytes_of(start + 3)
+                                                                     : (Bytes){0};
+}
+
+/* In a sentence a URL ends at a space, unless that is in a password. */
 static Bytes find_login_in_sentence(const char *text) {
     while ((text = strstr(text, "://"))) {
         text += 3;
-        size_t size = strcspn(text, " ");
-        const char *colon = text + strcspn(text, ":/[ ");
-        bool goes_on =
-            *colon == ':' && !strchr(" /:,\"')", colon[1 + strspn(colon + 1, TEXT_DIGITS)]);
-        size = goes_on ? strlen(text) : size;
+        size_t size = starts_login(text) ? strlen(text) : strcspn(text, " ");
         Bytes login = between(text, last_at_sign(text, size));
         if (login.size)
             return login;
@@ -105,39 +126,50 @@ static Bytes find_labelled(const char *text) {
     return (Bytes){0};
 }
 
-/* NAME=VALUE to the end of the text. A feature gate's name may sound secret, but it is a switch. */
+/* The name of a switch or a feature gate may sound secret, as in --anonymous-auth=false. */
+static bool is_switch_value(const char *value) {
+    size_t size = strcspn(value, ", \"'\n");
+    return bytes_equal((Bytes){value, size}, bytes_of("true")) ||
+           bytes_equal((Bytes){value, size}, bytes_of("false"));
+}
+
+/* NAME=VALUE, to the end of the text. */
 static Bytes find_assignment(const char *text) {
     while (*text) {
-        size_t size = strspn(text, NAME_CHARACTERS), gap = size ? strspn(text + size, " ") : 0;
-        const char *value = text_after(text + size + gap, "=");
-        value = value ? value + strspn(value, " ") : NULL;
-        if (size && value && !text_after(value, "true") && !text_after(value, "false") &&
-            redact_sounds_secret((Bytes){text, size}))
+        size_t size = word_size(text, "_-"), gap = size ? strspn(text + size, " ") : 0;
+        const char *value = size ? text_after(text + size + gap, "=") : NULL;
+        if (value && redact_sounds_secret((Bytes){text, size}) &&
+            !is_switch_value(value += strspn(value, " ")))
             return bytes_of(value);
         text += size ? size : 1;
     }
     return (Bytes){0};
 }
 
-/* In a line of a source also NAME: VALUE, --NAME VALUE, and anything after a first word NAME. */
+/* In a line of a source also NAME: VALUE, --NAME VALUE, anything after a first word NAME, and a
+ * list or map that is called env. */
 static Bytes find_assignment_in_line(const char *text) {
-    const char *first = text + strspn(text, " ");
+    const char *first_end = text + strspn(text, " ");
+    first_end += strcspn(first_end, " =:");
     while (*text) {
-        size_t size = strspn(text, NAME_CHARACTERS), gap = size ? strspn(text + size, "\"' ") : 0;
-        bool has_sign = text[size + gap] == '=' || text[size + gap] == ':';
-        const char *value = text + size + gap;
-        Bytes name = {text, size};
-        if (size && (has_sign || text == first || text_after(text, "--")) &&
-            (redact_sounds_secret(name) || bytes_equal(name, bytes_of("env"))))
-            return bytes_of(has_sign ? value + 1 + strspn(value + 1, " ") : value);
-        text += size ? size : 1;
+        Bytes name = {text, word_size(text, "_-")};
+        const char *value = text + name.size + (name.size ? strspn(text + name.size, "\"' ") : 0);
+        bool has_sign = name.size && (*value == '=' || *value == ':');
+        value += has_sign ? 1 + strspn(value + 1, " ") : 0;
+        bool has_value = has_sign || text + name.size == first_end ||
+                         (text_after(text, "--") && !text_after(value, "--"));
+        if (has_value && (redact_sounds_secret(name)
+                              ? !is_switch_value(value)
+                              : bytes_equal(name, bytes_of("env")) && strchr("[{", *value)))
+            return bytes_of(value);
+        text += name.size ? name.size : 1;
     }
     return (Bytes){0};
 }
 
 static Bytes find_bootstrap_token(const char *text) {
     while (*text) {
-        size_t size = strspn(text, TEXT_ALNUM);
+        size_t size = word_size(text, "");
         if (size == TOKEN_ID_BYTES && text[size] == '.' &&
             strspn(text + size + 1, TEXT_LOWER TEXT_DIGITS) == TOKEN_SECRET_BYTES)
             return (Bytes){text + size + 1, TOKEN_SECRET_BYTES};
@@ -149,7 +181,7 @@ static Bytes find_bootstrap_token(const char *text) {
 /* A run of base64 that is long enough to be a key. Its start stays, to know it by. */
 static Bytes find_blob(const char *text) {
     while (*text) {
-        size_t size = strspn(text, TEXT_ALNUM "+/");
+        size_t size = word_size(text, "+/");
         if (size >= BLOB_BYTES)
             return (Bytes){text + 8, size - 8};
         text += size ? size : 1;
@@ -157,8 +189,8 @@ static Bytes find_blob(const char *text) {
     return (Bytes){0};
 }
 
-static Finder *const value_finders[] = {find_login, find_query, find_labelled, find_assignment,
-                                        find_bootstrap_token};
+static Finder *const value_finders[] = {find_login,    find_cut_login,  find_query,
+                                        find_labelled, find_assignment, find_bootstrap_token};
 
 bool redact_looks_secret(const char *value) {
     cost_steps(strlen(value) / 2);
@@ -204,12 +236,34 @@ const char *redact_message(Arena *arena, const char *text) {
     return line;
 }
 
+bool redact_file_looks_secret(Bytes content) {
+    SCOPED_ARENA Arena *arena = arena_new();
+    for (Bytes line; bytes_take_line(&content, &line);) {
+        const char *text = bytes_text(arena, line);
+        if (find_login_in_sentence(text).size || strstr(text, "PRIVATE KEY-----"))
+            return true;
+    }
+    return false;
+}
+
+bool redact_edit_looks_secret(Bytes content) {
+    SCOPED_ARENA Arena *arena = arena_new();
+    for (Bytes line; bytes_take_line(&content, &line);) {
+        const char *text = bytes_text(arena, line);
+        if (redact_looks_secret(text) || find_assignment_in_line(text).size)
+            return true;
+    }
+    return false;
+}
+
 const char *redact_value(Arena *arena, Origin origin, const char *value) {
     return origin.secret ? REDACT_HIDDEN : printable(arena, bytes_of(masked_value(arena, value)));
 }
 
-static size_t printed_size(const char *format, va_list args) VPRINTF_LIKE(1);
-
+/* `format` is the start of one that the compiler has checked. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wformat-nonliteral"
+#pragma GCC diagnostic ignored "-Wmissing-format-attribute"
 static size_t printed_size(const char *format, va_list args) {
     va_list copy;
     va_copy(copy, args);
@@ -217,6 +271,7 @@ static size_t printed_size(const char *format, va_list args) {
     va_end(copy);
     return size > 0 ? (size_t)size : 0;
 }
+#pragma GCC diagnostic pop
 
 /* Whether the word of `format` that holds `at` starts with a quote. */
 static bool is_in_quotes(const char *format, const char *at) {
@@ -261,11 +316,13 @@ const char *redact_vformat(Arena *arena, bool hides_quoted, const char *format, 
     return redact_message(arena, buffer_text(&out));
 }
 
-/* Just past the key "environment", or NULL if the line has no such key. */
+/* Just past the key "environment" or "env", or NULL if the line has no such key. */
 static const char *after_environment_key(Bytes line) {
-    static const char key[] = "environment";
-    const char *found = memmem(line.data, line.size, key, strlen(key));
-    const char *after = found ? found + strlen(key) + strspn(found + strlen(key), "\"' ") : NULL;
+    cost_steps(2 + line.size / 32);
+    const char *found = memmem(line.data, line.size, "environment", strlen("environment")),
+               *start = line.data + strspn(line.data, " \t-");
+    const char *after = found ? found + strlen("environment") : text_after(start, "env");
+    after = after ? after + strspn(after, "\"' ") : NULL;
     return after && *after && strchr(":=.]", *after) ? after : NULL;
 }
 
@@ -280,7 +337,8 @@ static bool is_in_environment_block(Origin origin) {
         bool is_header = line.data[indent] == '[';
         if (indent >= line.size || line.data[indent] == '#')
             continue;
-        is_open &= is_table ? !is_header : indent > block_indent;
+        /* YAML lets the items of a list start right below their key. */
+        is_open &= is_table ? !is_header : indent + (line.data[indent] == '-') > block_indent;
         if (!is_open && number < origin.line && after_environment_key(line)) {
             is_open = true;
             is_table = is_header;
@@ -312,12 +370,22 @@ const char *redact_excerpt(Arena *arena, Origin origin) {
     mask(copy, text, find_assignment_in_line);
     mask(copy, text, find_blob);
     mask_environment_values(copy, origin);
+    /* A marked value that does not look secret, such as the word after `--password`. */
+    size_t at = MIN(origin.column - 1, line.size), width = MIN(origin.width, line.size - at);
+    if (origin.secret && memcmp(copy + at, text + at, width) == 0)
+        memset(copy + at, '*', width);
     return copy;
 }
 
+bool redact_masks_place(Origin origin) {
+    SCOPED_ARENA Arena *arena = arena_new();
+    const char *line = origin.column ? redact_excerpt(arena, origin) : NULL;
+    Bytes plain;
+    size_t at = origin.column - 1;
+    return line && at < strlen(line) && origin_text(origin, &plain) && line[at] == '*' &&
+           (plain.data[at] != '*' || line[at + 1] != plain.data[at + 1]);
+}
+
 const char *redact_fragment(Arena *arena, Origin origin, const char *word) {
-    SCOPED_ARENA Arena *scratch = arena_new();
-    const char *line = origin.column ? redact_excerpt(scratch, origin) : NULL;
-    origin.secret |= line && origin.column <= strlen(line) && line[origin.column - 1] == '*';
-    return redact_value(arena, origin, word);
+    return redact_masks_place(origin) ? REDACT_HIDDEN : redact_value(arena, origin, word);
 }

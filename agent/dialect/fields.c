@@ -1,6 +1,7 @@
 #include "fields.h"
 
 #include "nodeboot/base/suggest.h"
+#include "nodeboot/doc/secrets.h"
 
 typedef struct {
     Layer *layer;
@@ -27,7 +28,7 @@ void field_set(Layer *layer, const Field *field, Doc *value, UNUSED const char *
 }
 
 void field_not_applied(Layer *layer, UNUSED const Field *field, Doc *value, const char *what) {
-    value->origin.secret = strstr(what, "cred");
+    value->origin.secret |= strstr(what, "cred") != NULL;
     if (value->count || *value->text)
         findings_warn(layer->findings, value->origin,
                       "%s is not applied by this version of nodeboot", what);
@@ -131,7 +132,8 @@ static void read_field(const Walk *walk, const Field *field, const Place *place,
 static void read_map(const Walk *walk, const Place *parent, const Doc *map) {
     DOC_EACH (entry, map) {
         Place place = {join(walk->arena, parent->pattern, entry->key),
-                       join(walk->arena, parent->name, entry->key), parent->wildcard};
+                       join(walk->arena, parent->name, doc_key_shown(walk->arena, entry)),
+                       parent->wildcard};
         bool is_named = !strpbrk(entry->key, ".*") && (find(walk->table, place.pattern, false) ||
                                                        find(walk->table, place.pattern, true));
         if (!is_named) {

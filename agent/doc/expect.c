@@ -4,6 +4,7 @@
 
 #include "nodeboot/base/encoding.h"
 #include "nodeboot/base/suggest.h"
+#include "nodeboot/doc/secrets.h"
 
 static Doc *refuse(Findings *findings, const Doc *value, const char *what, const char *wanted) {
     findings_error(findings, value->origin, "%s must be %s, but is %s", what, wanted,
@@ -143,7 +144,8 @@ Doc *expect_each(Findings *findings, Doc *container, const char *what, Expect *e
     DOC_EACH (entry, container) {
         if (entry->key && !doc_is_set(entry->value))
             continue;
-        const char *name = entry->key ? arena_printf(findings->arena, "%.200s.%s", what, entry->key)
+        const char *name = entry->key ? arena_printf(findings->arena, "%.200s.%s", what,
+                                                     doc_key_shown(findings->arena, entry))
                                       : arena_printf(findings->arena, "an item of %.200s", what);
         Doc *value = expect(findings, entry->value, name);
         if (value)

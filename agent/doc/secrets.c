@@ -2,6 +2,8 @@
 
 #include "nodeboot/base/redact.h"
 
+#define NAME_CHARACTERS TEXT_ALNUM "._-"
+
 /* The cluster shows these to all its users, whatever their names sound like. */
 static bool holds_public_values(const char *key) {
     return text_in(key, STRINGS("node-labels", "node-taints", "labels", "taints", "featureGates"));
@@ -24,7 +26,7 @@ static bool key_holds_secret(const DocEntry *entry, bool is_below_secret) {
     if (before && before->value->origin.secret && !doc_is_set(entry->value) &&
         before->value->origin.line == entry->origin.line)
         return true;
-    return (is_below_secret && !text_made_of(entry->key, TEXT_ALNUM "._-")) ||
+    return (is_below_secret && !text_made_of(entry->key, NAME_CHARACTERS)) ||
            redact_looks_secret(entry->key);
 }
 
@@ -50,4 +52,12 @@ bool doc_has_secret(const Doc *doc) {
             return true;
     }
     return doc && doc->origin.secret;
+}
+
+const char *doc_key_shown(Arena *arena, const DocEntry *entry) {
+    /* doc_set gives a key the origin of its value, whose mark says nothing about the key. */
+    Origin origin = entry->origin, of_value = entry->value->origin;
+    origin.secret &= origin.line != of_value.line || origin.column != of_value.column ||
+                     !text_made_of(entry->key, NAME_CHARACTERS);
+    return redact_value(arena, origin, entry->key);
 }

@@ -85,6 +85,9 @@ HttpReply fault_describe(Call *call, CURLcode result) {
     if (timing)
         snprintf(timing, sizeof(call->error) - (size_t)(timing - call->error), ": %s",
                  curl_easy_strerror(result));
+    /* libcurl quotes a proxy's URL that it cannot read, password and all. */
+    if (text_after(call->error, "Unsupported proxy"))
+        snprintf(call->error, sizeof(call->error), "the proxy's URL is not valid");
     return (HttpReply){.failure = *call->error ? call->error : curl_easy_strerror(result),
                        .body = bytes_of(""),
                        .headers = bytes_of(""),

@@ -1,25 +1,27 @@
 /* The spec as a flat list, for people and programs to read. */
 
 #include "nodeboot/base/redact.h"
+#include "nodeboot/doc/secrets.h"
 #include "nodeboot/spec/spec.h"
 
 /* What each layer has at one key, the latest layer first. */
 typedef VECTOR(const Doc *) Rivals;
 
-static bool is_secret_flag(const char *text) {
-    return text_after(text, "--") && redact_sounds_secret((Bytes){text, strcspn(text, "=")});
-}
-
+/* `secret` is for a setting whose every string is one. */
 static Doc *shown(Arena *arena, const Doc *value, bool secret) {
-    if (value->kind == DOC_STRING)
+    if (value->kind == DOC_STRING || (value->origin.secret && value->text_size))
         return doc_new_string(
-            arena,
-            secret || is_secret_flag(value->text) ? "(hidden)" : redact_message(arena, value->text),
+            arena, secret ? REDACT_HIDDEN : redact_value(arena, value->origin, value->text),
             value->origin);
-    Doc *copy = doc_copy(arena, value);
-    DOC_EACH (entry, copy)
-        entry->value = shown(arena, entry->value,
-                             secret || (entry->key && redact_sounds_secret(bytes_of(entry->key))));
+    if (!value->count)
+        return doc_copy(arena, value);
+    Doc *copy = doc_new(arena, value->kind, value->origin);
+    DOC_EACH (entry, value) {
+        if (entry->key)
+            doc_set(copy, doc_key_shown(arena, entry), shown(arena, entry->value, secret));
+        else
+            doc_append(copy, shown(arena, entry->value, secret));
+    }
     return copy;
 }
 
@@ -70,10 +72,9 @@ static void describe(Doc *list, const char *key, const Doc *value, const Rivals 
                 VECTOR_PUSH(arena, &inner, doc_get(*rival, entry->key));
         }
         describe(list,
-                 entry->key ? arena_printf(arena, "%s.%s", key, entry->key)
+                 entry->key ? arena_printf(arena, "%s.%s", key, doc_key_shown(arena, entry))
                             : arena_printf(arena, "%s[%zu]", key, index++),
-                 entry->value, &inner,
-                 secret || (entry->key && redact_sounds_secret(bytes_of(entry->key))));
+                 entry->value, &inner, secret);
     }
     if (doc_is_set(value) && !value->count)
         doc_append(list, item_of(arena, key, value, secret));

@@ -2,6 +2,7 @@
 
 #include "nodeboot/base/address.h"
 #include "nodeboot/doc/merge.h"
+#include "proxy.h"
 #include "steps.h"
 
 enum { FILE_NAME_MAX_BYTES = 200 };
@@ -33,6 +34,7 @@ static void check_environment(Spec *spec) {
     DOC_EACH (service, services) {
         DOC_EACH (variable, service->value)
             variable_name_check(spec->findings, variable);
+        proxy_check(spec, service->value);
         if (!service->value->count || !file_name_check(spec->findings, service, "service"))
             continue;
         const char *name = service->key;
@@ -76,5 +78,6 @@ static void check_resolver(Spec *spec) {
 
 void host_settings_check(Spec *spec) {
     check_environment(spec);
+    proxy_check(spec, spec_get(spec, SETTING_OWN_ENVIRONMENT));
     check_resolver(spec);
 }

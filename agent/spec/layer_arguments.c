@@ -2,6 +2,7 @@
 
 #include "nodeboot/spec/layer.h"
 
+#include "nodeboot/base/redact.h"
 #include "nodeboot/base/suggest.h"
 #include "nodeboot/spec/kubelet_tables.h"
 
@@ -19,6 +20,9 @@ static const char *drop_backslashes(Arena *arena, const char *text) {
 static void split_words(Findings *findings, const Doc *string, Doc *words) {
     Arena *arena = findings->arena;
     const char *at = drop_backslashes(arena, string->text);
+    /* One flag with a secret has marked the whole string. mark_secrets finds that flag again. */
+    Origin whole = string->origin;
+    whole.secret &= !redact_looks_secret(string->text);
 
     while (*(at += strspn(at, TEXT_SPACE))) {
         const char *start = at;
@@ -34,8 +38,7 @@ static void split_words(Findings *findings, const Doc *string, Doc *words) {
             else
                 buffer_add_char(&word, *at);
         }
-        Origin origin =
-            origin_narrow(string->origin, arena_copy(arena, start, (size_t)(at - start)));
+        Origin origin = origin_narrow(whole, arena_copy(arena, start, (size_t)(at - start)));
         if (quote)
             findings_warn(findings, origin,
                           "a quote in kubelet's arguments is not closed; it runs to their end");
@@ -84,7 +87,7 @@ static const DocEntry *read_flag(Layer *layer, const DocEntry *word) {
         value = text + 2;
     } else if (text[1] != '-' && strlen(name) > 1) {
         findings_warn(findings, origin,
-                      "kubelet's flags start with two dashes; reading this as --%s", name);
+                      "kubelet's flags start with two dashes; reading this as '--%s'", name);
     }
     if (value) {
         add_flag(layer, name, value, origin);
@@ -107,8 +110,42 @@ static const DocEntry *read_flag(Layer *layer, const DocEntry *word) {
     return takes_next ? word->next : word;
 }
 
+static bool starts_flag(const char *word) {
+    const char *name = text_after(word, "--");
+    return name && strchr("= ", name[strspn(name, TEXT_LOWER TEXT_DIGITS "-_")]);
+}
+
+/* `text` is a flag and the words after it. */
+static bool flag_holds_secret(Arena *arena, const char *text) {
+    text += strspn(text, "-");
+    const char *name = text_replace(arena, arena_copy(arena, text, strcspn(text, "= ")), "_", "-");
+    const KubeletEntry *known = kubelet_find_ever(KUBELET_FLAGS, name);
+    if (text_in(name, STRINGS("node-labels", "register-with-taints")))
+        return strchr(text, '@'); /* The cluster shows these to all, whatever they are called. */
+    if (known && known->type == KUBELET_BOOL)
+        return redact_looks_secret(text + strlen(name));
+    return redact_sounds_secret(bytes_of(name)) || redact_looks_secret(text);
+}
+
+/* A space in a secret makes several words of it, so a flag is judged with all that follow it. */
+static void mark_secrets(const Doc *words) {
+    for (const DocEntry *first = words->first, *end; first; first = end) {
+        SCOPED_ARENA Arena *arena = arena_new();
+        Buffer text = {arena};
+        for (end = first; end && (end == first || !starts_flag(end->value->text)); end = end->next)
+            buffer_printf(&text, "%s ", end->value->text);
+        bool is_secret = flag_holds_secret(arena, buffer_text(&text));
+        for (; first != end; first = first->next) {
+            const char *word = first->value->text;
+            is_secret |= *word == '-' && flag_holds_secret(arena, word); /* one dash, by mistake */
+            first->value->origin.secret |= is_secret;
+        }
+    }
+}
+
 void layer_add_kubelet_words(Layer *layer, const Doc *words) {
     Findings *findings = layer->findings;
+    mark_secrets(words);
     for (const DocEntry *word = words->first; word; word = word->next) {
         const char *name, *text = word->value->text;
         if (*text == '-' && text[strspn(text, "-")]) {

@@ -1,16 +1,57 @@
 /* Which proxy each service uses, and what bypasses it. */
 
+#include "proxy.h"
+
+#include <ctype.h>
+
 #include "nodeboot/doc/merge.h"
 #include "steps.h"
 
 static const char *const variable_names[] = {"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"};
+
+/* With its user and password percent-encoded, as far as they are not already. libcurl and Go end
+ * the host at a raw '/', '#' or '?', and then print the URL or look up a piece of the password. */
+static const char *encode_login(Arena *arena, const char *url) {
+    const char *at = text_after(url + strspn(url, TEXT_ALNUM), "://"), *end = strrchr(url, '@');
+    Buffer out = {arena};
+    at = at ? at : url;
+    buffer_add_bytes(&out, (Bytes){url, (size_t)(at - url)});
+    for (; end && at < end; at++) {
+        bool is_escape =
+            *at == '%' && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2]);
+        if (is_escape || strchr(TEXT_ALNUM "-._~!$&'()*+,;=:", *at))
+            buffer_add_char(&out, *at);
+        else
+            buffer_printf(&out, "%%%02X", (unsigned char)*at);
+    }
+    buffer_add(&out, at);
+    return buffer_text(&out);
+}
+
+void proxy_check(Spec *spec, const Doc *variables) {
+    DOC_EACH (variable, variables) {
+        const char *url = doc_string(variable->value);
+        if (!url ||
+            !text_in(text_lower(spec->arena, variable->key),
+                     STRINGS("http_proxy", "https_proxy")) ||
+            text_equal(url, encode_login(spec->arena, url)))
+            continue;
+        findings_warn(spec->findings, variable->value->origin,
+                      "the proxy's user or password has a character that a URL cannot hold there; "
+                      "nodeboot encodes it for itself, kubelet and containerd");
+        findings_help(
+            spec->findings,
+            "write %%2F for '/', %%23 for '#', %%40 for '@', %%20 for a space, and so on");
+    }
+}
 
 static void take_variables(Arena *arena, Doc *proxy, const Doc *variables) {
     ARRAY_EACH (name, variable_names) {
         Doc *value = doc_get(variables, *name);
         value = value ? value : doc_get(variables, text_lower(arena, *name));
         if (doc_string(value))
-            doc_set(proxy, *name, value);
+            doc_set(proxy, *name,
+                    doc_new_string(arena, encode_login(arena, value->text), value->origin));
     }
 }
 

@@ -33,11 +33,15 @@ void findings_addv(Findings *findings, Severity severity, Origin origin, const c
 #define findings_error(findings, ...) findings_add((findings), SEVERITY_ERROR, __VA_ARGS__)
 #define findings_warn(findings, ...) findings_add((findings), SEVERITY_WARNING, __VA_ARGS__)
 #define findings_note(findings, ...) findings_add((findings), SEVERITY_NOTE, __VA_ARGS__)
+/* Copies a finding from another list. */
+void findings_repeat(Findings *findings, Severity severity, const Finding *other);
 
 /* These add to the last finding. findings_suggest does nothing if `name` is NULL. */
 void findings_help(Findings *findings, const char *format, ...) PRINTF_LIKE(2);
 void findings_suggest(Findings *findings, const char *name);
 
+/* The list as any user of the machine may see it. It borrows from `findings`, and has no counts. */
+Findings findings_public(Arena *arena, const Findings *findings);
 size_t findings_errors(const Findings *findings);
 const Finding *findings_first_error(const Findings *findings);
 const char *severity_name(Severity severity);

@@ -107,12 +107,14 @@ typedef struct {
     const char *remedy;
 } ProblemKind;
 
-/* Anyone on the machine can read the evidence, so it holds no secret and no line of a log. */
+/* The evidence reaches the console and the socket, so it holds no secret and no line of a log. */
 typedef struct {
     ProblemCode code;
     const char *evidence;
+    const char *public_evidence; /* without the user's text, for other users; NULL if the same */
 } Problem;
 
+/* As in a finding, the user's text goes in as '%s'. */
 Problem *problem_new(Arena *arena, ProblemCode code, const char *format, ...) PRINTF_LIKE(3);
 const ProblemKind *problem_kind(ProblemCode code);
 /* "code", or "code/cause". */

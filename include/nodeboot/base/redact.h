@@ -16,11 +16,18 @@ bool redact_sounds_secret(Bytes name);
 /* Whether one whole value shows by its form that it holds a secret: a URL with a user or a query,
  * an assignment to a name that sounds secret, a bearer token or a private key. */
 bool redact_looks_secret(const char *value);
+/* Whether a finished file has a private key, or a URL with a user. */
+bool redact_file_looks_secret(Bytes content);
+/* The same for a file that someone else has edited, where no value has a mark. Anything that is
+ * assigned to a name that sounds secret counts too. */
+bool redact_edit_looks_secret(Bytes content);
+/* Whether redact_excerpt masks the origin's own column. It reads the source from its start. */
+bool redact_masks_place(Origin origin);
 
 /* The value that was read at `origin`, or REDACT_HIDDEN if it is marked. */
 const char *redact_value(Arena *arena, Origin origin, const char *value);
 /* The same for a word that may be the broken-off end of a secret, such as the command `b` in
- * `PASSWORD=a&b`. It is judged by its line, which reads the source from its start. */
+ * `PASSWORD=a&b`. Nothing has marked it, so redact_masks_place judges it. */
 const char *redact_fragment(Arena *arena, Origin origin, const char *word);
 
 /* As vprintf, giving one line. A %s that `format` puts in quotes stands for the user's text, and

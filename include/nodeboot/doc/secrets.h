@@ -9,3 +9,6 @@ void doc_mark_secrets(Doc *doc);
 
 /* Whether any value or key in it is marked. A file that is made from it must then be private. */
 bool doc_has_secret(const Doc *doc);
+
+/* A map's key, fit to be part of a setting's name in a message. */
+const char *doc_key_shown(Arena *arena, const DocEntry *entry);
