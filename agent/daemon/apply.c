@@ -99,7 +99,7 @@ static Bytes with_drift(Change *change, const File *file, Bytes base, Bytes on_d
  * `wanted` is merged into it. Returns whether drift is all that has changed about the file. */
 static bool merge_versions(Change *change, const Written *before, Bytes on_disk, File *file,
                            Written *written) {
-    file->content = with_scripts_edits(change, before, file, on_disk);
+    *file = render_edited_file(*file, with_scripts_edits(change, before, file, on_disk));
     Bytes wanted = file->content, last = written_content(before),
           base = before->replaces.data ? before->replaces : last;
     written->edited = bytes_equal(wanted, written->rendered) ? (Bytes){0} : wanted;
@@ -110,8 +110,16 @@ static bool merge_versions(Change *change, const Written *before, Bytes on_disk,
         !change->own->takes_edits && !bytes_equal(on_disk, last) && !bytes_equal(on_disk, base);
     written->replaces = is_drift ? base : on_disk;
     if (is_drift)
-        file->content = with_drift(change, file, base, on_disk);
+        *file = render_edited_file(*file, with_drift(change, file, base, on_disk));
     return is_drift && bytes_equal(wanted, base);
+}
+
+/* Where edits are kept, so is a change of the mode, unless it leaves a secret open to all. */
+static bool needs_its_mode(const Change *change, const Written *before, const File *file) {
+    if (!before || !file->keeps_edits)
+        return !disk_has_mode(change->root, file);
+    return file->mode == MODE_SECRET &&
+           disk_has_mode(change->root, &(File){file->path, .mode = MODE_PUBLIC});
 }
 
 static void add_file(Change *change, File file) {
@@ -123,7 +131,7 @@ static void add_file(Change *change, File file) {
     VECTOR_PUSH(arena, &change->record->files, written);
 
     bool has_content = on_disk.data && bytes_equal(on_disk, file.content);
-    if (!has_content || (!(before && file.keeps_edits) && !disk_has_mode(change->root, &file)))
+    if (!has_content || needs_its_mode(change, before, &file))
         VECTOR_PUSH(arena, &change->all.write.files, file);
     if (!has_content && !only_drifts && is_in_run(file.path))
         VECTOR_PUSH(arena, &change->in_run.write.files, file);

@@ -260,8 +260,8 @@ static void check(void *object) {
     bool has_failed = watch_again(reconciler, &error) < 0, has_restored = false;
     /* The record lists the plan's files in the plan's order. */
     for (size_t i = 0; i < config->record.files.count; i++) {
-        File file = config->plan->files.files.items[i];
-        file.content = written_content(&config->record.files.items[i]);
+        File file = render_edited_file(config->plan->files.files.items[i],
+                                       written_content(&config->record.files.items[i]));
         int result = check_file(reconciler, &file, &error);
         has_failed |= result < 0;
         has_restored |= result > 0;

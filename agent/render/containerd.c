@@ -15,15 +15,6 @@ static const char soci_config[] =
     "    enable: true\n"
     "    decompress_streams: {gzip: {path: /usr/bin/unpigz, args: [-d, -c]}}\n";
 
-static bool has_registry_credentials(const Doc *doc) {
-    DOC_EACH (entry, doc) {
-        if (text_in(entry->key, STRINGS("auth", "header", "headers")) ||
-            has_registry_credentials(entry->value))
-            return true;
-    }
-    return false;
-}
-
 static void add_hosts(Doc *hosts, const DocEntry *mirror) {
     Arena *arena = hosts->arena;
     Strings capabilities = doc_strings(arena, doc_get(mirror->value, "capabilities"));
@@ -34,6 +25,7 @@ static void add_hosts(Doc *hosts, const DocEntry *mirror) {
         const char *url = endpoint->value->text;
         Doc *host = doc_ensure(hosts, url, DOC_MAP);
         const char *path = strchr(strstr(url, "://") ? strstr(url, "://") + 3 : url, '/');
+        host->origin.secret |= endpoint->value->origin.secret;
         doc_set_strings(host, "capabilities", &capabilities);
         /* An endpoint with a path of its own is the API's root, as it was in registry.mirrors. */
         if (path && path[1])
@@ -52,10 +44,9 @@ static void render_mirrors(Renderer *renderer) {
         add_hosts(doc_ensure(config, "host", DOC_MAP), mirror);
     }
     DOC_EACH (config, configs) {
-        const char *text = toml_write(arena, config->value);
         render_add(renderer,
-                   arena_printf(arena, "/etc/containerd/certs.d/%s/hosts.toml", config->key), text,
-                   strchr(text, '@') ? MODE_SECRET : MODE_PUBLIC, 0);
+                   arena_printf(arena, "/etc/containerd/certs.d/%s/hosts.toml", config->key),
+                   toml_write(arena, config->value), render_mode_for(config->value), 0);
     }
 }
 
@@ -92,13 +83,11 @@ void render_containerd(Renderer *renderer) {
     const Doc *config = spec_get(spec, SETTING_CONTAINERD_CONFIG),
               *runtime_spec = spec_get(spec, SETTING_RUNTIME_SPEC);
     render_add(renderer, PATH_CONTAINERD_CONFIG, toml_write(renderer->arena, config),
-               has_registry_credentials(config) ? MODE_SECRET : MODE_PUBLIC,
-               ACTION_RESTART_CONTAINERD);
+               render_mode_for(config), ACTION_RESTART_CONTAINERD);
     if (runtime_spec)
         render_add(renderer, PATH_RUNTIME_SPEC,
                    json_write(renderer->arena, runtime_spec, JSON_INDENTED),
-                   doc_at(runtime_spec, "process.env") ? MODE_SECRET : MODE_PUBLIC,
-                   ACTION_RESTART_CONTAINERD);
+                   render_mode_for(runtime_spec), ACTION_RESTART_CONTAINERD);
     render_mirrors(renderer);
     if (spec_is_on(spec, SETTING_SOCI))
         render_soci(renderer);

@@ -1,6 +1,7 @@
 /* How kubelet proves itself: to the API server, and to registries. */
 
 #include "nodeboot/base/encoding.h"
+#include "nodeboot/base/redact.h"
 #include "nodeboot/doc/json.h"
 #include "nodeboot/doc/yaml.h"
 #include "parts.h"
@@ -18,6 +19,7 @@ static const char kubeconfig_frame[] =
 
 static void add_variable(Doc *parent, const char *name, const char *value) {
     Doc *variable = doc_new_map(parent->arena);
+    variable->origin.secret = redact_sounds_secret(bytes_of(name)) || redact_looks_secret(value);
     doc_set_string(variable, "name", name);
     doc_set_string(variable, "value", value);
     doc_append(doc_ensure(parent, "env", DOC_LIST), variable);
@@ -64,7 +66,6 @@ void render_kubeconfig(Renderer *renderer, Strings *flags) {
 
     Doc *kubeconfig = yaml_built_in(arena, "kubeconfig", kubeconfig_frame);
     Doc *user = doc_get(doc_get(kubeconfig, "users")->first->value, "user");
-    unsigned mode = MODE_PUBLIC;
     switch (spec->auth.kind) {
     case AUTH_NONE:
         return;
@@ -73,7 +74,7 @@ void render_kubeconfig(Renderer *renderer, Strings *flags) {
         break;
     case AUTH_BOOTSTRAP_TOKEN:
         doc_set(user, "token", spec_get(spec, SETTING_BOOTSTRAP_TOKEN));
-        mode = MODE_SECRET;
+        user->origin.secret = true;
         break;
     case AUTH_CLIENT_CERTIFICATE:
         doc_set_string(user, "client-certificate", PATH_CLIENT_CERTIFICATE);
@@ -87,7 +88,7 @@ void render_kubeconfig(Renderer *renderer, Strings *flags) {
     bool bootstraps = spec->auth.bootstraps_certificate;
     render_identity(renderer, ACTION_RESTART_KUBELET);
     render_add(renderer, bootstraps ? PATH_BOOTSTRAP_KUBECONFIG : PATH_KUBECONFIG,
-               yaml_write(arena, kubeconfig), mode, ACTION_RESTART_KUBELET);
+               yaml_write(arena, kubeconfig), render_mode_for(kubeconfig), ACTION_RESTART_KUBELET);
     VECTOR_PUSH(arena, flags, "--kubeconfig=" PATH_KUBECONFIG);
     if (bootstraps)
         VECTOR_PUSH(arena, flags, "--bootstrap-kubeconfig=" PATH_BOOTSTRAP_KUBECONFIG);
@@ -100,7 +101,6 @@ void render_credential_providers(Renderer *renderer, Strings *flags) {
         return;
 
     Doc *config = doc_new_map(arena);
-    unsigned mode = MODE_PUBLIC;
     doc_set_string(config, "apiVersion", "kubelet.config.k8s.io/v1");
     doc_set_string(config, "kind", "CredentialProviderConfig");
     DOC_EACH (entry, providers) {
@@ -112,7 +112,7 @@ void render_credential_providers(Renderer *renderer, Strings *flags) {
         doc_set(provider, "matchImages", doc_get(entry->value, "matchImages"));
         DOC_EACH (variable, doc_get(entry->value, "environment")) {
             add_variable(provider, variable->key, variable->value->text);
-            mode = MODE_SECRET;
+            provider->origin.secret = true;
         }
         if (text_equal(entry->key, OWN_ECR_PROVIDER)) {
             add_own_variables(renderer->spec, provider);
@@ -123,8 +123,8 @@ void render_credential_providers(Renderer *renderer, Strings *flags) {
         }
         doc_append(doc_ensure(config, "providers", DOC_LIST), provider);
     }
-    render_add(renderer, PATH_PROVIDER_CONFIG, json_write(arena, config, JSON_INDENTED), mode,
-               ACTION_RESTART_KUBELET);
+    render_add(renderer, PATH_PROVIDER_CONFIG, json_write(arena, config, JSON_INDENTED),
+               render_mode_for(config), ACTION_RESTART_KUBELET);
     VECTOR_PUSH(arena, flags, "--image-credential-provider-config=" PATH_PROVIDER_CONFIG);
     VECTOR_PUSH(arena, flags, "--image-credential-provider-bin-dir=" PATH_CREDENTIAL_PROVIDERS);
 }

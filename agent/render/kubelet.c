@@ -35,10 +35,7 @@ static Doc *config_of(Arena *arena, const Spec *spec) {
 }
 
 static const char *quote_unless(Arena *arena, const char *text, bool is_safe) {
-    if (is_safe)
-        return text;
-    return arena_printf(arena, "\"%s\"",
-                        text_replace(arena, text_replace(arena, text, "\\", "\\\\"), "\"", "\\\""));
+    return is_safe ? text : render_quoted(arena, text);
 }
 
 /* systemd unquotes twice: when it reads the file, and when it splits $NODEADM_KUBELET_ARGS into
@@ -81,13 +78,10 @@ void render_kubelet(Renderer *renderer) {
     DOC_EACH (flag, spec_get(spec, SETTING_KUBELET_FLAGS))
         VECTOR_PUSH(arena, &flags, flag->value->text);
 
-    bool config_has_secret = doc_get(config, "staticPodURLHeader");
-    bool flags_have_secret =
-        spec_flag(spec, "manifest-url-header") || spec_flag(spec, "storage-driver-password");
-    render_add(renderer, path, json_write(arena, config, JSON_INDENTED),
-               config_has_secret ? MODE_SECRET : MODE_PUBLIC, ACTION_RESTART_KUBELET);
+    render_add(renderer, path, json_write(arena, config, JSON_INDENTED), render_mode_for(config),
+               ACTION_RESTART_KUBELET);
     render_add(renderer, "/etc/eks/kubelet/environment", environment_file(arena, spec, &flags),
-               flags_have_secret ? MODE_SECRET : MODE_PUBLIC, ACTION_RESTART_KUBELET);
+               render_mode_for(spec_get(spec, SETTING_KUBELET_FLAGS)), ACTION_RESTART_KUBELET);
     render_add_decoded(renderer, PATH_SERVER_CERTIFICATE,
                        spec_get(spec, SETTING_SERVER_CERTIFICATE), MODE_PUBLIC,
                        ACTION_RESTART_KUBELET);

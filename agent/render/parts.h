@@ -15,6 +15,12 @@ void render_add(Renderer *renderer, const char *path, const char *text, unsigned
 void render_add_decoded(Renderer *renderer, const char *path, const Doc *base64, unsigned mode,
                         unsigned actions);
 
+/* The mode of a file that is made from `doc`. */
+unsigned render_mode_for(const Doc *doc);
+
+/* In double quotes, as systemd reads them in an environment file. */
+const char *render_quoted(Arena *arena, const char *text);
+
 const char *render_own_path(const Renderer *renderer);
 
 /* The cluster's certificate authority, and the node's certificate if it is given. */

@@ -1,4 +1,6 @@
 #include "nodeboot/base/encoding.h"
+#include "nodeboot/base/redact.h"
+#include "nodeboot/doc/secrets.h"
 #include "parts.h"
 
 void render_add(Renderer *renderer, const char *path, const char *text, unsigned mode,
@@ -11,6 +13,26 @@ void render_add_decoded(Renderer *renderer, const char *path, const Doc *base64,
     Bytes content;
     if (doc_string(base64) && base64_decode(renderer->arena, bytes_of(base64->text), &content))
         VECTOR_PUSH(renderer->arena, &renderer->set.files, {path, content, mode, actions});
+}
+
+unsigned render_mode_for(const Doc *doc) {
+    return doc_has_secret(doc) ? MODE_SECRET : MODE_PUBLIC;
+}
+
+/* The last line of defence, for a secret in a place that is not meant for one. */
+static void narrow_modes(Renderer *renderer) {
+    VECTOR_EACH (file, &renderer->set.files) {
+        if (file->mode == MODE_PUBLIC && redact_file_looks_secret(file->content))
+            file->mode = MODE_SECRET;
+    }
+}
+
+File render_edited_file(File file, Bytes content) {
+    if (file.mode == MODE_PUBLIC && !bytes_equal(content, file.content) &&
+        redact_edit_looks_secret(content))
+        file.mode = MODE_SECRET;
+    file.content = content;
+    return file;
 }
 
 const char *render_own_path(const Renderer *renderer) {
@@ -59,6 +81,7 @@ FileSet render_node(const Spec *spec, bool may_start) {
     render_systemd(&renderer);
     render_machine(&renderer);
     render_dns_cache(&renderer);
+    narrow_modes(&renderer);
     render_given_files(&renderer);
     if (may_start)
         render_add(&renderer, PATH_CONFIGURED, "", MODE_PUBLIC, 0);

@@ -5,6 +5,8 @@ import json
 
 import pytest
 
+from tests.cli.test_reconcile import CONTAINERD, wait_drift
+
 MARKER = "s3cr3tmarker0000"
 ENCODED = base64.b64encode(MARKER.encode() * 3).decode()
 
@@ -89,3 +91,36 @@ def test_a_mistake_on_a_secrets_line_shows_no_secret(nodeboot, planted, damage):
             data = "\n".join([*lines[:number], damage(line), *lines[number + 1:], ""])
             result = nodeboot("check", "-", stdin=data.encode())
             assert_no_marker(result.out + result.err)
+
+
+def mode_of(path):
+    return path.stat().st_mode & 0o777
+
+
+@pytest.mark.parametrize("password, encoded", [
+    ("a/b", "a%2Fb"), ("a#b?", "a%23b%3F"), ("a b@c", "a%20b%40c"), ("100%", "100%25"),
+    ("a%2Fb", "a%2Fb"), ("a$b:c", "a$b:c")])
+def test_a_proxys_password_is_encoded_and_kept_out_of_the_units(nodeboot, example, tmp_path,
+                                                                password, encoded):
+    proxy = f"[settings.network]\nhttps-proxy = 'http://me:{password}@proxy.example:3128'\n"
+    result = nodeboot("render", "-", "--root", ".", stdin=example("bottlerocket") + proxy.encode())
+    assert ("nodeboot encodes it" in result.err) == (password != encoded)
+    for unit in ("kubelet", "containerd"):
+        path = tmp_path / f"etc/systemd/system/{unit}.service.d/nodeboot-proxy.env"
+        assert f'HTTPS_PROXY="http://me:{encoded}@proxy.example:3128"\n' in path.read_text()
+        assert mode_of(path) == 0o600
+        drop_in = path.with_suffix(".conf").read_text()
+        assert f"EnvironmentFile=/{path.relative_to(tmp_path)}\n" in drop_in and "@" not in drop_in
+
+
+@pytest.mark.parametrize("line, mode", [("password = 'x'", 0o600), ("username = 'x'", 0o644)])
+def test_a_kept_edit_with_a_secret_makes_its_file_private(start, cloud, line, mode):
+    daemon = start()
+    daemon.wait_configured()
+    assert mode_of(start.root / CONTAINERD) == 0o644
+    (start.root / CONTAINERD).write_text(f"{daemon.read(CONTAINERD)}\n[plugins.own]\n{line}\n")
+    wait_drift(daemon, CONTAINERD, "kept")
+    cloud.user_data += b"  containerd:\n    config: 'oom_score = -7'\n"
+    daemon.reload()
+    assert "oom_score = -7" in daemon.read(CONTAINERD) and "plugins.own" in daemon.read(CONTAINERD)
+    assert mode_of(start.root / CONTAINERD) == mode

@@ -97,6 +97,8 @@ def test_the_pause_image_can_be_pulled_from_ecr(node):
 def test_metadata_bypasses_the_proxy_and_no_password_shows(node):
     assert "169.254.169.254" not in node.journal("proxy")
     shown = node.journal() + json.dumps([node.ask("/v1/status"), node.ask("/v1/config")])
+    shown += node.run("systemctl", "show", "kubelet", "containerd").stdout
+    assert "NO_PROXY=" in shown
     assert PROXY_PASSWORD not in shown and ECR_PASSWORD not in shown
 
 

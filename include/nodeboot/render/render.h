@@ -25,5 +25,7 @@ FileSet render_node(const Spec *spec, bool may_start);
  * that cannot be done. */
 bool render_carry_edit(Arena *arena, const File *file, Bytes base, Bytes edited,
                        Bytes *ret_content);
+/* `file` with the content that an edit has given it. It is private if that may hold a secret. */
+File render_edited_file(File file, Bytes content);
 /* Whether `other` is the same to whoever reads the file. */
 bool render_means_the_same(Arena *arena, const File *file, Bytes other);
