@@ -35,7 +35,7 @@ static void read_seed(void *object) {
     const Finding *flaw = findings_first_error(&findings);
     if (flaw) {
         job_fail(&fetch->job, PROBLEM_INPUT_UNREADABLE, "%s: %s",
-                 origin_describe(arena, flaw->origin), flaw->message);
+                 origin_describe(arena, flaw->origin), flaw->public_message);
     } else if (doc_is_set(doc_get(machine, "seedfrom"))) {
         job_fail(&fetch->job, PROBLEM_INPUT_UNREADABLE,
                  "%s has seedfrom, which nodeboot does not follow; name that directory as "

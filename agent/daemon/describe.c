@@ -4,6 +4,7 @@
 #include "describe.h"
 
 #include "nodeboot/base/clock.h"
+#include "nodeboot/base/redact.h"
 
 static Doc *describe_node(Arena *arena, const Config *config) {
     if (!config || !plan_has_files(config->plan))
@@ -14,7 +15,10 @@ static Doc *describe_node(Arena *arena, const Config *config) {
     doc_set_string(node, "name", spec_text(spec, SETTING_NODE_NAME));
     doc_set_string(node, "instanceId", config->facts.instance_id);
     doc_set_string(node, "cluster", spec_text(spec, SETTING_CLUSTER_NAME));
-    doc_set_string(node, "endpoint", spec_text(spec, SETTING_ENDPOINT));
+    const Doc *endpoint = spec_get(spec, SETTING_ENDPOINT);
+    doc_set_string(node, "endpoint",
+                   doc_string(endpoint) ? redact_value(arena, endpoint->origin, endpoint->text)
+                                        : NULL);
     doc_set_strings(node, "clusterDNS", &dns);
     doc_set_string(node, "dialect", spec->merged.dialect->id);
     return node;
@@ -62,8 +66,10 @@ static void describe_timeline(const Doc *timeline, Doc *list) {
     }
 }
 
-Doc *describe_status(Arena *arena, const NodeState *state, Phase phase, const Doc *timeline) {
+Doc *describe_status(Arena *arena, const NodeState *state, Phase phase, const Doc *timeline,
+                     Audience audience) {
     const LoaderReport *load = &state->load;
+    const Doc *findings = audience == AUDIENCE_ROOT ? load->findings : load->public_findings;
     NodeProblems problems = node_state_problems(state);
     Doc *doc = doc_new_map(arena);
     doc_set_string(doc, "phase", phase_names[phase]);
@@ -71,15 +77,14 @@ Doc *describe_status(Arena *arena, const NodeState *state, Phase phase, const Do
     doc_set_string(doc, "summary", NULL);
     doc_set_string(doc, "since", NULL);
     doc_set(doc, "problems",
-            problem_slots_describe(arena, problems.slots, COUNT_OF(problems.slots)));
+            problem_slots_describe(arena, problems.slots, COUNT_OF(problems.slots), audience));
     doc_set(doc, "node", describe_node(arena, load->config));
     describe_units(state, doc_ensure(doc, "units", DOC_MAP));
     doc_set(doc, "drift", doc_copy(arena, state->files.drift));
     describe_notices(state->interruptions.notices, doc_ensure(doc, "notices", DOC_LIST));
     describe_timeline(timeline, doc_ensure(doc, "timeline", DOC_LIST));
     doc_set(doc, "findings",
-            load->findings ? doc_copy(arena, load->findings)
-                           : doc_new(arena, DOC_LIST, doc->origin));
+            findings ? doc_copy(arena, findings) : doc_new(arena, DOC_LIST, doc->origin));
     doc_set_bool(doc, "reloading", load->reloads_finished < load->reloads_requested);
     Doc *reloads = doc_ensure(doc, "reloads", DOC_MAP);
     doc_set_int(reloads, "requested", load->reloads_requested);

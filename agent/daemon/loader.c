@@ -197,10 +197,12 @@ static void on_success(Loader *loader) {
     loader->report.outcomes++;
 }
 
-static void on_failure(Loader *loader, const Config *failed, ProblemCode code) {
+static void on_failure(Loader *loader, Config *failed, ProblemCode code) {
     loader->failures++;
     loader->call_was_refused |= loader->attempt.has_call && code == PROBLEM_USER_DATA_INVALID;
     loader->reuses_answers &= code == PROBLEM_METADATA_UNAVAILABLE;
+    /* The fallback makes a plan too, and may need as much memory. */
+    config_drop_plan(failed);
     fall_back(loader, failed, code);
 
     /* The metadata service is ours alone, and a boot waits for it. An API is shared by a fleet. */
@@ -232,6 +234,8 @@ static void take_findings(Loader *loader, const Findings *findings) {
     arena_free(loader->findings_arena);
     loader->findings_arena = arena;
     loader->report.findings = list;
+    Findings for_anyone = findings_public(scratch, findings);
+    loader->report.public_findings = findings_to_doc(arena, &for_anyone);
 }
 
 static void on_loaded(void *object, Config *config, const Problem *problem) {

@@ -14,10 +14,11 @@ typedef enum {
 } LoadState;
 
 typedef struct {
-    const Config *config;      /* what the disk has; NULL until then */
-    const UndoneEdits *undone; /* by writing that config */
-    unsigned actions;          /* that have become pending since the last report */
-    const Doc *findings;       /* of the latest load that got as far as a plan; or NULL */
+    const Config *config;       /* what the disk has; NULL until then */
+    const UndoneEdits *undone;  /* by writing that config */
+    unsigned actions;           /* that have become pending since the last report */
+    const Doc *findings;        /* of the latest load that got as far as a plan; or NULL */
+    const Doc *public_findings; /* the same, for other users than root */
 
     LoadState state;
     bool waits_for_network;

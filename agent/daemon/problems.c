@@ -28,19 +28,28 @@ static void log_problem(const ProblemSlot *slot) {
         log_error("%s", message);
 }
 
+static void keep_evidence(char kept[EVIDENCE_SIZE], const char *evidence) {
+    SCOPED_ARENA Arena *arena = arena_new();
+    /* The second pass repairs a character that the cut has split in two. */
+    const char *cut =
+        arena_printf(arena, "%.*s", EVIDENCE_SIZE - 1, redact_message(arena, evidence));
+    snprintf(kept, EVIDENCE_SIZE, "%s", redact_message(arena, cut));
+}
+
 void problem_slot_set(ProblemSlot *slot, const Problem *problem) {
     if (!problem) {
         slot->is_active = false;
         return;
     }
-    SCOPED_ARENA Arena *arena = arena_new();
-    /* The second pass repairs a character that the cut has split in two. */
-    const char *evidence = redact_message(arena, problem->evidence);
-    evidence = redact_message(
-        arena, arena_printf(arena, "%.*s", (int)sizeof(slot->evidence) - 1, evidence));
     if (!slot->is_active || slot->code != problem->code)
         *slot = (ProblemSlot){true, problem->code, .since_usec = now_realtime_usec()};
-    snprintf(slot->evidence, sizeof(slot->evidence), "%s", evidence);
+    keep_evidence(slot->evidence, problem->evidence);
+    keep_evidence(slot->public_evidence,
+                  problem->public_evidence ? problem->public_evidence : problem->evidence);
+}
+
+const char *problem_slot_evidence(const ProblemSlot *slot, Audience audience) {
+    return audience == AUDIENCE_ROOT ? slot->evidence : slot->public_evidence;
 }
 
 void problem_slot_log_change(const ProblemSlot *before, const ProblemSlot *after) {
@@ -78,12 +87,14 @@ static bool is_repeat(const ProblemSlot *const *slots, size_t index) {
     return false;
 }
 
-Doc *problem_slots_describe(Arena *arena, const ProblemSlot *const *slots, size_t count) {
+Doc *problem_slots_describe(Arena *arena, const ProblemSlot *const *slots, size_t count,
+                            Audience audience) {
     Doc *list = doc_new(arena, DOC_LIST, (Origin){0});
     for (size_t i = 0; i < count; i++) {
         if (!slots[i]->is_active || is_repeat(slots, i))
             continue;
-        Doc *item = problem_describe(arena, &(Problem){slots[i]->code, slots[i]->evidence});
+        Doc *item = problem_describe(
+            arena, &(Problem){slots[i]->code, problem_slot_evidence(slots[i], audience)});
         doc_set_string(item, "since", timestamp_format(arena, slots[i]->since_usec));
         doc_append(list, item);
     }

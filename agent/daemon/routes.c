@@ -4,6 +4,8 @@
 
 #include "routes.h"
 
+#include "nodeboot/base/budget.h"
+#include "nodeboot/base/limits.h"
 #include "nodeboot/doc/json.h"
 
 static Response reply(Arena *arena, unsigned status, const char *key, const char *text) {
@@ -25,8 +27,9 @@ static Response get_health(UNUSED const Backend *backend, Arena *arena,
     return reply(arena, 200, "summary", "ok");
 }
 
-static Response get_readiness(const Backend *backend, Arena *arena, UNUSED const Request *request) {
-    return reply(arena, backend->status->is_ready ? 200 : 503, "summary", backend->status->summary);
+static Response get_readiness(const Backend *backend, Arena *arena, const Request *request) {
+    return reply(arena, backend->status->is_ready ? 200 : 503, "summary",
+                 backend->status->summary[request->audience]);
 }
 
 static Response get_metrics(const Backend *backend, UNUSED Arena *arena,
@@ -35,17 +38,33 @@ static Response get_metrics(const Backend *backend, UNUSED Arena *arena,
                       .content_type = "text/plain; version=0.0.4; charset=utf-8"};
 }
 
-static Response get_config(const Backend *backend, Arena *arena, UNUSED const Request *request) {
-    const Config *config = backend->status->config;
-    if (!config)
-        return reply(arena, 503, "error", "the node has no settings yet");
-    Doc *body = doc_new_map(arena);
-    doc_set(body, "settings", spec_describe(arena, &config->plan->spec));
-    doc_set(body, "facts", facts_to_doc(arena, &config->facts));
+typedef struct {
+    Arena *arena;
+    const Config *config;
+    const char *json;
+} ConfigAnswer;
+
+static void write_config(void *context) {
+    SCOPED_ARENA Arena *scratch = arena_new();
+    ConfigAnswer *answer = context;
+    const Config *config = answer->config;
+    Doc *body = doc_new_map(scratch);
+    doc_set(body, "settings", spec_describe(scratch, &config->plan->spec));
+    doc_set(body, "facts", facts_to_doc(scratch, &config->facts));
     Doc *files = doc_ensure(body, "files", DOC_LIST);
     VECTOR_EACH (file, &config->plan->files.files)
-        doc_append(files, doc_new_string(arena, file->path, files->origin));
-    return (Response){200, json_write(arena, body, JSON_INDENTED)};
+        doc_append(files, doc_new_string(scratch, file->path, files->origin));
+    answer->json = json_write(answer->arena, body, JSON_INDENTED);
+}
+
+static Response get_config(const Backend *backend, Arena *arena, UNUSED const Request *request) {
+    ConfigAnswer answer = {arena, backend->status->config};
+    if (!answer.config)
+        return reply(arena, 503, "error", "the node has no settings yet");
+    /* Our own client takes no longer answer than this. */
+    if (!budget_try(write_config, &answer) || strlen(answer.json) > LIMIT_EXPANDED_BYTES)
+        return reply(arena, 507, "error", "the settings are too many or too long to list");
+    return (Response){200, answer.json};
 }
 
 static Response post_reload(const Backend *backend, UNUSED Arena *arena,
@@ -57,7 +76,7 @@ static Response post_reload(const Backend *backend, UNUSED Arena *arena,
 /* The answer waits for the outcome. A refused call is dropped and the next load succeeds, so a
  * caller that had to ask again could miss the refusal. */
 static Response post_call(const Backend *backend, Arena *arena, const Request *request) {
-    const Doc *call = json_parse(arena, request->body);
+    const Doc *call = json_read(&(Findings){arena}, source_new(arena, "call", request->body));
     int64_t number = call ? backend->reload(backend->owner, call) : 0;
     if (!number)
         return reply(arena, 400, "error", "this is not a call of bootstrap.sh or nodeadm");
@@ -89,7 +108,7 @@ Response routes_answer(const Backend *backend, Arena *arena, const Request *requ
             response.allow = route->method;
             return response;
         }
-        if (route->is_privileged && !request->is_privileged)
+        if (route->is_privileged && request->audience != AUDIENCE_ROOT)
             return reply(arena, 403, "error", "only root, or the daemon's own user, may do this");
         return route->answer(backend, arena, request);
     }

@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     const char *method, *path;
     const char *after; /* the query's, or NULL */
-    bool is_privileged;
+    Audience audience;
     Bytes body;
 } Request;
 

@@ -170,9 +170,9 @@ static bool suspend(Server *server, Exchange *exchange) {
     return true;
 }
 
-static enum MHD_Result respond(const Server *server, const Exchange *exchange) {
+static enum MHD_Result respond(const Server *server, const Exchange *exchange, Audience audience) {
     const Response *answer = &exchange->response;
-    const char *text = answer->body ? answer->body : server->backend.status->json;
+    const char *text = answer->body ? answer->body : server->backend.status->json[audience];
     struct MHD_Response *response = must_allocate(
         MHD_create_response_from_buffer(strlen(text), (void *)text, MHD_RESPMEM_MUST_COPY));
     MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE,
@@ -190,7 +190,7 @@ static enum MHD_Result on_request(void *object, struct MHD_Connection *connectio
                                   const char *method, UNUSED const char *version, const char *body,
                                   size_t *body_size, void **progress) {
     Server *server = object;
-    bool is_allowed = is_privileged(socket_of(connection));
+    Audience audience = is_privileged(socket_of(connection)) ? AUDIENCE_ROOT : AUDIENCE_ANYONE;
     Exchange *exchange = *progress;
     if (!exchange) {
         Arena *arena = arena_new();
@@ -200,7 +200,8 @@ static enum MHD_Result on_request(void *object, struct MHD_Connection *connectio
     }
     if (*body_size) {
         /* Only privileged routes take a body. */
-        buffer_add_bytes(&exchange->body, (Bytes){body, is_allowed ? *body_size : 0});
+        buffer_add_bytes(&exchange->body,
+                         (Bytes){body, audience == AUDIENCE_ROOT ? *body_size : 0});
         *body_size = 0;
         return exchange->body.size <= LIMIT_EXPANDED_BYTES ? MHD_YES : MHD_NO;
     }
@@ -209,13 +210,13 @@ static enum MHD_Result on_request(void *object, struct MHD_Connection *connectio
             .method = method,
             .path = path,
             .after = MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "after"),
-            .is_privileged = is_allowed,
+            .audience = audience,
             .body = buffer_bytes(&exchange->body)};
         exchange->response = routes_answer(&server->backend, exchange->body.arena, &request);
         if (suspend(server, exchange))
             return MHD_YES;
     }
-    return respond(server, exchange);
+    return respond(server, exchange, audience);
 }
 
 static void on_request_ended(UNUSED void *server, UNUSED struct MHD_Connection *connection,

@@ -56,15 +56,17 @@ static void notify_systemd(Status *status, const NodeState *state, const char *s
         status->awaited = SYSTEMD_AWAITS_NOTHING;
         timer_stop(status->deadline);
     }
-    if (is_ready || state->daemon_is_stopping || !text_equal(summary, status->published.summary))
+    if (is_ready || state->daemon_is_stopping ||
+        !text_equal(summary, status->published.summary[AUDIENCE_ANYONE]))
         sd_notifyf(0, "%s%sSTATUS=%s", is_ready ? "READY=1\n" : "",
                    state->daemon_is_stopping ? "STOPPING=1\n" : "", summary);
 }
 
-static const char *summarize(Arena *arena, const NodeState *state, Phase phase) {
+static const char *summarize(Arena *arena, const NodeState *state, Phase phase, Audience audience) {
     const ProblemSlot *problem = phase == PHASE_STOPPING ? NULL : node_state_first_problem(state);
     return problem ? arena_printf(arena, "%s: %s: %s", phase_names[phase],
-                                  problem_label(arena, problem->code), problem->evidence)
+                                  problem_label(arena, problem->code),
+                                  problem_slot_evidence(problem, audience))
                    : arena_printf(arena, "%s: %s", phase_names[phase],
                                   describe_activity(arena, state, phase));
 }
@@ -72,8 +74,8 @@ static const char *summarize(Arena *arena, const NodeState *state, Phase phase) 
 /* The console's last block says how the node was before the shutdown, not that it is shutting down.
  */
 static void write_last_block(Status *status, const NodeState *state, const Doc *timeline) {
-    Doc *doc = describe_status(status->arena, state, status->phase, timeline);
-    doc_set_string(doc, "summary", status->published.summary);
+    Doc *doc = describe_status(status->arena, state, status->phase, timeline, AUDIENCE_ROOT);
+    doc_set_string(doc, "summary", status->published.summary[AUDIENCE_ROOT]);
     console_update(&status->console, doc, true);
 }
 
@@ -90,6 +92,15 @@ static void enter_phase(Status *status, const NodeState *state, Phase phase, con
         log_debug("%s: %s", phase_names[phase], describe_activity(arena, state, phase));
 }
 
+static Doc *document_for(Arena *arena, const Status *status, const NodeState *state,
+                         const Doc *timeline, Audience audience) {
+    Doc *doc = describe_status(arena, state, status->phase, timeline, audience);
+    doc_set_string(doc, "summary", summarize(arena, state, status->phase, audience));
+    doc_set_string(doc, "since", timestamp_format(arena, status->since_usec));
+    doc_set_int(doc, "revision", status->published.revision);
+    return doc;
+}
+
 bool status_publish(Status *status, const NodeState *state, Phase phase, const Doc *timeline) {
     Published *published = &status->published;
     if (phase != status->phase || !status->arena)
@@ -97,25 +108,25 @@ bool status_publish(Status *status, const NodeState *state, Phase phase, const D
     config_replace(&published->config, state->load.config);
 
     SCOPED_ARENA Arena *scratch = arena_new();
-    const char *summary = summarize(scratch, state, phase);
-    notify_systemd(status, state, summary);
-    Doc *doc = describe_status(scratch, state, phase, timeline);
-    doc_set_string(doc, "summary", summary);
-    doc_set_string(doc, "since", timestamp_format(scratch, status->since_usec));
-    doc_set_int(doc, "revision", published->revision);
+    /* Any user can ask systemd for a unit's status line. */
+    notify_systemd(status, state, summarize(scratch, state, phase, AUDIENCE_ANYONE));
+    const Doc *doc = document_for(scratch, status, state, timeline, AUDIENCE_ROOT);
     if (phase != PHASE_STOPPING)
         console_update(&status->console, doc, false);
-    if (text_equal(json_write(scratch, doc, JSON_INDENTED), published->json))
+    if (text_equal(json_write(scratch, doc, JSON_INDENTED), published->json[AUDIENCE_ROOT]))
         return false;
 
     arena_free(status->arena);
     status->arena = arena_new();
-    doc_set_int(doc, "revision", ++published->revision);
+    published->revision++;
     published->reloads_finished = state->load.reloads_finished;
     published->is_ready = phase == PHASE_READY;
-    published->summary = arena_strdup(status->arena, summary);
-    published->json = json_write(status->arena, doc, JSON_INDENTED);
     published->metrics = arena_strdup(status->arena, metrics_write(scratch, doc));
+    for (Audience audience = 0; audience < AUDIENCE_COUNT; audience++) {
+        doc = document_for(scratch, status, state, timeline, audience);
+        published->summary[audience] = arena_strdup(status->arena, doc_text_at(doc, "summary"));
+        published->json[audience] = json_write(status->arena, doc, JSON_INDENTED);
+    }
     return true;
 }
 

@@ -8,7 +8,7 @@
 typedef struct {
     int64_t revision, reloads_finished;
     bool is_ready;
-    const char *summary, *json, *metrics;
+    const char *summary[AUDIENCE_COUNT], *json[AUDIENCE_COUNT], *metrics;
     const Config *config; /* or NULL */
 } Published;
 

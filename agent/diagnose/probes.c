@@ -48,7 +48,7 @@ static const char *find_config_flaw(Arena *arena) {
     const Finding *first =
         budget_try(check_toml, &check) ? findings_first_error(&check.findings) : NULL;
     return first ? arena_printf(arena, "%s: %s", origin_describe(scratch, first->origin),
-                                first->message)
+                                first->public_message)
                  : NULL;
 }
 

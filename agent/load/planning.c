@@ -93,10 +93,15 @@ static const Problem *describe_refusal(const Config *config) {
         return problem_new(
             arena, PROBLEM_CLOUD_UNKNOWN,
             "this machine is in no cloud that nodeboot recognises, so it has no user data");
-    return problem_new(arena, PROBLEM_USER_DATA_INVALID, "%s%s%s%s",
-                       first->origin.source ? origin_describe(arena, first->origin) : "",
-                       first->origin.source ? ": " : "", first->message,
-                       more ? arena_printf(arena, " (and %zu more)", more) : "");
+    const char *place = first->origin.source
+                            ? arena_printf(arena, "%s: ", origin_describe(arena, first->origin))
+                            : "",
+               *rest = more ? arena_printf(arena, " (and %zu more)", more) : "";
+    Problem *problem = ARENA_NEW(arena, Problem);
+    *problem = (Problem){PROBLEM_USER_DATA_INVALID,
+                         arena_printf(arena, "%s%s%s", place, first->message, rest),
+                         arena_printf(arena, "%s%s%s", place, first->public_message, rest)};
+    return problem;
 }
 
 const Problem *judge_plan(const Config *config, const char *script_failure) {

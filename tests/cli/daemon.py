@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import os
 import secrets
 import socket
 import subprocess
@@ -40,12 +41,22 @@ class Daemon:
         except BlockingIOError:
             return self.notified
 
-    def request(self, path, method="GET"):
+    def connect(self, client, user):
+        """The directories above the socket are ours alone, so another user gets a handle on it."""
+        own, handle = os.geteuid(), os.open(self.socket, os.O_PATH)
+        try:
+            os.seteuid(own if user is None else user)
+            client.connect(f"/proc/self/fd/{handle}")
+        finally:
+            os.seteuid(own)
+            os.close(handle)
+
+    def request(self, path, method="GET", user=None):
         self.read_notifications()
         connection = http.client.HTTPConnection("nodeboot")
         with socket.socket(socket.AF_UNIX) as connection.sock:
             connection.sock.settimeout(60)
-            connection.sock.connect(str(self.socket))
+            self.connect(connection.sock, user)
             connection.request(method, path)
             response = connection.getresponse()
             body = response.read().decode()
