@@ -10,7 +10,7 @@ import subprocess
 
 import pytest
 
-from tests.support.build import BUILD
+from tests.support.build import BUILD, PROJECT
 from tests.support.tool_runs import Runs
 
 # TOOL_ROUNDS=100 makes a hundred times as many runs.
@@ -77,11 +77,7 @@ def test_a_made_up_run_is_followed_exactly_or_refused(tool, tmp_path):
     assert followed > RUNS[tool] * ROUNDS * 0.3
 
 
-SCRIPT = '''set -o errexit
-    KUBELET_EXTRA_ARGS=$2
-KUBELET_EXTRA_ARGS="${KUBELET_EXTRA_ARGS:-}"
-USE_MAX_PODS="${USE_MAX_PODS:-true}"
-'''
+SCRIPT = (PROJECT / "packaging/compat/bootstrap.sh").read_text()
 KUBELET = json.dumps({"apiVersion": "v1", "featureGates": {"A": True}, "maxPods": 17}, indent=2)
 CONTAINERD = '''root = "/var/lib/containerd"
 [plugins."io.containerd.grpc.v1.cri".containerd]
@@ -90,6 +86,7 @@ discard_unpacked_layers = true
   config_path = "/etc/containerd/certs.d"
 '''
 MAX_PODS = "".join(f"m{number}.large {number}\n" for number in range(1000))
+ARGUMENTS = "--max-pods=17 --node-labels=" + "eks.amazonaws.com/nodegroup=a," * 10 + "\n"
 COMMON_USES = {
     SCRIPT: [
         r"sed -i '/^set -o errexit/a\\nsource /etc/profile.d/b.sh' f",
@@ -98,6 +95,7 @@ COMMON_USES = {
         r"""sed -i 's/^KUBELET_EXTRA_ARGS="${KUBELET_EXTRA_ARGS:-}/& ${MORE}/' f""",
         r"""sed -i -E 's/^USE_MAX_PODS="\$\{USE_MAX_PODS:-true}"/USE_MAX_PODS=false/' f""",
         r"sed -i '2i \ \ X=$(echo $2 | tr a b)' f",
+        r"sed -i '/KUBELET_EXTRA_ARGS=\$2/d' f",
         r"grep -n 'KUBELET_EXTRA_ARGS=$2' f",
     ],
     KUBELET: [
@@ -115,8 +113,15 @@ COMMON_USES = {
         "sed -i /discard_unpacked_layers/s/true/false/ f",
         r"""sed -i -e '/^[# ]*root\s*=/c\root = "/data"' f""",
         r"""sed -ie 's/^\s*\[plugins."io.containerd.grpc.v1.cri".registry\]/#&/g' f""",
-        r"sed -i '/\.registry\]/,/^$/{s|/etc/containerd|/opt|}' f",
+        r"""sed -i 's/.*plugins."io.containerd.grpc.v1.cri".registry.*/#&/' f""",
+        r"""sed -i -E 's|^(\s*)(config_path)\s*=\s*".*"\s*$|\1\2 = "/opt"|' f""",
+        r"sed -i '/^root/s/[^:]\/var\/lib/ \/data/' f",
+        r"sed -i '/\.registry\]/,/^$/s|/etc/containerd|/opt|' f",
         r"""sed -i '$ a [metrics]\n  address = "127.0.0.1:1338"' f""",
+    ],
+    ARGUMENTS: [
+        "sed -s -E 's/--max-pods=[0-9]+/--max-pods=35/g'",
+        r"sed -E 's/.*eks.amazonaws.com\/nodegroup=([a-zA-Z0-9_-]+).*/\1/'",
     ],
     MAX_PODS: [
         "sed -i 's/^m5.large .*/m5.large 110/' f",
@@ -141,6 +146,7 @@ def test_what_real_user_data_does_is_followed(tmp_path):
     (r"sed 's/\(a*\)*\1b//'", "a" * 100),
     ("grep -E '((a{99}){99}){99}'", "a"),
     ("grep -E '[ab]*a[ab]{30}c'", "".join(random.Random(1).choices("ab", k=100_000))),
+    ("grep -E '.*a.{30}c'", "".join(random.Random(1).choices("ab", k=100_000))),
     ("sed 's/a*b//'", "a" * 500_000),
     ("jq '" + "[.,.]|" * 50 + ".'", "1"),
     ("jq '" + "(" * 4000 + "'", "1"),

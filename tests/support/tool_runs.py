@@ -7,11 +7,11 @@ LINES = ["a", "b", "ab", "aab abb", "", " ", "  a = true", "a.b.c", "a:b::c:", "
          "a\tb  c ", "x=$2", "[a.b]", "a|b", "(a)", "a*+?", "^a$", "a\\b", "{a}", "10.0.0.1", "B,a"]
 ODD_LINES = ["é", "a\r", "aé b", "a\fb"]
 CHARACTERS = [*"aaabbbc x=.:/,-1", r"\.", r"\*", r"\[", r"\$", "[ab]", "[^a]", "[a-z]", "[0-9]",
-              "[[:space:]]", r"\s", r"\w", r"\S", "[]a]", "[a-]", r"[\.]", r"\\"]
+              "[[:space:]]", r"\s", r"\w", r"\S", "[]a]", "[a-]", r"[\.]", r"\\", "[^:]", "[:,]"]
 ODD_PIECES = [*"^$*+?(){}|[]\\", r"\(", r"\)", r"\|", r"\{", r"\}", r"\+", r"\?", r"\1", r"\b",
               r"\n", r"\t", r"\/", r"\-", r"\]", r"\^", r"[\t]", r"[^\n]", "[^/]", r"[\/]",
               "[:a:]", "[A-z]", "[[:foo:]]", "[a-b-c]", "{,2}", "é", r"\x61", "[[.a.]]", r"[\]",
-              r"[\\n]"]
+              r"[\\n]", r"[^\/]", r"[]\/]", r"[[:alpha:]\/]", r"[^:]\/", r"[a^]\/"]
 
 
 class Runs:
@@ -63,14 +63,14 @@ class Runs:
                 + [self.escaped_text() for _ in range(self.one(0, 1, 2))])
 
     def printf(self):
-        pieces = ["%s", "%s", "%s", "%d", "%%", "%4s", "%-3s", "%03d", self.escaped_text(),
-                  self.escaped_text(), self.one("%b", "%", "%-3d", "%.1s", "%0s", "%-d")]
+        pieces = ["%s", "%s", "%s", "%d", "%%", self.escaped_text(), self.escaped_text(),
+                  self.one("%b", "%", "%03d", "%.1s", "%-3s")]
         return (["--"] * self.chance(0.1) + ["".join(self.some(pieces, 3))]
                 + self.some(["1", "-20", "0", "7", "a", "", "010", r"a\n", "é", "+1"], 3))
 
     def pattern(self, is_extended, depth=0):
         mark = "" if is_extended else "\\"
-        text = "^" * self.chance(0.2)
+        text = self.one("^", "^", ".*", *[""] * 7)
         for _ in range(self.one(1, 1, 2, 3)):
             if depth < 2 and self.chance(0.15):
                 text += f"{mark}({self.pattern(is_extended, depth + 1)}{mark})"
@@ -88,7 +88,7 @@ class Runs:
                             f"\\#{self.pattern(is_extended)}#")
 
         where = self.one("", "", address(), address(), f"{address()},{address()}")
-        where += self.one("", "", "", " ", "!")
+        where += self.one(*[""] * 8, " ", "!")
         if self.chance(0.5):
             pattern = self.pattern(is_extended)
             pieces = [*"XY &$", r"\&", r"\n", r"\\", r"\/", r"\.", r"\0",
@@ -99,7 +99,7 @@ class Runs:
         if self.chance(0.5):
             return (where + self.one(*"aaic") + self.one(" ", " ", "\\", "\\\n", "", " \\", "\\\\")
                     + "".join(self.some([*"nt ;}\"", r"\n", r"\ ", r"\\", r"\t", "\\\n"], 4, 1)))
-        if self.chance(0.3):
+        if self.chance(0.05):
             return where + "{" + self.sed_command(is_extended) + self.one("}", ";}", "\n}")
         return where + self.one(*"dddppq")
 
@@ -133,7 +133,7 @@ class Runs:
             mapping = self.one("{a: {n: 1}}", '{"b": 2, z: null}', "$j")
             return self.one(f"{path}{space}={space}{term}", f"{path} = {term}", f"{path} += {term}",
                             f"{path} |= {term}", f"{path} |= . + {term}", f"{path} = {term} // 1",
-                            f". {self.one('+', '+=', '*', '*=')} {mapping}", f"del({path})",
+                            f". {self.one('+', '+=', '*')} {mapping}", f"del({path})",
                             f"del({path}, {self.jq_path()})", self.one(".", path, term))
 
         text = json.dumps(self.json_value(), indent=self.one(None, 1),
@@ -151,7 +151,7 @@ class Runs:
         ranges = ",".join(self.some(["1", "2", "3", "2-", "-2", "1-3", odd], 2, 1))
         delimiter = self.one(*".: a")
         return self.one(["-c", ranges], ["-f" + ranges], ["-d" + delimiter, "-f", ranges],
-                        ["-sf", ranges, "-d", delimiter],
+                        [self.one("-f", "-sf"), ranges, "-d", delimiter],
                         ["--delimiter=" + delimiter, "--fields", ranges]) + self.file()
 
     def awk(self):

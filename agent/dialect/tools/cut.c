@@ -61,13 +61,13 @@ static void print_characters(Tool *tool, Bytes line, const Ranges *ranges) {
 }
 
 bool tool_cut(Tool *tool) {
-    if (!tool_read_options(tool, "sd:f:c:", STRINGS("d--delimiter", "f--fields", "c--characters")))
+    if (!tool_read_options(tool, "d:f:c:", STRINGS("d--delimiter", "f--fields", "c--characters")))
         return false;
     const char *fields = tool->options['f'], *characters = tool->options['c'];
     const char *delimiter = tool->options['d'] ? tool->options['d'] : "\t";
     Ranges ranges = {0};
-    if (!fields == !characters || (characters && (tool->options['d'] || tool->options['s'])) ||
-        strlen(delimiter) != 1 || *delimiter == '\n' || !tool_is_ascii(bytes_of(delimiter)) ||
+    if (!fields == !characters || (characters && tool->options['d']) || strlen(delimiter) != 1 ||
+        *delimiter == '\n' || !tool_is_ascii(bytes_of(delimiter)) ||
         !read_ranges(tool->arena, fields ? fields : characters, &ranges))
         return false;
 
@@ -79,7 +79,7 @@ bool tool_cut(Tool *tool) {
             print_characters(tool, line, &ranges);
         else if (memchr(line.data, *delimiter, line.size))
             print_fields(tool, line, &ranges, *delimiter);
-        else if (!tool->options['s'])
+        else
             tool_print_line(tool, line);
     }
     return true;

@@ -288,12 +288,12 @@ static Doc *read_assignment(Filter *filter, Doc *input) {
 
     jq_take(&filter->at, "");
     char sign = *filter->at;
-    if (!sign || !strchr("=|+*", sign) || (sign != '=' && filter->at[1] != '='))
+    if (!sign || !strchr("=|+", sign) || (sign != '=' && filter->at[1] != '='))
         return read_sum(filter, input, old);
     filter->at += sign == '=' ? 1 : 2;
     Doc *source = sign == '|' ? old : input;
     Doc *value = read_sum(filter, source, read_term(filter, source));
-    value = sign == '+' ? add(filter, old, value) : sign == '*' ? merge(filter, old, value) : value;
+    value = sign == '+' ? add(filter, old, value) : value;
     return value ? put(filter, input, path->first, value) : NULL;
 }
 

@@ -1,5 +1,5 @@
 /* The filters of jq that give exactly one result: paths, literals, variables, `=`, `|=`, `+=`,
- * `*=`, `+`, `*`, `//`, `|`, `del` and `tonumber`. */
+ * `+`, `*`, `//`, `|`, `del` and `tonumber`. */
 #pragma once
 
 #include "nodeboot/doc/doc.h"

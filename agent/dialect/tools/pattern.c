@@ -23,14 +23,14 @@ enum {
 typedef struct {
     size_t positions;
     size_t choices;   /* repeats and alternatives */
-    size_t wildcards; /* positions that match several characters */
+    size_t wildcards; /* positions after a choice that match several characters */
     size_t anchors;
 } Shape;
 
 struct Pattern {
     regex_t compiled;
     Shape shape;
-    bool needs_ascii;
+    bool needs_ascii, is_anchored;
     size_t states, states_possible;
 };
 
@@ -38,7 +38,7 @@ typedef enum { AFTER_START, AFTER_CHARACTER, AFTER_GROUP, AFTER_OTHER } After;
 
 typedef struct {
     const char *at;
-    bool is_extended;
+    bool is_extended, has_wildcard, has_outer_alternative;
     Buffer out;
     Shape shape, before_piece, before_group[DEPTH_MAX];
     size_t depth;
@@ -57,7 +57,8 @@ static char operator_at(const Rewriter *rewriter, const char *at) {
 static void add_character(Rewriter *rewriter, Bytes text, bool is_wildcard) {
     rewriter->before_piece = rewriter->shape;
     rewriter->shape.positions++;
-    rewriter->shape.wildcards += is_wildcard;
+    rewriter->shape.wildcards += is_wildcard && rewriter->shape.choices;
+    rewriter->has_wildcard |= is_wildcard;
     rewriter->after = AFTER_CHARACTER;
     buffer_add_bytes(&rewriter->out, text);
 }
@@ -75,9 +76,6 @@ static bool is_plain_range(unsigned char from, unsigned char to) {
 
 static bool add_bracket(Rewriter *rewriter) {
     const char *start = rewriter->at, *first = start + 1 + (start[1] == '^'), *at = first;
-    /* sed and grep take [:space:] for a mistake. */
-    if (*first == ':')
-        return false;
     for (; *at != ']' || at == first; at++) {
         if (!*at || (*at == '\\' && isalnum((unsigned char)at[1])))
             return false;
@@ -90,6 +88,9 @@ static bool add_bracket(Rewriter *rewriter) {
             return false;
         }
     }
+    /* sed and grep take [:space:] for a mistake. */
+    if (*first == ':' && at[-1] == ':' && at - 1 > first)
+        return false;
     rewriter->at = at + 1;
     add_character(rewriter, (Bytes){start, (size_t)(rewriter->at - start)}, true);
     return true;
@@ -141,6 +142,7 @@ static bool add_operator(Rewriter *rewriter, char sign) {
         rewriter->before_piece = rewriter->before_group[--rewriter->depth];
     } else if (sign == '|' && rewriter->after != AFTER_START) {
         rewriter->shape.choices++;
+        rewriter->has_outer_alternative |= !rewriter->depth;
     } else if (sign == '}' && rewriter->is_extended) {
         add_literal(rewriter, sign);
         return true;
@@ -221,14 +223,19 @@ Pattern *pattern_new(Arena *arena, const char *text, PatternSyntax syntax, bool 
 
     Pattern *pattern = ARENA_NEW(arena, Pattern);
     pattern->shape = *shape;
-    pattern->needs_ascii = shape->wildcards || shape->choices || ignores_case;
+    pattern->needs_ascii = rewriter.has_wildcard || shape->choices || ignores_case;
     /* After a choice, each wildcard and each further choice can double the number of states. */
-    size_t doublings = shape->choices ? shape->choices + shape->wildcards - 1 : 0;
+    size_t doublings = shape->choices + shape->wildcards;
     pattern->states_possible = (shape->positions + 2) << (doublings < 16 ? doublings : 16);
+    /* What starts with .* matches at the start of a line or nowhere, and is cheaper if it says so.
+     */
+    const char *rewritten = buffer_text(&rewriter.out);
+    if (!rewriter.has_outer_alternative && text_after(rewritten, ".{0,}"))
+        rewritten = arena_printf(arena, "^%s", rewritten);
+    pattern->is_anchored = !rewriter.has_outer_alternative && *rewritten == '^';
     cost_steps(500 +
                50 * (shape->positions + shape->choices * shape->choices) * (1 + shape->anchors));
-    if (regcomp(&pattern->compiled, buffer_text(&rewriter.out),
-                REG_EXTENDED | (ignores_case ? REG_ICASE : 0)) != 0)
+    if (regcomp(&pattern->compiled, rewritten, REG_EXTENDED | (ignores_case ? REG_ICASE : 0)) != 0)
         return NULL;
     arena_defer(arena, release, pattern);
     add_states(pattern, 2);
@@ -242,17 +249,18 @@ size_t pattern_group_count(const Pattern *pattern) {
 bool pattern_find(Pattern *pattern, Bytes line, size_t from, regmatch_t *ret_groups,
                   bool *gave_up) {
     if (!from) {
-        /* The library starts anew at each character, and may read to the end each time. */
+        /* With no anchor, the library starts anew at each character, and may read to the end. */
         const Shape *shape = &pattern->shape;
         size_t reach =
             shape->choices || line.size < shape->positions ? line.size : shape->positions;
-        size_t moves = line.size * (reach + 1) / 2;
+        size_t moves = pattern->is_anchored ? reach : line.size * (reach + 1) / 2;
         if ((pattern->needs_ascii && !tool_is_ascii(line)) || !add_states(pattern, moves + 1))
             *gave_up = true;
         else
-            cost_steps(moves + (ret_groups && pattern_group_count(pattern)
-                                    ? line.size * 40 * (1 + shape->choices)
-                                    : 0));
+            cost_steps(moves + line.size / 8 +
+                       (ret_groups && pattern_group_count(pattern)
+                            ? line.size * 40 * (1 + shape->choices)
+                            : 0));
     }
     if (*gave_up)
         return false;

@@ -70,28 +70,14 @@ bool tool_echo(Tool *tool) {
     return true;
 }
 
-/* `at` is just past the % of %s or %d, which may have a width. */
-static bool print_conversion(Tool *tool, const char **at, const char *value) {
-    enum { WIDTH_MAX = 200 };
-    bool is_left = **at == '-', has_zeros = **at == '0';
-    size_t size = 0;
-    *at += is_left;
-    if ((tool_take_count(at, &size) && size > WIDTH_MAX) || (is_left && !size))
-        return false;
-    int width = is_left ? -(int)size : (int)size;
-
-    char letter = *(*at)++;
-    if (letter == 's') {
-        buffer_printf(&tool->out, "%*s", width, value);
-        return !has_zeros && (!width || tool_is_ascii(bytes_of(value)));
-    }
+/* %s or %d. `value` is NULL if no argument is left. */
+static bool print_conversion(Tool *tool, char letter, const char *value) {
+    value = value ? value : letter == 'd' ? "0" : "";
+    buffer_add(&tool->out, value);
     /* A leading zero would make the number octal. */
     int64_t number;
-    if (letter != 'd' || !text_to_int(value, &number) ||
-        !text_equal(value, arena_printf(tool->arena, "%" PRId64, number)))
-        return false;
-    buffer_printf(&tool->out, has_zeros ? "%0*" PRId64 : "%*" PRId64, width, number);
-    return true;
+    return letter == 's' || (letter == 'd' && text_to_int(value, &number) &&
+                             text_equal(value, arena_printf(tool->arena, "%" PRId64, number)));
 }
 
 bool tool_printf(Tool *tool) {
@@ -100,8 +86,6 @@ bool tool_printf(Tool *tool) {
     if (next == words->count || (next == 1 && *words->items[1] == '-'))
         return false;
     const char *format = words->items[next++];
-    if (strstr(format, "%-0"))
-        return false;
 
     /* The format is used again while arguments are left. */
     do {
@@ -114,8 +98,7 @@ bool tool_printf(Tool *tool) {
             } else if (*++at == '%') {
                 buffer_add_char(&tool->out, *at++);
             } else {
-                const char *absent = at[strspn(at, "-" TEXT_DIGITS)] == 'd' ? "0" : "";
-                if (!print_conversion(tool, &at, next < words->count ? words->items[next] : absent))
+                if (!print_conversion(tool, *at++, next < words->count ? words->items[next] : NULL))
                     return false;
                 next++;
             }

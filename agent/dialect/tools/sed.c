@@ -101,13 +101,11 @@ static bool substitute(Sed *sed, const SedCommand *command) {
 
 /* False if the line is deleted. */
 static bool edit_line(Sed *sed, const SedScript *script) {
-    for (size_t next = 0; next < script->count;) {
-        SedCommand *command = &script->items[next++];
+    VECTOR_EACH (command, script) {
         char name = command->name;
-        cost_steps(2);
-        if (is_selected(sed, command) == command->is_negated)
-            next = name == '{' ? command->block_end : next;
-        else if (name == 'p' || (name == 's' && substitute(sed, command) && command->prints))
+        if (!is_selected(sed, command))
+            continue;
+        if (name == 'p' || (name == 's' && substitute(sed, command) && command->prints))
             print_line(sed);
         else if (name == 'a')
             buffer_add(&sed->appended, command->text);

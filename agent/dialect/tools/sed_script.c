@@ -14,18 +14,29 @@ static bool is_delimiter(char character) {
     return ispunct((unsigned char)character) && !strchr("\\[]", character);
 }
 
+/* False for each ] that could be a member, as in []a], or the end of a class, as in [:digit:]. */
+static bool is_bracket_end(const char *at) {
+    return *at == ']' && !strchr("[^", at[-1]) &&
+           !(at[-1] == ':' && islower((unsigned char)at[-2]));
+}
+
 /* A regular expression, up to and past its delimiter. NULL if that never comes. */
 static const char *read_expression(Parser *parser, char delimiter) {
     const char *special = parser->syntax == PATTERN_BASIC ? ".*^$" : ".*^$(){}|+?";
     Buffer text = {parser->arena};
-    for (; *parser->at != delimiter; parser->at++) {
+    for (bool may_be_in_bracket = false; *parser->at != delimiter; parser->at++) {
         bool is_escaped = *parser->at == '\\';
         parser->at += is_escaped;
         char character = *parser->at;
-        /* Versions disagree on whether an escaped delimiter has its special meaning. */
+        /* Versions disagree on whether an escaped delimiter has its special meaning, and on whether
+         * it keeps its backslash within brackets. */
         if (!character || character == '\n' ||
-            (character == delimiter && strchr(special, delimiter)))
+            (character == delimiter && (may_be_in_bracket || strchr(special, delimiter))))
             return NULL;
+        if (character == '[' && !is_escaped)
+            may_be_in_bracket = true;
+        else if (may_be_in_bracket && is_bracket_end(parser->at))
+            may_be_in_bracket = false;
         if (is_escaped && tool_escape(character, "nrt"))
             character = tool_escape(character, "nrt");
         else if (is_escaped && character != delimiter)
@@ -140,49 +151,33 @@ static bool read_address(Parser *parser, SedAddress *address) {
     return address->pattern;
 }
 
-static bool at_command_end(Parser *parser) {
-    tool_take(&parser->at, "");
-    return strchr(";\n}", *parser->at);
-}
-
 static bool read_command(Parser *parser, SedCommand *command) {
     if (!read_address(parser, &command->from))
         return false;
     if (sed_address_is_set(&command->from) && tool_take(&parser->at, ",") &&
         !(read_address(parser, &command->to) && sed_address_is_set(&command->to)))
         return false;
-    command->is_negated = tool_take(&parser->at, "!");
     tool_take(&parser->at, "");
     command->name = *parser->at;
-    if (!command->name || !strchr("saicdp{", command->name))
+    if (!command->name || !strchr("saicdp", command->name))
         return false;
     parser->at++;
 
-    if (command->name == 'c' && command->is_negated)
-        return false;
     if (strchr("aic", command->name))
         return read_text(parser, command);
     if (command->name == 's' && !read_substitution(parser, command))
         return false;
-    return command->name == '{' || at_command_end(parser);
+    tool_take(&parser->at, "");
+    return strchr(";\n", *parser->at);
 }
 
 bool sed_script_add(Arena *arena, SedScript *script, const char *expression, PatternSyntax syntax) {
     Parser parser = {arena, expression, syntax};
-    VECTOR(size_t) blocks = {0};
     while (*(parser.at += strspn(parser.at, " \t\n;"))) {
         SedCommand command = {0};
-        if (tool_take(&parser.at, "}")) {
-            if (!blocks.count || !at_command_end(&parser))
-                return false;
-            script->items[blocks.items[--blocks.count]].block_end = script->count;
-            continue;
-        }
         if (!read_command(&parser, &command))
             return false;
-        if (command.name == '{')
-            VECTOR_PUSH(arena, &blocks, script->count);
         VECTOR_PUSH(arena, script, command);
     }
-    return !blocks.count;
+    return true;
 }

@@ -12,9 +12,7 @@ typedef struct {
 
 typedef struct {
     SedAddress from, to;
-    bool is_negated;
-    char name;        /* one of s, a, i, c, d, p and { */
-    size_t block_end; /* of {: the index of the first command after the block */
+    char name; /* one of s, a, i, c, d and p */
 
     /* Of a, i and c: lines. Of s: the replacement, where \0 to \9 and \\ are the only escapes. */
     const char *text;

@@ -94,7 +94,10 @@ const char *tool_input(Tool *tool, size_t first) {
     if (tool->operands.count > first + 1)
         return NULL;
     const char *path = tool->operands.count > first ? tool->operands.items[first] : "-";
-    return tool->run->read(tool->run->owner, text_equal(path, "-") ? NULL : path);
+    const char *text = tool->run->read(tool->run->owner, text_equal(path, "-") ? NULL : path);
+    /* A tool may look through all of it, and then refuse it. */
+    cost_steps(text ? strlen(text) / 8 : 0);
+    return text;
 }
 
 bool tool_take_line(const char **rest, Bytes *ret_line) {
