@@ -6,6 +6,7 @@
 #include "nodeboot/base/limits.h"
 #include "nodeboot/dialect/call.h"
 #include "nodeboot/disk/disk.h"
+#include "nodeboot/doc/json.h"
 #include "steps.h"
 
 /* systemd skips a file that is missing, or reports it itself. */
@@ -34,20 +35,31 @@ static int add_drop_in(Sources *sources, const char *path, Error *error) {
     return result;
 }
 
-int sources_add_kubelet_drop_ins(Sources *sources, Error *error) {
-    bool was_called = false;
+/* The call's own drop-in only has news once nodeboot has written it, and a script has edited it. */
+static bool is_the_calls_own(const Sources *sources, const Doc *call, const Record *earlier) {
+    const Written *written = earlier ? record_find(earlier, CALL_EXTRA_DROP_IN) : NULL;
+    Bytes data;
+    Error ignored;
+    return written ? read_if_there(sources, CALL_EXTRA_DROP_IN, &data, &ignored) >= 0 &&
+                         bytes_equal(data, written->rendered)
+                   : *doc_text_at(call, "environment.KUBELET_EXTRA_ARGS");
+}
+
+int sources_add_kubelet_drop_ins(Sources *sources, const Record *earlier, Error *error) {
+    const Doc *call = NULL;
     VECTOR_EACH (input, &sources->inputs)
-        was_called |= input->kind == INPUT_CALL;
+        call = input->kind == INPUT_CALL ? json_parse(sources->arena, input->data) : call;
 
     int result = 0;
-    for (const char *const *directory = CALL_DROP_IN_DIRECTORIES;
-         was_called && *directory && result >= 0; directory++) {
+    for (const char *const *directory = CALL_DROP_IN_DIRECTORIES; call && *directory && result >= 0;
+         directory++) {
         Strings names = {0};
         result = disk_list(sources->arena, sources->root, *directory, &names, error);
         VECTOR_EACH (name, &names) {
-            if (result >= 0 && text_ends_with(*name, ".conf"))
-                result = add_drop_in(
-                    sources, arena_printf(sources->arena, "%s%s", *directory, *name), error);
+            const char *path = arena_printf(sources->arena, "%s%s", *directory, *name);
+            if (result >= 0 && text_ends_with(path, ".conf") &&
+                !(text_equal(path, CALL_EXTRA_DROP_IN) && is_the_calls_own(sources, call, earlier)))
+                result = add_drop_in(sources, path, error);
         }
     }
     return result;

@@ -134,7 +134,7 @@ static void add_calls(Load *load, const Inputs *inputs) {
 
 static void plan_with_drop_ins(Load *load) {
     Error error;
-    if (sources_add_kubelet_drop_ins(&load->sources, &error) < 0)
+    if (sources_add_kubelet_drop_ins(&load->sources, load->earlier, &error) < 0)
         fail(load, PROBLEM_INPUT_UNREADABLE, error.message);
     else
         go_on_with(load, make_plan);

@@ -13,8 +13,9 @@ MUST_CHECK int plan_config(Config *config, const LoadRequest *request, Sources *
 /* Why the plan gives no node, once there is nothing left to ask for; or NULL. */
 const Problem *judge_plan(const Config *config, const char *script_failure);
 
-/* kubelet_drop_ins.c: adds nothing unless the sources hold a call of bootstrap.sh. */
-MUST_CHECK int sources_add_kubelet_drop_ins(Sources *sources, Error *error);
+/* kubelet_drop_ins.c: adds nothing unless the sources hold a call of bootstrap.sh.
+ * `earlier` is this instance's last record, or NULL. */
+MUST_CHECK int sources_add_kubelet_drop_ins(Sources *sources, const Record *earlier, Error *error);
 
 /* needs.c */
 void need_meet(Config *config, Need need, const Job *job, Tries *tries);

@@ -47,6 +47,22 @@ def test_a_call_is_handed_over_and_kept_for_later_boots(run, start, cloud, autho
     assert refused.returncode == 1 and "not a PEM certificate" in refused.stderr
 
 
+def test_a_call_replaces_its_own_drop_in_and_a_second_call_does_so_again(
+        run, start, cloud, authority):
+    cloud.user_data = None
+    path = "etc/systemd/system/kubelet.service.d/30-kubelet-extra-args.conf"
+    (start.root / path).parent.mkdir(parents=True)
+    (start.root / path).write_text("[Service]\nEnvironment=KUBELET_EXTRA_ARGS=--v=3\n")
+    daemon = start()
+    daemon.wait_for_problem("user-data-invalid")
+    for flag in ("--v=5", "--v=6"):
+        result = run("bootstrap.sh", *CLUSTER, "--b64-cluster-ca", authority.base64,
+                     "--kubelet-extra-args", flag, env={"KUBELET_EXTRA_ARGS": "--v=4"})
+        assert result.returncode == 0 and "KUBELET_EXTRA_ARGS had is lost" in result.stderr
+        assert daemon.read("etc/eks/kubelet/environment").endswith(f" {flag}\n")
+        assert daemon.read(path) == f"[Service]\nEnvironment='KUBELET_EXTRA_ARGS={flag}'\n"
+
+
 @pytest.mark.parametrize("options, pods", [
     ("--instance-type m5.large --cni-version 1.18.0", 52),
     ("--instance-type-from-imds --cni-version 1.18.0 --cni-custom-networking-enabled", 42),

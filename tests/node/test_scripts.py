@@ -103,14 +103,16 @@ def test_a_real_call_reaches_ready(boot, name):
 
 def test_edits_outlast_a_reboot_and_a_copy_of_the_disk_is_a_new_node(boot):
     user_data = mime(script(f"""{jq('.registryPullQPS=21')}
-        {CALL}
+        {CALL} --kubelet-extra-args --event-qps=7
         {jq('.registryBurst=33')}
+        sed -i s/qps=7/qps=8/ /etc/systemd/system/kubelet.service.d/30-kubelet-extra-args.conf
         systemctl restart kubelet
         echo ran >> /var/lib/runs"""))
     with boot(user_data.encode(), cloud_init.install) as node:
         def edits(name):
             node.wait_ready()
             wait_for_scripts(node)
+            until("the edited drop-in counts", lambda: node.configz(name)["eventRecordQPS"] == 8)
             config = node.configz(name)
             runs = node.out("cat", "/var/lib/runs")
             return config["registryPullQPS"], config["registryBurst"], runs

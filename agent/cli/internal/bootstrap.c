@@ -38,7 +38,6 @@ ExitStatus internal_bootstrap(const Invocation *invocation) {
     Doc *files = doc_ensure(call, "files", DOC_MAP);
     add_file(files, containerd_file);
     add_file(files, CALL_ARGUMENTS_DROP_IN);
-    add_file(files, CALL_EXTRA_DROP_IN);
     for (size_t i = 0; call_shipped_path(i); i++)
         add_file(files, call_shipped_path(i));
 

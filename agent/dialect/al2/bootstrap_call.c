@@ -222,11 +222,11 @@ static void read_containerd_file(Edits *edits, const BootstrapCall *call, const 
     if (source)
         layer_set(layer, SETTING_CONTAINERD_FILE, toml_read(layer->findings, source, TOML_STRICT));
     else if (edits->is_real_call)
-        findings_error(layer->findings, path->origin, "containerd's config file %s cannot be read",
-                       path->text);
+        findings_error(layer->findings, path->origin,
+                       "containerd's config file '%s' cannot be read", path->text);
     else if (!doc_get(call->files, absolute_path(edits->arena, call, path->text)))
         findings_warn(layer->findings, path->origin,
-                      "%s replaces containerd's config on a node; no script writes it, so it is "
+                      "'%s' replaces containerd's config on a node; no script writes it, so it is "
                       "not in this result",
                       path->text);
 }
