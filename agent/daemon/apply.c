@@ -18,7 +18,8 @@
 
 /* One run's way from the old record to the new one. */
 typedef struct {
-    Arena *arena;
+    Arena *arena;   /* for this run alone, since it holds several versions of each file */
+    Arena *results; /* for what the record and `applied` keep */
     const char *root;
     const Record *own; /* the old record, if it is this instance's */
     Record *record;
@@ -74,7 +75,8 @@ static Bytes with_drift(Change *change, const File *file, Bytes base, Bytes on_d
     if (!file->keeps_edits) {
         File copy = drift_copy(change->arena, change->root, file->path, on_disk);
         VECTOR_PUSH(change->arena, &change->all.write.files, copy);
-        VECTOR_PUSH(change->arena, &change->applied->undone, {file->path, copy.path});
+        VECTOR_PUSH(change->results, &change->applied->undone,
+                    {file->path, arena_strdup(change->results, copy.path)});
         return file->content;
     }
     if (!render_carry_edit(change->arena, file, base, on_disk, &content))
@@ -102,7 +104,8 @@ static bool merge_versions(Change *change, const Written *before, Bytes on_disk,
     *file = render_edited_file(*file, with_scripts_edits(change, before, file, on_disk));
     Bytes wanted = file->content, last = written_content(before),
           base = before->replaces.data ? before->replaces : last;
-    written->edited = bytes_equal(wanted, written->rendered) ? (Bytes){0} : wanted;
+    if (!bytes_equal(wanted, written->rendered))
+        written->edited = (Bytes){bytes_text(change->results, wanted), wanted.size};
     if (!on_disk.data || bytes_equal(on_disk, wanted))
         return false;
 
@@ -128,7 +131,7 @@ static void add_file(Change *change, File file) {
     Bytes on_disk = drift_read(arena, change->root, file.path);
     Written written = {file.path, file.actions, file.content};
     bool only_drifts = before && merge_versions(change, before, on_disk, &file, &written);
-    VECTOR_PUSH(arena, &change->record->files, written);
+    VECTOR_PUSH(change->results, &change->record->files, written);
 
     bool has_content = on_disk.data && bytes_equal(on_disk, file.content);
     if (!has_content || needs_its_mode(change, before, &file))
@@ -141,7 +144,7 @@ static void add_file(Change *change, File file) {
 }
 
 static void add_removal(Change *change, const Written *file) {
-    VECTOR_PUSH(change->arena, &change->record->files, *file);
+    VECTOR_PUSH(change->results, &change->record->files, *file);
     VECTOR_PUSH(change->arena, &change->all.remove, file->path);
     if (is_in_run(file->path))
         VECTOR_PUSH(change->arena, &change->in_run.remove, file->path);
@@ -204,10 +207,12 @@ void apply_sweep(const char *root) {
 int apply_config(Config *config, const Record *unsaved, Applied *ret_applied, Error *error) {
     const Plan *plan = config->plan;
     Record *record = &config->record;
+    SCOPED_ARENA Arena *scratch = arena_new();
     const Record *old =
-        unsaved ? record_copy(config->arena, unsaved) : record_load(config->arena, config->root);
+        unsaved ? record_copy(scratch, unsaved) : record_load(scratch, config->root);
     Applied applied = {0};
-    Change change = {.arena = config->arena,
+    Change change = {.arena = scratch,
+                     .results = config->arena,
                      .root = config->root,
                      .own = old && record_is_of(old, &record->facts) ? old : NULL,
                      .record = record,
@@ -238,12 +243,12 @@ int apply_config(Config *config, const Record *unsaved, Applied *ret_applied, Er
         applied.undone.count = 0;
         result = disk_change(config->root, &change.in_run, error);
     }
-    if (result < 0)
-        return result;
-
     record->files.count = plan->files.files.count;
     VECTOR_EACH (file, &record->files)
         file->replaces = (Bytes){0};
+    if (result < 0)
+        return result;
+
     if (applied.record_result == 0) {
         log_change(&change, record->files.count);
         applied.record_result = record_save(config->root, record, &applied.record_error);

@@ -14,6 +14,7 @@
 
 #include "nodeboot/base/encoding.h"
 #include "nodeboot/base/log.h"
+#include "nodeboot/dialect/call.h"
 #include "nodeboot/disk/disk.h"
 #include "nodeboot/host/image.h"
 #include "steps.h"
@@ -154,13 +155,29 @@ static void keep_what_was_served(Load *load) {
                                !inputs_have_user_data(&load->sources.inputs);
 }
 
+/* With only the one file that a load looks at, since the config keeps the copy as long as it lives.
+ */
+static const Record *copy_earlier_record(const Load *load) {
+    SCOPED_ARENA Arena *scratch = arena_new();
+    const Config *current = load->request.current;
+    const Record *whole = current && plan_has_files(current->plan)
+                              ? &current->record
+                              : record_peek(scratch, load->config->root);
+    if (!whole)
+        return NULL;
+    Record record = *whole;
+    const Written *drop_in = record_find(whole, CALL_EXTRA_DROP_IN);
+    record.files = (Record){0}.files;
+    if (drop_in)
+        VECTOR_PUSH(scratch, &record.files, *drop_in);
+    return record_copy(load->config->arena, &record);
+}
+
 static void take_in_earlier_record(Load *load) {
     const LoadRequest *request = &load->request;
     Config *config = load->config;
     Record *record = &config->record;
-    const Record *earlier = request->current && plan_has_files(request->current->plan)
-                                ? record_copy(config->arena, &request->current->record)
-                                : record_peek(config->arena, config->root);
+    const Record *earlier = copy_earlier_record(load);
     if (!earlier || !record_is_of(earlier, &record->facts))
         return;
 
