@@ -204,6 +204,14 @@ void apply_sweep(const char *root) {
     disk_sweep(root, STATE_DIRECTORY, true);
 }
 
+static bool has_call(const Record *record) {
+    VECTOR_EACH (input, &record->inputs) {
+        if (input->kind == INPUT_CALL)
+            return true;
+    }
+    return false;
+}
+
 int apply_config(Config *config, const Record *unsaved, Applied *ret_applied, Error *error) {
     const Plan *plan = config->plan;
     Record *record = &config->record;
@@ -230,6 +238,9 @@ int apply_config(Config *config, const Record *unsaved, Applied *ret_applied, Er
         if (!record_find(record, path) && !text_equal(path, PATH_NETWORK_MARKER))
             add_removal(&change, &old->files.items[i]);
     }
+    /* bootstrap.sh reloads systemd, and scripts count on that for the drop-ins that they write. */
+    if (has_call(record) && !(change.own && has_call(change.own)))
+        applied.actions |= ACTION_RELOAD_SYSTEMD;
     record->pending = applied.actions | (old ? old->pending : 0);
     if (!change.own)
         sweep_directories_of(config->root, record);

@@ -47,6 +47,17 @@ def test_a_call_is_handed_over_and_kept_for_later_boots(run, start, cloud, autho
     assert refused.returncode == 1 and "not a PEM certificate" in refused.stderr
 
 
+def test_a_call_reloads_systemd_even_if_it_writes_no_drop_in(run, start, cloud, authority):
+    cloud.user_data = None
+    daemon = start()
+    daemon.wait_for_problem("user-data-invalid")
+    run("bootstrap.sh", *CLUSTER, "--b64-cluster-ca", authority.base64,
+        env={"PAUSE_CONTAINER_IMAGE": "images.example/pause"})
+    record = json.loads(daemon.read("var/lib/nodeboot/state.json"))
+    assert not [path for path in record["files"] if "systemd" in path]
+    assert "reload-systemd" in record["pending"]
+
+
 def test_a_call_replaces_its_own_drop_in_and_a_second_call_does_so_again(
         run, start, cloud, authority):
     cloud.user_data = None
