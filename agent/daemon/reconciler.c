@@ -205,11 +205,11 @@ static int watch_again(Reconciler *reconciler, Error *error) {
     const Config *config = reconciler->config;
     Arena *arena = arena_new();
     Strings paths = {0};
-    config_hold(arena, config);
+    /* Copies, since the watch outlasts its config, which may be large. */
     VECTOR_EACH (file, &config->record.files)
-        VECTOR_PUSH(arena, &paths, file->path);
-    int result = watch_files(loop_event(reconciler->loop), arena, config->root, &paths, on_event,
-                             reconciler, error);
+        VECTOR_PUSH(arena, &paths, arena_strdup(arena, file->path));
+    int result = watch_files(loop_event(reconciler->loop), arena, arena_strdup(arena, config->root),
+                             &paths, on_event, reconciler, error);
     arena_free(reconciler->watch_arena);
     reconciler->watch_arena = arena;
     return result;

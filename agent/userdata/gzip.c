@@ -21,7 +21,7 @@ bool userdata_gunzip(Findings *findings, Origin origin, Bytes packed, size_t *bu
     must_allocate(inflateInit2(stream, MAX_WBITS + 16) == Z_OK ? stream : NULL);
     arena_defer(scratch, end_stream, stream);
 
-    Buffer out = {findings->arena};
+    Buffer out = {scratch};
     int result;
     do {
         char chunk[16384];
@@ -45,6 +45,6 @@ bool userdata_gunzip(Findings *findings, Origin origin, Bytes packed, size_t *bu
                       "pass gzip as base64, such as Terraform's user_data_base64, never as text");
     }
     *budget_bytes -= fits ? out.size : *budget_bytes;
-    *ret_data = buffer_bytes(&out);
+    *ret_data = (Bytes){bytes_text(findings->arena, buffer_bytes(&out)), out.size};
     return fits && result == Z_STREAM_END;
 }

@@ -46,12 +46,13 @@ Bytes tidy_common_indent(Bytes text) {
 }
 
 Bytes tidy_lines(Arena *arena, Bytes text, Bytes indent) {
-    Buffer out = {arena};
+    SCOPED_ARENA Arena *scratch = arena_new();
+    Buffer out = {scratch};
     Bytes line;
     while (bytes_take_line(&text, &line)) {
         buffer_add_bytes(
             &out, bytes_from(line, shared_size(indent, line) == indent.size ? indent.size : 0));
         buffer_add_char(&out, '\n');
     }
-    return buffer_bytes(&out);
+    return (Bytes){bytes_text(arena, buffer_bytes(&out)), out.size};
 }
