@@ -19,7 +19,7 @@ bool bytes_equal(Bytes a, Bytes b) {
 }
 
 bool bytes_start_with(Bytes bytes, const char *prefix) {
-    size_t size = strlen(prefix);
+    size_t size = bytes_of(prefix).size;
     return bytes.size >= size && memcmp(bytes.data, prefix, size) == 0;
 }
 
@@ -93,7 +93,7 @@ const char *text_after(const char *text, const char *prefix) {
 }
 
 bool text_ends_with(const char *text, const char *suffix) {
-    size_t size = bytes_of(text).size, suffix_size = strlen(suffix);
+    size_t size = bytes_of(text).size, suffix_size = bytes_of(suffix).size;
     return size >= suffix_size && strcmp(text + size - suffix_size, suffix) == 0;
 }
 
@@ -178,6 +178,7 @@ Strings text_split(Arena *arena, const char *text, const char *separators) {
     Strings pieces = {0};
     while (*text) {
         size_t size = strcspn(text, separators);
+        cost_bytes(size);
         Bytes piece = bytes_trim((Bytes){text, size});
         if (piece.size)
             VECTOR_PUSH(arena, &pieces, bytes_text(arena, piece));

@@ -4,6 +4,8 @@
 
 /* Smaller maps are searched from their start. */
 enum { INDEX_FROM_COUNT = 16 };
+/* A larger map does not stay in the processor's cache. */
+enum { CACHED_COUNT = 2000, CACHE_MISS_STEPS = 10 };
 
 Doc *doc_new(Arena *arena, DocKind kind, Origin origin) {
     Doc *doc = ARENA_NEW(arena, Doc);
@@ -81,6 +83,7 @@ size_t doc_count(const Doc *doc) {
 
 static DocEntry **bucket_for(const Doc *map, Bytes key) {
     cost_bytes(4 * key.size);
+    cost_steps(map->count > CACHED_COUNT ? CACHE_MISS_STEPS : 0);
     uint64_t hash = 0xcbf29ce484222325; /* FNV-1a */
     for (size_t i = 0; i < key.size; i++)
         hash = (hash ^ (unsigned char)key.data[i]) * 0x100000001b3;

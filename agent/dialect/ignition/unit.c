@@ -93,6 +93,8 @@ static const char *look_up(const Service *service, const char *name) {
 static const char *take_reference(const Service *service, const char **at,
                                   const char **ret_unknown) {
     const char *text = *at, *end = text_after(text, "${") ? strchr(text, '}') : NULL, *value = NULL;
+    if (!end && text_after(text, "${"))
+        cost_bytes(strlen(text));
     if (text_after(text, "$$") || text_after(text, "%%"))
         value = *text == '$' ? "$" : "%";
     else if (text_after(text, "%H"))
