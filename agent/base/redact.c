@@ -167,6 +167,12 @@ static Bytes find_assignment_in_line(const char *text) {
     return (Bytes){0};
 }
 
+/* After an '=', a colon and a space are no YAML, so they may well start a password. */
+static Bytes find_login_after_equals_sign(const char *text) {
+    const char *sign = strchr(text, '='), *colon = sign ? strstr(sign, ": ") : NULL;
+    return colon ? between(colon, last_at_sign(colon, strlen(colon))) : (Bytes){0};
+}
+
 static Bytes find_bootstrap_token(const char *text) {
     while (*text) {
         size_t size = word_size(text, "");
@@ -240,7 +246,8 @@ bool redact_file_looks_secret(Bytes content) {
     SCOPED_ARENA Arena *arena = arena_new();
     for (Bytes line; bytes_take_line(&content, &line);) {
         const char *text = bytes_text(arena, line);
-        if (find_login_in_sentence(text).size || strstr(text, "PRIVATE KEY-----"))
+        if (find_login_in_sentence(text).size || find_cut_login(text).size ||
+            strstr(text, "PRIVATE KEY-----"))
             return true;
     }
     return false;
@@ -368,6 +375,7 @@ const char *redact_excerpt(Arena *arena, Origin origin) {
     const char *text = printable(arena, line);
     char *copy = masked_value(arena, text);
     mask(copy, text, find_assignment_in_line);
+    mask(copy, text, find_login_after_equals_sign);
     mask(copy, text, find_blob);
     mask_environment_values(copy, origin);
     /* A marked value that does not look secret, such as the word after `--password`. */
