@@ -23,7 +23,7 @@ static void check_endpoint(Spec *spec) {
 
     size_t host_size = strcspn(host, "/");
     if (!host_size || strspn(host, TEXT_ALNUM "._-:[]") != host_size ||
-        host[host_size - 1] == ':' || strpbrk(host, " ?#")) {
+        host[host_size - 1] == ':' || strpbrk(host, " ?#@")) {
         findings_error(spec->findings, endpoint->origin,
                        "the API server's endpoint is not an https URL: '%s'", endpoint->text);
         findings_help(spec->findings, "write https://HOST or https://HOST:PORT");

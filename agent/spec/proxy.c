@@ -48,7 +48,7 @@ void proxy_check(Spec *spec, const Doc *variables) {
 static void take_variables(Arena *arena, Doc *proxy, const Doc *variables) {
     ARRAY_EACH (name, variable_names) {
         Doc *value = doc_get(variables, *name);
-        value = value ? value : doc_get(variables, text_lower(arena, *name));
+        value = doc_string(value) ? value : doc_get(variables, text_lower(arena, *name));
         if (doc_string(value))
             doc_set(proxy, *name,
                     doc_new_string(arena, encode_login(arena, value->text), value->origin));

@@ -98,3 +98,17 @@ def test_another_user_gets_the_place_of_a_mistake_but_not_its_text(start, cloud)
     assert for_nobody["findings"][0]["line"] == for_root["findings"][0]["line"]
     assert "our%plans" not in json.dumps([for_nobody, daemon.request("/readyz", user=NOBODY),
                                           daemon.read_notifications()])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("variable, opening", [
+    ("http_proxy", "a/"), ("HTTP_PROXY", "12#"), ("http_proxy", "a b"), ("HTTP_PROXY", "a@b?")])
+def test_a_proxy_that_is_down_is_named_without_its_password(start, cloud, variable, opening):
+    """Nothing listens on port 9 in this namespace."""
+    url = f"http://me:{opening}{planted.MARKER}@127.0.0.1:9"
+    cloud.user_data = b"[settings.kubernetes]\ncluster-name = 'demo'\n"
+    variables = {"AWS_ENDPOINT_URL": "http://127.0.0.2:9", variable: url}
+    daemon = start(env=cloud.environment | variables)
+    status = daemon.wait("the call has failed", lambda status: status["problems"])
+    assert "127.0.0.1 port 9" in status["problems"][0]["evidence"]
+    assert not planted.lines_with_marker(json.dumps(status) + daemon.log)
