@@ -1,5 +1,7 @@
 #include "nodeboot/dialect/dialect.h"
 
+#include "al2/jinja.h"
+#include "al2/jinja_part.h"
 #include "dialects.h"
 #include "mistakes.h"
 #include "nodeboot/base/budget.h"
@@ -111,6 +113,8 @@ static const Format *by_content(Bytes text) {
 }
 
 PartRole dialect_role(const Part *part) {
+    if (jinja_is_template(part))
+        return ROLE_OTHER;
     const Format *declared = by_media_type(part->media_type),
                  *apparent = by_content(part->source->text);
     const Format *dialect =
@@ -194,17 +198,19 @@ const Source *reading_delivered(Reading *reading, const Doc *path) {
 void dialect_read(Reading *reading, const Parts *parts) {
     Scripts *scripts = scripts_new(reading);
     size_t errors = findings_errors(reading->findings);
-    VECTOR_EACH (part, parts) {
-        Origin origin = {.source = part->source, .line = 1};
-        budget_at((Origin){part->source});
-        const Format *dialect = choose(reading, part, origin);
+    VECTOR_EACH (given, parts) {
+        budget_at((Origin){given->source});
+        const Part part =
+            jinja_is_template(given) ? jinja_part_open(reading, given, parts->count == 1) : *given;
+        Origin origin = {.source = part.source, .line = 1};
+        const Format *dialect = part.source ? choose(reading, &part, origin) : NULL;
         if (!dialect)
             continue;
-        check_for_mistakes(reading->findings, dialect, part);
+        check_for_mistakes(reading->findings, dialect, &part);
         if (dialect->read && !(dialect->read == windows_read && reading->is_for_boot)) {
-            dialect->read(reading, part->source);
+            dialect->read(reading, part.source);
         } else if (dialect->add_script) {
-            dialect->add_script(scripts, part->source);
+            dialect->add_script(scripts, part.source);
             reading->has_scripts = true;
         } else if (dialect->recognize == is_include && reading->runs_scripts) {
             reading->has_scripts = true;

@@ -87,7 +87,7 @@ def test_other_jinja_is_refused_at_its_place(line, error):
 
 def test_a_template_that_cloud_init_would_drop_is_refused():
     late, boothook = ours(f"\n{HEADER}#!/bin/sh\n", f"{HEADER}#cloud-boothook\n")
-    assert "only if its very first line is" in late["error"]
+    assert "only if its very first line" in late["error"]
     assert "has to go on with #cloud-config or #!" in boothook["error"]
 
 
@@ -104,3 +104,28 @@ def test_the_type_of_a_part_decides_whether_it_is_rendered():
     assert ours(HEADER + "apiVersion: node.eks.aws/v1alpha1\n") == [{}]
     for media_type in ("text/jinja2", "text/x-shellscript", "text/plain"):
         assert ours(text, media_type=media_type)[0]["text"] == "#cloud-config\n"
+
+
+@pytest.fixture
+def call(authority):
+    return ("/etc/eks/bootstrap.sh demo --apiserver-endpoint https://api.example --dns-cluster-ip "
+            f"10.0.0.10 --b64-cluster-ca {authority.base64} --kubelet-extra-args --node-labels=a=")
+
+
+@pytest.mark.parametrize("start", ["#!/bin/bash\n", "#cloud-config\nruncmd:\n- "])
+def test_a_variable_reaches_the_node(nodeboot, call, start):
+    text = HEADER + start + call + "{{ v1.availability_zone }}\n"
+    result = nodeboot("explain", "-", stdin=text.encode())
+    assert "node.labels.a = us-west-2a " in result.out, result.err
+
+
+def test_check_refuses_a_call_among_other_jinja(nodeboot, call):
+    result = nodeboot("check", "-", stdin=f"{HEADER}#!/bin/sh\n{call}{{{{ distro }}}}\n".encode())
+    assert result.returncode == 1 and "'{{ distro }}' is jinja that" in result.out + result.err
+
+
+def test_other_jinja_beside_the_settings_is_a_warning(nodeboot, example):
+    data = (b"Content-Type: multipart/mixed; boundary=B\n\n--B\n\n" + example("nodeadm")
+            + f"\n--B\n\n{HEADER}#cloud-config\nfqdn: {{{{ distro }}}}\n--B--\n".encode())
+    assert nodeboot("check", "-", stdin=data).returncode == 0
+    assert nodeboot("check", "--strict", "-", stdin=data).returncode == 1

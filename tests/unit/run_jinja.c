@@ -15,7 +15,7 @@ static Doc *result_of(Arena *arena, const Facts *facts, const Doc *request) {
     if (!jinja_is_template(&part))
         return result;
 
-    const Source *rendered = jinja_render(&findings, part.source, facts, &needs);
+    const Source *rendered = jinja_render(&findings, SEVERITY_ERROR, &part, facts, &needs);
     if (rendered) {
         doc_set_string(result, "text", rendered->text.data);
         doc_set_int(result, "line", origin_line((Origin){rendered, 1}));

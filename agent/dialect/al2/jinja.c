@@ -14,6 +14,7 @@ enum { KEYS_MAX = 5, SHOWN_MAX_BYTES = 60 };
 
 typedef struct {
     Findings *findings;
+    Severity severity;
     Arena *arena;
     const Source *source;
     const Facts *facts;
@@ -146,12 +147,13 @@ static void refuse(const Template *template, const char *start, const char *why,
     size_t size = strcspn(start, "}\n");
     size += strspn(start + size, "}");
     size = bytes_utf8_prefix((Bytes){start, size < SHOWN_MAX_BYTES ? size : SHOWN_MAX_BYTES});
-    findings_error(template->findings, source_locate(template->source, start, size), "'%s' %s",
-                   arena_copy(template->arena, start, size), why);
+    findings_add(template->findings, template->severity,
+                 source_locate(template->source, start, size), "'%s' %s",
+                 arena_copy(template->arena, start, size), why);
     findings_help(template->findings, "%s", help);
 }
 
-/* `at` is at "{{", "{%" or "{#". Moves past the construct, or gives NULL after an error. */
+/* `at` is at "{{", "{%" or "{#". Moves past the construct, or gives NULL after a finding. */
 static const char *read_construct(const Template *template, const char **at) {
     const char *start = *at, *value = NULL;
     *at += 2;
@@ -162,24 +164,32 @@ static const char *read_construct(const Template *template, const char **at) {
                "count in another way, such as with wc");
     else if (!find_variable(template->facts, &keys, &variable))
         refuse(template, start, "is jinja that nodeboot does not follow",
-               "cloud-init renders it on a node; nodeboot follows only plain variables that "
-               "describe the instance, such as {{ v1.region }} and {{ ds.meta_data.local_ipv4 }}");
+               "only a node with cloud-init renders this part; elsewhere, keep to plain variables "
+               "that describe the instance, such as {{ v1.region }} and {{ ds.meta_data.local_ipv4 "
+               "}}");
     else if (!facts_on_aws(template->facts))
         refuse(template, start, "is a jinja variable, which nodeboot follows only on EC2",
-               "cloud-init renders it on a node");
+               "only a node with cloud-init renders this part");
     else if (!(value = value_of(template, variable)))
         refuse(template, start, "is a jinja variable whose value is not known here",
                "give it in --facts: as a fact, or else as an item under 'metadata'");
     return value;
 }
 
-const Source *jinja_render(Findings *findings, const Source *source, const Facts *facts,
-                           Needs *needs) {
-    const Template template = {findings, findings->arena, source, facts, needs};
+const Source *jinja_render(Findings *findings, Severity severity, const Part *part,
+                           const Facts *facts, Needs *needs) {
+    const Source *source = part->source;
+    const Template template = {.findings = findings,
+                               .severity = severity,
+                               .arena = findings->arena,
+                               .source = source,
+                               .facts = facts,
+                               .needs = needs};
     const char *text = source->text.data, *at = after_header(text);
-    if (!at || skip_space(text + strlen(HEADER)) < at) {
-        findings_error(findings, (Origin){source, 1},
-                       "cloud-init renders a template only if its very first line is: " HEADER);
+    if (!at || part->is_indented || skip_space(text + strlen(HEADER)) < at) {
+        findings_add(findings, severity, (Origin){source, 1},
+                     "cloud-init renders a template only if its very first line, with no "
+                     "indentation, is: " HEADER);
         return NULL;
     }
 
@@ -199,9 +209,9 @@ const Source *jinja_render(Findings *findings, const Source *source, const Facts
     /* Only newer versions of cloud-init run a boothook that is a template. */
     const char *start = skip_space(buffer_text(&out));
     if (!text_after(start, "#!") && !text_after(start, "#cloud-config")) {
-        findings_error(findings, (Origin){source, 2},
-                       "a jinja template has to go on with #cloud-config or #!, or cloud-init may "
-                       "ignore it");
+        findings_add(findings, severity, (Origin){source, 2},
+                     "a jinja template has to go on with #cloud-config or #!, or cloud-init may "
+                     "ignore it");
         return NULL;
     }
     Source *rendered = ARENA_NEW(findings->arena, Source);

@@ -10,7 +10,7 @@
 bool jinja_is_template(const Part *part);
 
 /* The script or cloud-config that cloud-init makes of a template. It starts with "#!" or
- * "#cloud-config", and its lines keep their numbers. NULL after an error; if that is for want of a
- * metadata item, `needs` asks for the item. */
-const Source *jinja_render(Findings *findings, const Source *source, const Facts *facts,
-                           Needs *needs);
+ * "#cloud-config", and its lines keep their numbers. NULL after a finding of that severity; if that
+ * is for want of a metadata item, `needs` asks for the item. */
+const Source *jinja_render(Findings *findings, Severity severity, const Part *part,
+                           const Facts *facts, Needs *needs);

@@ -1,0 +1,24 @@
+#include "jinja_part.h"
+
+#include "jinja.h"
+
+Part jinja_part_open(Reading *reading, const Part *part, bool is_only_part) {
+    /* Where scripts run, cloud-init renders the template, so it must not block the node. Nor must a
+     * template beside the settings that has nothing to do with the join. */
+    bool is_needed =
+        !reading->runs_scripts && (is_only_part || strstr(part->source->text.data, "/etc/eks/"));
+    const Source *rendered =
+        jinja_render(reading->findings, is_needed ? SEVERITY_ERROR : SEVERITY_WARNING, part,
+                     reading->facts, reading->needs);
+    reading->has_scripts = true;
+    reading->partial |= is_needed && !rendered;
+
+    if (rendered && reading->trace) {
+        findings_warn(reading->findings, (Origin){part->source, 1},
+                      "the commands of a jinja template are not converted, and its settings are "
+                      "those of one instance");
+        findings_help(reading->findings,
+                      "check the template by hand, and take any call of bootstrap.sh out of it");
+    }
+    return (Part){rendered};
+}
