@@ -395,5 +395,9 @@ bool redact_masks_place(Origin origin) {
 }
 
 const char *redact_fragment(Arena *arena, Origin origin, const char *word) {
-    return redact_masks_place(origin) ? REDACT_HIDDEN : redact_value(arena, origin, word);
+    /* The word may also be a URL's start, cut off in its password and then read as a path. */
+    Origin last = origin;
+    last.column += origin.column && origin.width ? origin.width - 1 : 0;
+    bool is_masked = redact_masks_place(origin) || (strchr(word, ':') && redact_masks_place(last));
+    return is_masked ? REDACT_HIDDEN : redact_value(arena, origin, word);
 }

@@ -100,7 +100,7 @@ static void read_argument(Reading *reading, Layer *layer, const Field *field, Do
     if (!doc_is_set(value) && field->read != only_on_windows) {
         findings_error(layer->findings, value->origin,
                        "%s depends on %s, which only running the script would tell", field->path,
-                       value->text);
+                       redact_looks_secret(value->text) ? REDACT_HIDDEN : value->text);
         reading->partial = true;
     } else {
         field_read(layer, field, value, field->path);
