@@ -47,8 +47,8 @@ static void release_parser(void *parser) {
 
 Doc *aws_xml_parse(Arena *arena, Bytes text) {
     SCOPED_ARENA Arena *scratch = arena_new();
-    Reader reader = {
-        arena, must_allocate(XML_ParserCreate(NULL)), {doc_new_map(arena)}, .text = {arena}};
+    Reader reader = {.arena = arena, .open = {doc_new_map(arena)}, .text = {arena}};
+    reader.parser = must_allocate(XML_ParserCreate(NULL));
     arena_defer(scratch, release_parser, reader.parser);
     XML_SetUserData(reader.parser, &reader);
     XML_SetElementHandler(reader.parser, on_start, on_end);
