@@ -20,8 +20,8 @@ static const char *const fate_texts[] = {
     [FATE_OVERWRITTEN] = "that has no effect, since the call of bootstrap.sh replaces the file",
     [FATE_TOO_LATE] = "that has no effect after the call of bootstrap.sh",
     [FATE_NO_CALL] = "that has no effect, since no script calls bootstrap.sh",
-    [FATE_NOT_THERE] = "that has no effect, since nodeboot has not written the file yet",
-    [FATE_NOT_READ] = "that has no effect, since nodeboot neither has nor reads this file",
+    [FATE_NOT_THERE] = "that has no effect, and may fail, since nodeboot writes the file later",
+    [FATE_NOT_READ] = "that has no effect, and may fail, since nodeboot does not have the file",
     [FATE_NO_FLAGS] = "that has no effect on kubelet's flags, since nodeboot sets ExecStart",
 };
 
@@ -32,6 +32,9 @@ typedef struct {
     ShippedText *text;
     ShippedReader *read;
 } EditableFile;
+
+#define UNIT_OF_THE_IMAGE                                                                          \
+    FATE_NO_FLAGS, FATE_NO_FLAGS, FATE_NO_FLAGS, "write a drop-in in " KUBELET_DROP_INS
 
 static const EditableFile editable_files[] = {
     {PATH_AL2_KUBELET_CONFIG, FATE_TAKEN, FATE_NOT_SHOWN, FATE_NO_CALL, NULL, kubelet_config_text,
@@ -55,8 +58,9 @@ static const EditableFile editable_files[] = {
      "after a call of bootstrap.sh, kubelet reads " PATH_AL2_KUBELET_CONFIG},
     {PATH_RUNTIME_SPEC, FATE_TAKEN, FATE_TAKEN, FATE_NOT_SHOWN},
     {"/etc/systemd/system/kubelet.service.d", FATE_TAKEN, FATE_TAKEN, FATE_TAKEN},
-    {"/etc/systemd/system/kubelet.service", FATE_NO_FLAGS, FATE_NO_FLAGS, FATE_NO_FLAGS,
-     "write a drop-in in " KUBELET_DROP_INS},
+    {"/etc/systemd/system/kubelet.service", UNIT_OF_THE_IMAGE},
+    {"/usr/lib/systemd/system/kubelet.service", UNIT_OF_THE_IMAGE},
+    {"/lib/systemd/system/kubelet.service", UNIT_OF_THE_IMAGE},
     {"/etc/eks/containerd/sandbox-image.service", FATE_NOT_READ, FATE_NOT_READ, FATE_NOT_READ},
     {"/etc/eks/containerd/pull-", FATE_NOT_READ, FATE_NOT_READ, FATE_NOT_READ},
     {"/etc/eks/get-ecr-uri.sh", FATE_NOT_READ, FATE_NOT_READ, FATE_NOT_READ,
@@ -181,9 +185,24 @@ static Fate fate_of(const Edits *edits, const EditableFile *file, const FileChan
     return is_replaced(edits, file) ? FATE_OVERWRITTEN : file->before_call;
 }
 
+static void warn_of_removed_drop_in(Edits *edits, const Doc *files) {
+    if (!edits->extra_arguments || doc_get(files, CALL_EXTRA_DROP_IN))
+        return;
+    VECTOR_EACH (change, &edits->changes) {
+        if (change->is_after_call && text_equal(change->path, CALL_EXTRA_DROP_IN)) {
+            findings_warn(edits->findings, edits_last_change(edits, change->path, change->command),
+                          "removing %s has no effect, since nodeboot writes it again",
+                          change->path);
+            findings_help(edits->findings, "leave --kubelet-extra-args out of the call");
+            return;
+        }
+    }
+}
+
 void edits_finish(Edits *edits, const Doc *files) {
     if (edits->layer)
         kubelet_unit_read(edits, files);
+    warn_of_removed_drop_in(edits, files);
 
     Origin last = {0};
     VECTOR_EACH (change, &edits->changes) {
