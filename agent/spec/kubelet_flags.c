@@ -2,7 +2,6 @@
  * as kubelet will read it: to check it, and to know the config that results. */
 
 #include "kubelet_notation.h"
-#include "nodeboot/base/clock.h"
 #include "nodeboot/doc/merge.h"
 #include "steps.h"
 
@@ -70,21 +69,20 @@ static Doc *parse(Spec *spec, const Flag *flag, KubeletType type) {
     Doc *value = type == KUBELET_MAP || type == KUBELET_LIST
                      ? parse_items(spec, flag, type, what)
                      : parse_scalar(spec, type, flag->value, what);
-    return value && flag->field ? kubelet_value_check(spec, flag->field, value, what) : value;
+    if (value && flag->field)
+        value = kubelet_value_check(spec, flag->field, value, what);
+    return value ? kubelet_value_check(spec, what, value, what) : NULL;
 }
 
-/* In the config, an empty or zero value means the default. Flags come after the defaults, so there
- * it stays, and kubelet exits over it. */
-static bool lacks_needed_value(const Flag *flag) {
-    double seconds;
-    if (!*flag->value->text)
-        return text_in(flag->name,
-                       STRINGS("authorization-mode", "container-log-max-size",
-                               "container-runtime-endpoint", "cpu-manager-policy", "hairpin-mode",
-                               "logging-format", "memory-manager-policy", "root-dir",
-                               "topology-manager-policy", "topology-manager-scope"));
-    return text_in(flag->name, STRINGS("port", "sync-frequency")) &&
-           duration_parse(flag->value->text, &seconds) && seconds == 0;
+/* In the config, an empty value means the default. Flags come after the defaults, so there it stays
+ * empty, and kubelet exits over these. */
+static bool needs_value(const char *name) {
+    return text_in(name, STRINGS("authorization-mode", "container-log-max-size",
+                                 "container-runtime-endpoint", "cpu-manager-policy",
+                                 "cpu-manager-policy-options", "hairpin-mode",
+                                 "image-credential-provider-bin-dir", "logging-format",
+                                 "memory-manager-policy", "root-dir", "topology-manager-policy",
+                                 "topology-manager-scope"));
 }
 
 /* The flag as it should be passed on, or NULL. */
@@ -113,9 +111,9 @@ static Doc *check(Spec *spec, Doc *item) {
         flag.value = doc_new_string(spec->arena, "external", item->origin);
     }
 
-    if (lacks_needed_value(&flag)) {
-        findings_error(findings, item->origin, "--%s cannot be %s, and kubelet would exit",
-                       flag.name, *flag.value->text ? "zero" : "empty");
+    if (!*flag.value->text && needs_value(flag.name)) {
+        findings_error(findings, item->origin, "--%s cannot be empty, and kubelet would exit",
+                       flag.name);
         findings_help(findings, "for kubelet's default, leave the flag out");
         return NULL;
     }

@@ -3,9 +3,6 @@
 
 #include "nodeboot/base/text.h"
 
-/* User namespaces take their IDs in blocks of this size. */
-enum { USER_ID_UNIT = 65536 };
-
 /* A Kubernetes quantity such as "500Mi". */
 bool quantity_parse(const char *text, double *ret_amount);
 /* Whether Go's Quantity.AsInt64 takes it. That goes by the spelling: "1.5G" is an integer, but

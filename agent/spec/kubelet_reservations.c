@@ -231,16 +231,15 @@ static void check_memory(Spec *spec) {
     check_memory_manager(spec, sum.amount, is_percentage);
 }
 
-/* From 1.30 kubelet wants a block of user IDs for each pod. They have 32 bits, and the first block
- * is the host's. */
+/* From 1.30 kubelet wants a block of 65,536 user IDs for each pod. IDs have 32 bits, and the first
+ * block is the host's. Up to 1.34 at least, idsPerPod makes no difference to this. */
 static void check_user_ids(Spec *spec) {
-    const Doc *max_pods = field(spec, "maxPods"), *each = field(spec, "userNamespaces.idsPerPod");
-    int64_t blocks = (INT64_C(1) << 32) / doc_int(each, USER_ID_UNIT) - 1;
-    if (spec->kubelet_minor >= 30 && doc_int(max_pods, 0) > blocks)
-        findings_error(spec->findings, place_of(spec, each ? each : max_pods),
-                       "kubelet has user IDs for at most %" PRId64
-                       " pods, and would exit over a larger maxPods",
-                       blocks);
+    const Doc *max_pods = field(spec, "maxPods");
+    if (spec->kubelet_minor >= 30 && doc_int(max_pods, 0) > UINT16_MAX)
+        findings_error(
+            spec->findings, place_of(spec, max_pods),
+            "kubelet has user IDs for at most %d pods, and would exit over a larger maxPods",
+            UINT16_MAX);
 }
 
 void kubelet_reservations_check(Spec *spec) {

@@ -130,6 +130,8 @@ static const char *enforcement_fault(const Spec *spec, const char *level, Doc *s
     const char *base = text_without_suffix(spec->arena, level, "-compressible");
     const char *earlier = doc_string(doc_get(seen, base));
     doc_set_string(seen, base, level);
+    if (!*level)
+        return "as a level; for none, write []";
     if (text_equal(level, "none") && count > 1)
         return "beside others";
     if (!text_equal(base, level) && spec->kubelet_minor < 32)
@@ -147,7 +149,7 @@ static void check_enforcement(Spec *spec) {
         const char *fault = enforcement_fault(spec, level->value->text, seen, levels->count);
         if (fault)
             findings_error(spec->findings, level->origin,
-                           "enforceNodeAllocatable cannot have '%s' %s, and kubelet would exit",
+                           "kubelet would exit, since enforceNodeAllocatable cannot have '%s' %s",
                            level->value->text, fault);
     }
     bool enforces_nothing =
@@ -169,6 +171,7 @@ static bool is_same_value(const Doc *value, const char *text) {
 static void check_gated_fields(Spec *spec) {
     static const struct {
         const char *field, *gate, *allowed_without;
+        const char *only_as_flag; /* kubelet lays this flag's default over the field */
     } gated[] = {
         {"cpuCFSQuotaPeriod", "CustomCPUCFSQuotaPeriod", "100ms"},
         {"cpuManagerPolicyOptions", "CPUManagerPolicyOptions"},
@@ -178,9 +181,11 @@ static void check_gated_fields(Spec *spec) {
         {"imageMaximumGCAge", "ImageMaximumGCAge", "0s"},
         {"imagePullCredentialsVerificationPolicy", "KubeletEnsureSecretPulledImages"},
         {"logging.options.json.infoBufferSize", "LoggingAlphaOptions", "0"},
-        {"logging.options.json.splitStream", "LoggingAlphaOptions"},
+        {"logging.options.json.splitStream", "LoggingAlphaOptions",
+         .only_as_flag = "log-json-split-stream"},
         {"logging.options.text.infoBufferSize", "LoggingAlphaOptions", "0"},
-        {"logging.options.text.splitStream", "LoggingAlphaOptions"},
+        {"logging.options.text.splitStream", "LoggingAlphaOptions",
+         .only_as_flag = "log-text-split-stream"},
         {"memoryReservationPolicy", "MemoryQoS", "None"},
         {"memorySwap.swapBehavior", "NodeSwap"},
         {"serverTLSBootstrap", "RotateKubeletServerCertificate"},
@@ -193,7 +198,8 @@ static void check_gated_fields(Spec *spec) {
     ARRAY_EACH (row, gated) {
         const Doc *value = field(spec, row->field);
         if (!is_given(value) || is_same_value(value, row->allowed_without) ||
-            kubelet_gate_is_on(spec, row->gate))
+            kubelet_gate_is_on(spec, row->gate) ||
+            (row->only_as_flag && !spec_flag(spec, row->only_as_flag)))
             continue;
         findings_error(spec->findings, place_of(spec, value),
                        "%s needs the feature gate %s, or kubelet 1.%u would exit", row->field,
@@ -300,6 +306,10 @@ static void check_lone_settings(Spec *spec) {
     if (text_equal(spec_flag(spec, "exit-on-lock-contention"), "true") && (!lock || !*lock))
         findings_error(spec->findings, spec->merged.origin,
                        "--exit-on-lock-contention needs --lock-file, or kubelet would exit");
+    const char *levels = spec_flag(spec, "vmodule");
+    if (levels && *levels && field_is(spec, "logging.format", "json"))
+        findings_error(spec->findings, place_of(spec, field(spec, "logging.format")),
+                       "--vmodule needs logging.format to be text, or kubelet would exit");
 
     /* Only a warning: a script may link the socket, as AL2 once did. */
     const Doc *runtime = field(spec, "containerRuntimeEndpoint");

@@ -15,7 +15,7 @@ typedef struct Rule Rule;
 typedef Doc *Check(Spec *spec, const Rule *rule, Doc *value, const char *what);
 
 struct Rule {
-    const char *path;
+    const char *path; /* of a field; or a flag with its dashes, for a rule that only it has */
     Check *check;
     int64_t min, max;
     const char *const *names; /* choices, or the keys that a map may have */
@@ -112,6 +112,10 @@ static Doc *address(Spec *spec, UNUSED const Rule *rule, Doc *value, const char 
     return refuse(spec, value, what, "an IP address");
 }
 
+static Doc *address_or_localhost(Spec *spec, const Rule *rule, Doc *value, const char *what) {
+    return text_equal(value->text, "localhost") ? value : address(spec, rule, value, what);
+}
+
 static Doc *cpu_set(Spec *spec, UNUSED const Rule *rule, Doc *value, const char *what) {
     int64_t highest;
     if (!*value->text || cpu_set_parse(value->text, &highest))
@@ -137,8 +141,16 @@ static Doc *zero_or_within(Spec *spec, const Rule *rule, Doc *value, const char 
                : duration_within(spec, rule, value, what);
 }
 
+static Doc *longer_than_zero(Spec *spec, UNUSED const Rule *rule, Doc *value, const char *what) {
+    double seconds;
+    bool is_longer = duration_parse(value->text, &seconds) && seconds > 0;
+    return is_longer ? value : refuse(spec, value, what, "longer than 0s");
+}
+
+/* A number counts nanoseconds. */
 static Doc *flush_frequency(Spec *spec, const Rule *rule, Doc *value, const char *what) {
-    return value->kind == DOC_INT ? value : duration_within(spec, rule, value, what);
+    return value->kind == DOC_INT && value->integer >= 0 ? value
+                                                         : duration_within(spec, rule, value, what);
 }
 
 static Doc *factor(Spec *spec, UNUSED const Rule *rule, Doc *value, const char *what) {
@@ -147,7 +159,7 @@ static Doc *factor(Spec *spec, UNUSED const Rule *rule, Doc *value, const char *
 }
 
 static Doc *id_count(Spec *spec, UNUSED const Rule *rule, Doc *value, const char *what) {
-    if (value->integer > 0 && value->integer <= UINT32_MAX && value->integer % USER_ID_UNIT == 0)
+    if (value->integer > 0 && value->integer <= UINT32_MAX && value->integer % 65536 == 0)
         return value;
     return refuse(spec, value, what, "a multiple of 65536, from that to 4294901760");
 }
@@ -168,13 +180,14 @@ static Doc *log_size(Spec *spec, UNUSED const Rule *rule, Doc *value, const char
 
 static Doc *logs_directory(Spec *spec, UNUSED const Rule *rule, Doc *value, const char *what) {
     const char *path = arena_printf(spec->arena, "%s/", value->text);
+    /* kubelet cleans a relative path, when it joins it to the config's directory. */
     bool is_clean =
-        *path == '/' && !strstr(path, "//") && !strstr(path, "/./") && !strstr(path, "/../");
+        *path != '/' || (!strstr(path, "//") && !strstr(path, "/./") && !strstr(path, "/../"));
     for (const char *at = path; *at; at++)
         is_clean &= isascii(*at) != 0;
     if (is_clean || text_equal(value->text, "/"))
         return value;
-    return refuse(spec, value, what, "an absolute path in ASCII, with no '..' or '/' at its end");
+    return refuse(spec, value, what, "a path in ASCII, with no '..' in it or '/' at its end");
 }
 
 static Doc *previous_version(Spec *spec, UNUSED const Rule *rule, Doc *value, const char *what) {
@@ -185,16 +198,66 @@ static Doc *previous_version(Spec *spec, UNUSED const Rule *rule, Doc *value, co
                   arena_printf(spec->arena, "the version before kubelet's, %s", wanted));
 }
 
-/* `names` has the schemes that are allowed. An address may also have none. */
-static Doc *endpoint(Spec *spec, const Rule *rule, Doc *value, const char *what) {
-    const char *scheme;
-    if (!strstr(value->text, "://") || (text_cut(spec->arena, value->text, ':', &scheme) &&
-                                        text_in(text_lower(spec->arena, scheme), rule->names)))
-        return value;
-    /* A URL may hold a password, so it is not quoted. */
+/* For a value that may hold a password, such as a URL. */
+static Doc *refuse_unquoted(Spec *spec, const Doc *value, const char *what, const char *wanted) {
     findings_error(spec->findings, value->origin, "%s must be %s, or kubelet would exit", what,
-                   rule->wanted);
+                   wanted);
     return NULL;
+}
+
+static Doc *tracing_endpoint(Spec *spec, UNUSED const Rule *rule, Doc *value, const char *what) {
+    const char *scheme;
+    text_cut(spec->arena, text_lower(spec->arena, value->text), ':', &scheme);
+    if (strstr(value->text, "://") ? text_in(scheme, STRINGS("dns", "unix", "unix-abstract"))
+                                   : !strpbrk(value->text, TEXT_SPACE "{}"))
+        return value;
+    return refuse_unquoted(spec, value, what,
+                           "HOST:PORT with no scheme, or a dns:// or unix:// address");
+}
+
+/* kubelet reads it as a URL, of which it only uses the path. So `unix://run/a.sock` is /a.sock. */
+static Doc *runtime_socket(Spec *spec, UNUSED const Rule *rule, Doc *value, const char *what) {
+    const char *text = text_lower(spec->arena, value->text);
+    const char *host = text_after(text, "unix://");
+    const char *path = host                        ? strchr(host, '/')
+                       : text_after(text, "unix:") ? text + strlen("unix:")
+                                                   : text;
+    if (*text && (!path || *path != '/'))
+        return refuse_unquoted(spec, value, what,
+                               "a socket such as unix:///run/containerd/containerd.sock");
+    if (host && host != path && !text_after(host, "localhost/"))
+        findings_warn(spec->findings, value->origin,
+                      "%s lacks the third '/' of unix:///, so kubelet will miss the socket's "
+                      "first directory, and exit",
+                      what);
+    return value;
+}
+
+static Doc *file_pattern(Spec *spec, UNUSED const Rule *rule, Doc *value, const char *what) {
+    if (*value->text && !strpbrk(value->text, "=,"))
+        return value;
+    return refuse(spec, value, what, "a pattern with no '=' or ',' in it");
+}
+
+/* --vmodule=PATTERN=LEVEL,... */
+static Doc *module_levels(Spec *spec, UNUSED const Rule *rule, Doc *value, const char *what) {
+    Strings items = text_split(spec->arena, value->text, ",");
+    VECTOR_EACH (item, &items) {
+        const char *pattern, *level = text_cut(spec->arena, *item, '=', &pattern);
+        if (!level || !*pattern || !*level || !text_made_of(level, TEXT_DIGITS))
+            return refuse(spec, value, what, "pairs such as kubelet*=4");
+    }
+    return value;
+}
+
+/* --manifest-url-header=NAME:VALUE,... */
+static Doc *headers(Spec *spec, UNUSED const Rule *rule, Doc *value, const char *what) {
+    Strings items = text_split(spec->arena, value->text, ",");
+    VECTOR_EACH (item, &items) {
+        if (!strchr(*item, ':'))
+            return refuse_unquoted(spec, value, what, "pairs written as NAME:VALUE");
+    }
+    return value;
 }
 
 /* As NewAllowlist and GetNamespace have it. */
@@ -285,12 +348,25 @@ static const char *const signals[] = {
     NULL,
 };
 
-static const char *const unix_scheme[] = {"unix", NULL};
-static const char a_socket[] = "a socket such as unix:///run/containerd/containerd.sock";
 static const char not_negative[] = "0s or longer";
 static const char zero_or_a_second[] = "0s, or at least 1s";
 
 static const Rule rules[] = {
+    /* In the config, zero means the default. A flag comes after the defaults, and stays zero. */
+    {"--global-housekeeping-interval", longer_than_zero},
+    {"--log-flush-frequency", longer_than_zero},
+    {"--max-open-files", in_range, 1, INT64_MAX},
+    {"--port", in_range, 1, UINT16_MAX},
+    {"--runtime-request-timeout", longer_than_zero},
+    {"--sync-frequency", longer_than_zero},
+
+    {"--healthz-bind-address", address},
+    {"--log-json-info-buffer-size", quantity},
+    {"--log-text-info-buffer-size", quantity},
+    {"--manifest-url-header", headers},
+    {"--minimum-container-ttl-duration", duration_within, .wanted = not_negative},
+    {"--vmodule", module_levels},
+
     {"address", address},
     {"allowedUnsafeSysctls.*", unsafe_sysctl},
     {"apiVersion", one_of, .names = STRINGS("kubelet.config.k8s.io/v1beta1")},
@@ -302,7 +378,7 @@ static const Rule rules[] = {
     {"containerLogMaxSize", log_size},
     {"containerLogMaxWorkers", in_range, 1, INT64_MAX},
     {"containerLogMonitorInterval", duration_within, 3000, .wanted = "at least 3s"},
-    {"containerRuntimeEndpoint", endpoint, .names = unix_scheme, .wanted = a_socket},
+    {"containerRuntimeEndpoint", runtime_socket},
     {"cpuCFSQuotaPeriod", duration_within, 1, 1000, .wanted = "from 1ms to 1s"},
     {"cpuManagerPolicy", one_of, .names = STRINGS("none", "static")},
     {"crashLoopBackOff.maxContainerRestartPeriod", duration_within, 1000, 300000,
@@ -319,7 +395,7 @@ static const Rule rules[] = {
     {"evictionSoftGracePeriod.*", duration_within, .wanted = not_negative},
     {"featureGates", gates},
     {"hairpinMode", one_of, .names = STRINGS("hairpin-veth", "promiscuous-bridge", "none")},
-    {"healthzBindAddress", address},
+    {"healthzBindAddress", address_or_localhost},
     {"healthzPort", in_range, 0, UINT16_MAX},
     {"imageGCHighThresholdPercent", in_range, 0, 100},
     {"imageGCLowThresholdPercent", in_range, 0, 100},
@@ -327,16 +403,17 @@ static const Rule rules[] = {
     {"imagePullCredentialsVerificationPolicy", one_of,
      .names = STRINGS("NeverVerify", "NeverVerifyPreloadedImages", "NeverVerifyAllowlistedImages",
                       "AlwaysVerify")},
-    {"imageServiceEndpoint", endpoint, .names = unix_scheme, .wanted = a_socket},
+    {"imageServiceEndpoint", runtime_socket},
     {"iptablesDropBit", in_range, 0, 31},
     {"iptablesMasqueradeBit", in_range, 0, 31},
     {"kind", one_of, .names = STRINGS("KubeletConfiguration")},
     {"kubeAPIBurst", in_range, 0, INT64_MAX},
     {"kubeAPIQPS", in_range, 0, INT64_MAX},
     {"kubeReserved", keyed_by, .names = resources, .each = expect_quantity},
-    {"logging.flushFrequency", flush_frequency, INT64_MIN},
+    {"logging.flushFrequency", flush_frequency, .wanted = not_negative},
     {"logging.format", one_of, .names = STRINGS("text", "json")},
     {"logging.verbosity", in_range, 0, INT64_MAX},
+    {"logging.vmodule.*.filePattern", file_pattern},
     {"maxOpenFiles", in_range, 0, INT64_MAX},
     {"maxParallelImagePulls", in_range, 1, INT64_MAX},
     {"maxPods", in_range, 0, INT64_MAX},
@@ -357,6 +434,7 @@ static const Rule rules[] = {
     {"registryPullQPS", in_range, 0, INT64_MAX},
     {"reservedMemory.*.limits.*", quantity},
     {"reservedSystemCPUs", cpu_set},
+    {"runtimeRequestTimeout", duration_within, .wanted = not_negative},
     {"showHiddenMetricsForVersion", previous_version},
     {"shutdownGracePeriod", zero_or_within, 1000, .wanted = zero_or_a_second},
     {"shutdownGracePeriodCriticalPods", zero_or_within, 1000, .wanted = zero_or_a_second},
@@ -368,8 +446,7 @@ static const Rule rules[] = {
     {"topologyManagerPolicy", one_of,
      .names = STRINGS("none", "best-effort", "restricted", "single-numa-node")},
     {"topologyManagerScope", one_of, .names = STRINGS("container", "pod")},
-    {"tracing.endpoint", endpoint, .names = STRINGS("dns", "unix", "unix-abstract"),
-     .wanted = "HOST:PORT with no scheme, or a dns:// or unix:// address"},
+    {"tracing.endpoint", tracing_endpoint},
     {"tracing.samplingRatePerMillion", in_range, 0, 1000000},
     {"userNamespaces.idsPerPod", id_count},
 };

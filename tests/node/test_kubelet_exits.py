@@ -90,6 +90,9 @@ def test_other_versions_agree_with_nodeboot(last_words, authority, tmp_path, min
         # What this version lacks never reaches it.
         if b"is dropped" not in check.stderr:
             words = last_words(case, minor, check.returncode != 0)
+            # Under cgroup v1, systemd makes a slice for only some of the controllers.
+            if words and "has some missing paths" in words:
+                continue
             if (words is None) != (check.returncode == 0):
                 differences.append((case.settings, check.stderr.decode(), words))
     assert differences == []

@@ -98,6 +98,7 @@ EXITS = [
     Case("kubeReserved: {memory: 1e2Mi}", "error: must be a quantity", "failed to parse"),
     Case("--qos-reserved=memory=0.5", "error: whole percentage", "percentage expected"),
     Case("enforceNodeAllocatable: [none, pods]", "error: beside others", "additional"),
+    Case("enforceNodeAllocatable: ['']", "error: write []", "Valid options"),
     Case("--enforce-node-allocatable=pods,pods", "error: twice", "duplicated"),
     Case("enforceNodeAllocatable: [kube-reserved, kube-reserved-compressible]", "error: beside",
          "together"),
@@ -109,14 +110,17 @@ EXITS = [
     Case("containerLogMaxSize: 100m", "error: whole bytes", "invalid max log size"),
     Case("containerLogMaxSize: 0.5Gi", "warning: using 512Mi", "invalid max log size"),
     Case("containerLogMonitorInterval: 1s", "error: at least 3s", "containerLogMonitorInterval"),
-    Case("podLogsDir: /var/log/pods/", "error: absolute path", "normalized"),
+    Case("podLogsDir: /var/log/pods/", "error: '/' at its end", "normalized"),
     Case("logging: {format: json, vmodule: [{filePattern: a, verbosity: 1}]}", "error: to be text",
          "vmodule"),
+    Case("--logging-format=json --vmodule=a=1", "error: --vmodule needs", "text log format"),
+    Case("logging: {vmodule: [{filePattern: a=1}]}", "error: with no '='", "equal sign"),
     Case("--log-text-split-stream", "error: LoggingAlphaOptions", "LoggingAlphaOptions"),
     Case("logging: {flushFrequency: soon}", "error: must be a duration", "invalid duration"),
     Case("featureGates: {NodeLogQuery: true}, enableSystemLogQuery: true, "
          "enableSystemLogHandler: false", "error: needs enableSystemLogHandler", "is required"),
     Case("tracing: {endpoint: 'http://localhost:4317'}", "error: no scheme", "unsupported scheme"),
+    Case("tracing: {endpoint: 'localhost :4317'}", "error: HOST:PORT", "in host name"),
     Case("tracing: {samplingRatePerMillion: 2000000}", "error: to 1000000", "sampling rate"),
     Case("showHiddenMetricsForVersion: '1.20'", "error: the version before", "previous minor"),
 
@@ -125,13 +129,17 @@ EXITS = [
     Case("readOnlyPort: 10250", "error: main port", "address already in use"),
     Case("--node-ip=192.0.2.10,192.0.2.11", "error: one address", "dual-stack pair"),
     Case("containerRuntimeEndpoint: 'tcp://127.0.0.1:1'", "error: a socket", "only support unix"),
+    Case("--container-runtime-endpoint=containerd", "error: a socket", "missing address"),
+    Case("imageServiceEndpoint: 'unix://run/containerd/containerd.sock'", "warning: third '/'",
+         "no such file"),
     Case("--container-runtime-endpoint=unix:///run/dockershim.sock", "warning: dockershim",
          "no such file"),
 
     Case("maxPods: 65536, kubeReserved: {memory: 1Gi}", "error: 65535 pods", "not enough"),
     Case("userNamespaces: {idsPerPod: 100000}", "error: multiple of 65536", "idsPerPod"),
-    Case("userNamespaces: {idsPerPod: 1073741824}", "error: at most 3 pods", "not enough"),
     Case("memoryThrottlingFactor: 80", "error: at most 1", "memoryThrottlingFactor"),
+    Case("featureGates: {AllBeta: false}, serverTLSBootstrap: false, shutdownGracePeriod: 1m",
+         "error: gate GracefulNodeShutdown", "GracefulNodeShutdown"),
     Case("shutdownGracePeriodCriticalPods: 500ms", "error: at least 1s", ">= 1 sec"),
     Case("featureGates: {CustomCPUCFSQuotaPeriod: true}, cpuCFSQuotaPeriod: 2s", "error: 1ms to 1s",
          "cpuCFSQuotaPeriod"),
@@ -143,7 +151,11 @@ EXITS = [
     Case("runOnce: true", "error: runOnce", "Runonce"),
     Case("--exit-on-lock-contention", "error: needs --lock-file", "no lock file"),
     Case("--kube-api-burst=0", "error: cannot be zero", "burst"),
-    Case("--sync-frequency=0s", "error: cannot be zero", "sync frequency"),
+    Case("--sync-frequency=0s", "error: longer than 0s", "sync frequency"),
+    Case("--runtime-request-timeout=0", "error: longer than 0s", "DeadlineExceeded"),
+    Case("--log-flush-frequency=0s", "error: longer than 0s", "non-positive interval"),
+    Case("--vmodule=kubelet", "error: pairs such as", "pattern=N"),
+    Case("--manifest-url-header=a=b", "error: NAME:VALUE", "malformed pair"),
     Case("--cpu-manager-policy=", "error: cannot be empty", "unknown policy"),
 ]
 
@@ -159,9 +171,13 @@ RUNS = [
          "tracing: {endpoint: 'localhost:4317', samplingRatePerMillion: 0} "
          "--node-ip=192.0.2.10,2001:db8::10 --reserved-memory=5:memory=1.5Gi"),
     Case(MEMORY + ON_NODE_0 % "memory: 1.5Gi" + ", containerLogMaxSize: '-1', "
+         "userNamespaces: {idsPerPod: 131072}, "
          + STATIC + "{full-pcpus-only: 'True', strict-cpu-reservation: '0'}, "
          + TOPOLOGY + "{prefer-closest-numa-nodes: 'true', max-allowable-numa-nodes: '8'}"),
-    Case(MEMORY + ", cgroupsPerQOS: false, enforceNodeAllocatable: [none] "
+    Case(MEMORY + ", cgroupsPerQOS: false, enforceNodeAllocatable: [none], podLogsDir: logs/, "
+         "healthzBindAddress: localhost, logging: {options: {json: {splitStream: true}}}, "
+         "imageServiceEndpoint: /run/containerd/containerd.sock, runtimeRequestTimeout: 0s "
+         "--vmodule=a*=2,b=0, --manifest-url-header=a:b:c "
          "--experimental-allocatable-ignore-eviction --reserved-memory=0:memory=1436Mi"),
     Case("featureGates: {NodeSwap: true}, memorySwap: {swapBehavior: UnlimitedSwap}, "
          "enforceNodeAllocatable: [pods, pods], maxPods: 65536", minor=29),
