@@ -333,13 +333,27 @@ static const char *after_environment_key(Bytes line) {
     return after && *after && strchr(":=.]", *after) ? after : NULL;
 }
 
+/* The first "env" in the text, or else its end. */
+static const char *find_env(Bytes text) {
+    const char *found = memmem(text.data, text.size, "env", strlen("env"));
+    found = found ? found : text.data + text.size;
+    cost_bytes((size_t)(found - text.data) / 2);
+    return found;
+}
+
 /* Whether an earlier line opened an environment block, in YAML or TOML, that is still open. */
 static bool is_in_environment_block(Origin origin) {
     Bytes rest = origin.source->text, line;
     bool is_open = false, is_table = false;
     size_t block_indent = 0;
+    const char *next_env = find_env(rest);
 
     for (unsigned number = 1; number <= origin.line && bytes_take_line(&rest, &line); number++) {
+        /* This runs for each finding, so lines that can open no block are passed over quickly. */
+        if (next_env < line.data)
+            next_env = find_env((Bytes){line.data, (size_t)(rest.data + rest.size - line.data)});
+        if (!is_open && next_env >= rest.data)
+            continue;
         size_t indent = strspn(line.data, " \t");
         bool is_header = line.data[indent] == '[';
         if (indent >= line.size || line.data[indent] == '#')
