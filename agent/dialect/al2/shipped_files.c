@@ -224,7 +224,8 @@ void max_pods_table_read(Edits *edits, const char *path, const Source *edited) {
         int64_t pods;
         if (!text_to_int(words.items[1], &pods) || pods < 1 || pods > INT32_MAX) {
             findings_add(edits->findings, is_own ? SEVERITY_ERROR : SEVERITY_WARNING, origin,
-                         "in %s, the max pods of %s must be a whole number above 0", path, type);
+                         "in %s, the max pods of %s must be a whole number above 0", path,
+                         text_made_of(type, TEXT_ALNUM ".-") ? type : "a line");
             continue;
         }
         /* bootstrap.sh reserves memory by the first line, and fails to set maxPods from two. */
