@@ -42,6 +42,7 @@ add_stage(diagnose USES kube host)
 add_stage(load USES plan cloud kube host LIBRARIES libsystemd)
 add_stage(daemon USES load diagnose LIBRARIES libmicrohttpd libsystemd)
 add_stage(cli USES convert daemon LIBRARIES libsystemd)
+embed_file(dialect packaging/compat/bootstrap.sh bootstrap_wrapper.inc)
 target_compile_definitions(base PUBLIC NODEBOOT_VERSION="${PROJECT_VERSION}")
 
 add_executable(nodeboot agent/main.c)

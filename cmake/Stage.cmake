@@ -17,3 +17,12 @@ function(add_stage name)
   list(TRANSFORM stage_LIBRARIES PREPEND PkgConfig::)
   target_link_libraries(${name} PUBLIC ${stage_USES} PRIVATE ${stage_LIBRARIES})
 endfunction()
+
+# embed_file(STAGE FILE NAME): lets the stage include the file's bytes, as a list of numbers.
+function(embed_file stage file name)
+  file(READ ${file} bytes HEX)
+  string(REGEX REPLACE ".." "0x\\0," bytes ${bytes})
+  file(CONFIGURE OUTPUT generated/${name} CONTENT "${bytes}\n")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  target_include_directories(${stage} PRIVATE ${PROJECT_BINARY_DIR}/generated)
+endfunction()

@@ -10,11 +10,6 @@
 
 #define PATH_SEEDED "/run/nodeboot/seeded"
 
-/* AL2's image has these, so scripts write into them without a mkdir. */
-#define SHIPPED_DIRECTORIES                                                                        \
-    STRINGS("/etc/systemd/system/kubelet.service.d", "/etc/systemd/system/containerd.service.d",   \
-            "/etc/containerd/config.d", "/etc/kubernetes/manifests", "/var/lib/kubelet")
-
 /* An image's own template stays. Ours is replaced, since the disk may come from another instance
  * whose scripts have edited it already. */
 static bool is_the_images(Arena *arena, const char *path, const char *shipped) {
@@ -30,7 +25,7 @@ void script_files_seed(bool has_rendered_files) {
     /* Only once in a boot: after that the files may hold a script's edits. */
     if (disk_exists("", PATH_SEEDED))
         return;
-    FileSet set = {.directories = strings_of(arena, SHIPPED_DIRECTORIES)};
+    FileSet set = {.directories = strings_of(arena, CALL_SHIPPED_DIRECTORIES)};
     const char *path;
     for (size_t i = 0; (path = call_shipped_path(i)); i++) {
         const char *text = call_shipped_text(arena, path);

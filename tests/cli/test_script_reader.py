@@ -1,13 +1,19 @@
-"""The script reader against bash itself: both get the same script, and must see the same call."""
+"""The script reader against bash itself: it has to see the same call, or refuse.
 
-import json
-import random
-import subprocess
+SCRIPT_COUNT=10000 compares that many generated scripts.
+"""
+
+import os
+import re
+import shutil
 
 import pytest
 
-CALL = '/etc/eks/bootstrap.sh demo --apiserver-endpoint https://a --b64-cluster-ca Q0E= ' \
-       '--dns-cluster-ip 10.0.0.10 --kubelet-extra-args "--node-labels=x=a${X}z"\n'
+from tests.support import sandbox, scripts
+
+BATCH = 100
+BATCHES = range(int(os.environ.get("SCRIPT_COUNT", 300)) // BATCH)
+REFUSED = "refused"
 
 SCRIPTS = [
     "X=a'b'\"c\"\\d$'e'",
@@ -22,7 +28,7 @@ SCRIPTS = [
     "case m5.large in c*|r*) X=1;; \"m*\") X=2;; m*) X=3;; *) X=4;; esac",
     "false && X=1 || X=2; true || X=3; true && X=${X}4",
     "A=1; X=$(cat <<E\nb$A\nE\n)$(cat <<-'E'\n\tc\n\tE\n)",
-    "printf 'A=%s\\n' 1 2 >vars; echo B=3 | tee -a vars >/dev/null; . ./vars; X=$A$B",
+    "printf 'A=%s\\n' 1 2 >/tmp/v; echo B=3 | tee -a /tmp/v >/dev/null; . /tmp/v; X=$A$B",
     "A=1; export B=2; X=$(C=3 bash -c 'echo $A$B$C$1' sh 4)",
     "set -a; A=1; set +a; B=2; X=$(env C=3 sh -c 'echo $A$B$C')",
     "A=1 # X=2\nX=$A\\\n3; eval \"X=\\${X}4\"; unset A; X=$X$A",
@@ -31,36 +37,42 @@ SCRIPTS = [
 ]
 
 
-def random_script(seed):
-    choose = random.Random(seed).choice
+@pytest.fixture
+def both(nodeboot, require, tmp_path):
+    """both(texts) gives, for each script, the reader's flag, bash's, and whether a probe failed."""
+    require(sandbox.obstacle())
 
-    def word(depth=0):
-        name = choose("ABX")
-        pieces = ["a", "b1", "'c'", "\\d", '""', f"${name}\\\n", f'"${{{name}}}"']
-        if depth < 2:
-            pieces += [f"${{{name}{choose([':-', ':+', '-', '+'])}{word(depth + 1)}}}",
-                       f"$(echo {word(depth + 1)})"]
-        return choose(pieces) + choose(["", "''" + choose(pieces)])
+    def read(text):
+        shutil.rmtree(tmp_path / "out", ignore_errors=True)
+        if nodeboot("render", "-", "--root=out", stdin=text.encode()).returncode:
+            return REFUSED
+        flags = (tmp_path / "out/etc/eks/kubelet/environment").read_text()
+        return "".join(re.findall(r"--provider-id=[xeu][\w+/=-]*", flags))
 
-    def statement():
-        assignment = f"{choose('ABX')}{choose(['=', '+='])}{word()}"
-        test = f"[[ {word(2)}'' {choose(['==', '!='])} {word(2)}'' ]]"
-        return choose([assignment, f"({assignment})", f"{test} && {assignment}",
-                       f"if {test}; then {assignment}; else unset {choose('AB')}; fi"])
-
-    return "\n".join(statement() for _ in range(6)) + "\nX=$X$A$B; X=$(echo $X | cut -d b -f 1)"
+    return lambda texts: [(read(text), *ran)
+                          for text, ran in zip(texts, sandbox.run(texts, tmp_path))]
 
 
-@pytest.mark.parametrize("script", SCRIPTS + [random_script(seed) for seed in range(40)],
-                         ids=lambda script: None if script in SCRIPTS else "random")
-def test_the_reader_sees_what_bash_passes(nodeboot, tmp_path, script):
-    stand_in = 'bootstrap() { echo "${@: -1}"; }\n'
-    passed = subprocess.run(
-        ["bash", "-c", f"{stand_in}{script}\n{CALL.replace('/etc/eks/bootstrap.sh', 'bootstrap')}"],
-        cwd=tmp_path, env={"PATH": "/usr/bin:/bin"}, capture_output=True, text=True, check=True)
+def test_the_reader_follows_what_is_in_its_list(both):
+    flag = '--kubelet-extra-args "--provider-id=x$(printf %s "$X" | base64 -w0)"'
+    results = both([f"#!/bin/bash\n{text}\n{scripts.CALL} {flag}\n" for text in SCRIPTS])
+    assert [text for text, (read, ran, _) in zip(SCRIPTS, results) if read != ran] == []
 
-    result = nodeboot("render", "-", "--root=out", "--json",
-                      stdin=f"#!/bin/bash\n{script}\n{CALL}".encode())
-    assert json.loads(result.out)["ok"], result.out
-    arguments = (tmp_path / "out/etc/eks/kubelet/environment").read_text().split()
-    assert passed.stdout.strip() in arguments
+
+@pytest.mark.parametrize("batch", BATCHES)
+def test_the_reader_agrees_with_bash_or_refuses(both, record_property, batch):
+    unknown_share = [0, 0.05, 0.2][batch % 3]
+    texts = [scripts.script(batch * BATCH + index, unknown_share) for index in range(BATCH)]
+    results = both(texts)
+    # The manual says that a program is taken to succeed where its failure would end the script.
+    wrong = [f"{text}The reader: {read}\nbash: {ran}"
+             for text, (read, ran, failed) in zip(texts, results)
+             if read not in (REFUSED, ran) and not (ran is None and failed)]
+    if wrong:
+        pytest.fail("\n\n".join(wrong), pytrace=False)
+
+    agreed = [read == ran for read, ran, _ in results if ran is not None]
+    assumed = sum(ran is None and read != REFUSED for read, ran, _ in results)
+    record_property("share, calls, agreed, assumed",
+                    [unknown_share, len(agreed), sum(agreed), assumed])
+    assert sum(agreed) > len(agreed) * (0.25 if unknown_share else 0.6)

@@ -3,6 +3,8 @@
 #include "support.h"
 
 #define LABEL_FROM_X BOOTSTRAP "--kubelet-extra-args \"--node-labels=x=$X\""
+#define CONFIG "/etc/kubernetes/kubelet/kubelet-config.json"
+#define DROP_IN "/etc/systemd/system/kubelet.service.d/50-a.conf"
 #define METADATA "http://169.254.169.254/latest/"
 
 static const Plan *script(const char *text) {
@@ -38,10 +40,43 @@ TEST(eksctls_edit_of_the_option_parser_is_followed) {
     assert_contains(kubelet_arguments(plan), " --v=3 --max-pods=7\n");
 }
 
+TEST(edits_and_look_ups_reach_kubelets_config) {
+    static const char *const rows[][3] = {
+        {"echo \"$(jq .registryPullQPS=20 " CONFIG ")\" >" CONFIG, "registryPullQPS", "20"},
+        {"T=$(mktemp); jq --argjson n 7 '.podsPerCore = $n' " CONFIG " >$T && mv $T " CONFIG,
+         "podsPerCore", "7"},
+        {"N=$(/etc/eks/max-pods-calculator.sh --instance-type-from-imds --cni-version 1.18.0 "
+         "--cni-custom-networking-enabled)\n"
+         "echo \"m5.large $N\" >/etc/eks/eni-max-pods.txt",
+         "maxPods", "20"},
+    };
+    ARRAY_EACH (row, rows)
+        assert_string_equal(
+            kubelet_field(script(arena_printf(arena, "%s\n%s", (*row)[0], BOOTSTRAP)), (*row)[1]),
+            (*row)[2]);
+}
+
+TEST(a_line_that_sed_adds_to_bootstrap_sh_runs_in_its_place) {
+    const Plan *plan =
+        script("sed -i '/^KUBELET_EXTRA_ARGS=/a KUBELET_EXTRA_ARGS+=\" --max-pods=7\"' "
+               "/etc/eks/bootstrap.sh\n" BOOTSTRAP "--kubelet-extra-args --v=3");
+    assert_contains(kubelet_arguments(plan), " --v=3 --max-pods=7\n");
+}
+
+TEST(nodeadm_init_gets_the_file_as_it_is_at_the_call) {
+    const Plan *plan = script(arena_printf(
+        arena, "cat >/tmp/n.yaml <<E\n%sE\nnodeadm init -c file:///tmp/n.yaml; rm /tmp/n.yaml",
+        node_config("kubelet:\n    config:\n      maxPods: $((8 * 8))")));
+    assert_string_equal(kubelet_field(plan, "maxPods"), "64");
+}
+
 TEST(metadata_look_ups_are_answered_from_the_facts) {
     static const char *const rows[][2] = {
         {"X=$(curl -s " METADATA "meta-data/instance-life-cycle)", "on-demand"},
         {"X=$(wget -qO- " METADATA "meta-data/placement/availability-zone); X=${X%?}", "us-west-2"},
+        {"X=$(curl -sSf -H \"A: $(probe)\" " METADATA
+         "meta-data/placement/availability-zone); X=${X::-1}",
+         "us-west-2"},
         {"X=$(curl " METADATA "dynamic/instance-identity/document | jq -r .accountId)",
          "111122223333"},
         {"X=$(imds /latest/meta-data/instance-type | cut -d. -f1)", "m5"},
@@ -67,12 +102,29 @@ TEST(what_depends_on_running_the_script_is_refused) {
         "case $(uname -m) in arm*) X=a;; *) X=b;; esac\n" LABEL_FROM_X,
         "source /etc/site.env\n" LABEL_FROM_X,
         "read -r X </etc/name\n" LABEL_FROM_X,
-        "echo a >/f; sed -i s/a/b/ /f; X=$(cat /f)\n" LABEL_FROM_X,
-        "X=$((1 + 1))\n" LABEL_FROM_X,
+        "echo a >/f; patch /f; X=$(cat /f)\n" LABEL_FROM_X,
+        "X=$((1 << 1))\n" LABEL_FROM_X,
         "in-warm-pool && exit 0\n" BOOTSTRAP,
         "is-worker && " BOOTSTRAP,
         "f() { probe || return; " BOOTSTRAP "; }; f",
         "export KUBELET_EXTRA_ARGS=$(probe)\n" BOOTSTRAP,
+        "[ -f /f ] || exit 1\n" BOOTSTRAP,
+        "set -e; grep -q a /f\n" BOOTSTRAP,
+        "trap '" BOOTSTRAP "' EXIT",
+        "su -c '" BOOTSTRAP "'",
+        "f() { " BOOTSTRAP "; }; export -f f; bash -c f",
+        "yum install x && " BOOTSTRAP "|| " BOOTSTRAP,
+        "yum install x && exit\n" BOOTSTRAP,
+        "PATH=/opt/bin\n" BOOTSTRAP,
+        "chmod 644 /etc/eks/bootstrap.sh\n" BOOTSTRAP,
+        "perl -pi -e s/a/b/ /etc/eks/bootstrap.sh\n" BOOTSTRAP,
+        "jq .maxPods=3 " CONFIG " | tee " CONFIG "\n" BOOTSTRAP,
+        "probe && sed -i s/Webhook/AlwaysAllow/ " CONFIG "\n" BOOTSTRAP,
+        "cd /etc/kubernetes/kubelet; python3 -c 'open(\"kubelet-config.json\")'\n" BOOTSTRAP,
+        "curl -o /etc/systemd/system/kubelet.service.d/9.conf http://a\n" BOOTSTRAP,
+        "tar -xf a.tar -C /etc/systemd\n" BOOTSTRAP,
+        "echo \"Environment=KUBELET_EXTRA_ARGS=$(probe)\" >" DROP_IN "\n" BOOTSTRAP,
+        "probe >/tmp/n.yaml; nodeadm init -c file:///tmp/n.yaml",
     };
     ARRAY_EACH (text, texts) {
         assert_false(script(*text)->is_complete);
@@ -86,6 +138,15 @@ TEST(what_does_not_bear_on_the_call_is_no_obstacle) {
         "Y=$(aws s3 ls); if probe; then Z=1; fi\n" BOOTSTRAP,
         "probe || { echo failed; exit 1; }\n" BOOTSTRAP,
         "yum install -y jq && " BOOTSTRAP "|| exit $?",
+        "set -euo pipefail; trap 'echo failed; exit 1' ERR; V=$(probe | grep a)\n" BOOTSTRAP,
+        "probe; if [ $? -ne 0 ]; then exit 1; fi; V=$(probe); [ -n \"$V\" ] || exit 1\n" BOOTSTRAP,
+        "exec > >(tee /var/log/user-data.log | logger -s 2>/dev/console) 2>&1\n" BOOTSTRAP,
+        "[ \"$(id -u)\" = 0 ] || exit 1; . /etc/os-release; export PATH=$PATH:/opt/bin\n" BOOTSTRAP,
+        "D=$(lsblk); mkfs.xfs $D; mount $D /var/lib/containerd; date >/var/log/$D.log\n" BOOTSTRAP,
+        "for i in {1..5}; do " BOOTSTRAP "&& break; sleep 5; done",
+        "printf '[Service]\\n' >" DROP_IN "; echo \"Environment=HTTP_PROXY=$(probe)\" >>" DROP_IN
+        "\n" BOOTSTRAP,
+        BOOTSTRAP "--kubelet-extra-args --v=2 & wait",
         "until ping -c1 x; do sleep 1; done\nuntil " BOOTSTRAP "; do sleep 1; done",
         "for ((i = 0; i < 3; i++)); do probe && break; done\n" BOOTSTRAP,
         "[[ $(id) =~ ^(a|b)$ && -f /x ]] && echo ok\ncd /etc/eks && ./bootstrap.sh demo "
@@ -113,13 +174,26 @@ TEST(mistakes_are_named) {
         {BOOTSTRAP "\n" BOOTSTRAP,
          "input:3:1: warning: bootstrap.sh was already called at input:2:1"},
         {"cat <<E\n  E\n" BOOTSTRAP, "warning: this here-document never ends"},
-        {"sed -i s/a/b/ /etc/eks/bootstrap.sh\n" BOOTSTRAP,
+        {"sed -i s/MAX_PODS_FILE/F/ /etc/eks/bootstrap.sh\n" BOOTSTRAP,
          "warning: this touches /etc/eks/bootstrap.sh"},
         {"cfn-signal -e 0\n" BOOTSTRAP,
          "note: this is only read here, not run, so these are left out: cfn-signal"},
+        {BOOTSTRAP "--kubelet-extra-args --node-labels=team=$team",
+         "warning: the variable 'team' is never set"},
+        {"set -e; i=0\n((i++))\n" BOOTSTRAP,
+         "input:3:1: warning: the script ends here without a call of bootstrap.sh"},
+        {"set -u\n" LABEL_FROM_X, "the variable X is not set, and 'set -u' is on"},
+        {"X=${var.team}\n" LABEL_FROM_X, "a Terraform template that was never rendered"},
+        {"%{ if length(a) > 0 ~}\nA=1\n%{ endif ~}\n" BOOTSTRAP,
+         "error: what this script does cannot be told until its Terraform template"},
+        {"echo >/etc/containerd/certs.d/a.example/hosts.toml\n" BOOTSTRAP,
+         "warning: no script makes the directory"},
+        {"sh -c '[[ a ]]'\n" BOOTSTRAP, "where sh is dash"},
+        {"/etc/eks/max-pods-calculator.sh\n" BOOTSTRAP, "max-pods-calculator.sh fails"},
         {"f() { f; }; f", "error: the scripts call each other more than"},
-        {"X=ab; for i in 1 2 3 4 5 6; do for j in 1 2 3 4 5 6; do X=$X$X; done; done",
-         "error: the scripts expand to more than 8 MiB"},
+        {"X=ab; for i in 1 2 3 4 5 6; do for j in 1 2 3 4 5 6; do X=$X$X; done; "
+         "done\n" LABEL_FROM_X,
+         "depends on a text that is too long to follow"},
     };
     ARRAY_EACH (row, rows) {
         script((*row)[0]);
@@ -155,6 +229,9 @@ TEST(a_second_call_leaves_the_first_in_force) {
 
 RUN_TESTS(CASE(a_second_call_leaves_the_first_in_force),
           CASE(options_and_exported_variables_count_as_in_bootstrap_sh),
+          CASE(edits_and_look_ups_reach_kubelets_config),
+          CASE(a_line_that_sed_adds_to_bootstrap_sh_runs_in_its_place),
+          CASE(nodeadm_init_gets_the_file_as_it_is_at_the_call),
           CASE(metadata_look_ups_are_answered_from_the_facts),
           CASE(what_depends_on_running_the_script_is_refused),
           CASE(what_does_not_bear_on_the_call_is_no_obstacle), CASE(mistakes_are_named),

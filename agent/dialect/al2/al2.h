@@ -1,10 +1,11 @@
-/* Scripts and cloud-config, read for their call of /etc/eks/bootstrap.sh. */
+/* Scripts and cloud-config, read for their call of /etc/eks/bootstrap.sh or of `nodeadm init`. */
 #pragma once
 
 #include "../dialects.h"
 #include "../shell/shell.h"
+#include "edits.h"
 
-#define BOOTSTRAP_PATH "/etc/eks/bootstrap.sh"
+#define NODEADM_DROP_INS "/etc/eks/nodeadm.d/"
 
 /* A script or cloud-config, and the layer that keeps its place among the others. */
 typedef struct {
@@ -16,35 +17,53 @@ typedef struct {
 struct Scripts {
     Reading *reading;
     Machine machine;
+    Edits *edits;
     VECTOR(Script) list;
 
-    Layer *current;   /* of the script being followed */
-    Strings skipped;  /* the programs that it would run */
-    Layer *called;    /* of the script that made the call */
-    bool just_called; /* no other program has run since */
-    bool refused, is_real_call;
-    Origin last_touch;
-    VECTOR(Doc *) preludes;       /* files that an edit makes bootstrap.sh source */
-    const Doc *option_assignment; /* what an edit makes it do with --kubelet-extra-args */
+    const Script *current;
+    Origin item;         /* of cloud-config, while it is followed */
+    Values skipped;      /* the programs that the current script would run */
+    size_t copied_bytes; /* of files, for edits_notice */
+    const char *wrapper; /* bootstrap.sh after its last edit, or NULL */
+
+    Origin wrapper_start; /* the command that started an edited bootstrap.sh */
+    Layer *called;        /* of the script that made the call */
+    const Value *trust;   /* what that call took for granted, or NULL */
+    const Value *lost;    /* why a script that names bootstrap.sh could not be followed */
+    bool tried_call;      /* also one that was refused */
+    bool just_called;     /* no other program has run since */
+    VECTOR(const Source *) init_configs; /* given to `nodeadm init` */
 };
 
-/* bootstrap_call.c: fills `layer` from the call's arguments and environment. */
-void bootstrap_call_read(Scripts *scripts, Shell *shell, Arguments arguments, Layer *layer);
-/* Refuses a script because `what` depends on `unknown`. */
-void scripts_refuse(Scripts *scripts, Origin origin, const char *what, const Doc *unknown);
+static inline Scripts *scripts_of(const Shell *shell) {
+    return shell->machine->owner;
+}
 
-/* bootstrap_edit.c. The first is true for a command that is an edit which it follows. The second
- * gives the edits their effect on the shell and the arguments of a call. */
-bool bootstrap_edit_notice(Scripts *scripts, Shell *shell, Arguments arguments);
-void bootstrap_edit_apply(Scripts *scripts, Shell *script, Arguments arguments);
+/* effects.c: what the commands do beside the call. */
+extern const Hooks script_hooks;
+void scripts_add_step(Shell *shell, Step step, Arguments words);
+/* `what` may have a %s, which stands for `subject`. */
+void scripts_note_skipped(Shell *shell, const char *what, const char *subject);
+/* Reports those of the current script. */
+void scripts_report_skipped(Scripts *scripts);
+/* A string, or null with the reason as its text. */
+Doc *value_to_doc(Arena *arena, const Value *value);
+/* Path -> content, for the files that scripts have changed. */
+Doc *scripts_changed_files(const Shell *shell);
+/* Refuses the scripts because `what` depends on `unknown`. */
+void scripts_refuse(Scripts *scripts, Origin origin, const char *what, const Value *unknown);
 
+/* These are offered each program; see Hooks.run. */
+typedef bool ProgramReader(Shell *shell, const char *program, Arguments arguments, bool is_sourced);
+/* calls.c: bootstrap.sh, max-pods-calculator.sh and nodeadm. */
+ProgramReader calls_run;
 /* metadata.c: curl, wget, imds and ec2-metadata, where they ask the metadata service. */
-bool metadata_run(Scripts *scripts, Shell *shell, Arguments arguments, Status *ret_status);
-/* `path` is below /latest/. The result may be unknown. */
-Doc *metadata_look_up(Scripts *scripts, Shell *shell, const char *path, Origin origin);
-
+ProgramReader metadata_run;
 /* eksctl.c: its helper scripts, known by their paths. */
-bool eksctl_run(Scripts *scripts, Shell *shell, Arguments arguments, Status *ret_status);
+ProgramReader eksctl_run;
+
+/* `path` is below /latest/. The result may be unknown. */
+const Value *metadata_look_up(Shell *shell, const char *path);
 
 /* cloud_config.c */
 void cloud_config_write_files(Shell *shell, const Doc *config);

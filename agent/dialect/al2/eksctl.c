@@ -10,28 +10,34 @@
 #define EXTRA_CONFIG_FILE "/etc/eksctl/kubelet-extra.json"
 
 static const char *variable(const Shell *shell, const char *name) {
-    const char *text = doc_string(doc_get(shell->variables, name));
-    return text ? text : "";
+    const Value *value = variable_get(shell, name);
+    return is_text(value) ? value_text(shell->arena, value) : "";
 }
 
-static void follow_helper(Scripts *scripts, Shell *shell, const Doc *environment) {
+static void follow_helper(Shell *shell) {
     Arena *arena = shell->arena;
+    const Value *environment = file_read(shell, shell_text(shell, ENVIRONMENT_FILE));
     shell_follow_text(shell, environment, ENVIRONMENT_FILE);
-    const Doc *given = doc_get(shell->variables, "NODE_LABELS");
-    Origin origin = given ? given->origin : environment->origin;
+    for (const char *const *name =
+             STRINGS("NODE_LABELS", "NODE_TAINTS", "MAX_PODS", "CONTAINER_RUNTIME");
+         *name; name++) {
+        if (is_unknown(variable_get(shell, *name)))
+            shell_lose(shell, variable_get(shell, *name));
+    }
+    const Value *given = variable_get(shell, "NODE_LABELS");
+    Origin origin = shell->at = given ? given->origin : environment->origin;
 
-    const Doc *id = metadata_look_up(scripts, shell, "meta-data/instance-id", origin);
-    const Doc *life_cycle =
-        metadata_look_up(scripts, shell, "meta-data/instance-life-cycle", origin);
+    const Value *id = metadata_look_up(shell, "meta-data/instance-id");
+    const Value *life_cycle = metadata_look_up(shell, "meta-data/instance-life-cycle");
     Buffer labels = {arena}, flags = {arena};
     buffer_add(&labels, variable(shell, "NODE_LABELS"));
-    if (doc_string(life_cycle))
+    if (is_text(life_cycle))
         buffer_printf(&labels, ",node-lifecycle=%s", life_cycle->text);
     else
         findings_note(shell->machine->findings, origin,
                       "eksctl's label node-lifecycle is left out, since %s is not known",
-                      life_cycle->text);
-    if (doc_string(id))
+                      value_reason(arena, life_cycle));
+    if (is_text(id))
         buffer_printf(&labels, ",alpha.eksctl.io/instance-id=%s", id->text);
 
     buffer_printf(&flags, "--node-labels=%s", buffer_text(&labels));
@@ -40,12 +46,12 @@ static void follow_helper(Scripts *scripts, Shell *shell, const Doc *environment
     if (*variable(shell, "MAX_PODS"))
         buffer_printf(&flags, " --max-pods=%s", variable(shell, "MAX_PODS"));
 
-    shell_set(shell, "INSTANCE_ID", id);
-    shell_set(shell, "INSTANCE_LIFECYCLE", life_cycle);
-    shell_set(shell, "NODE_LABELS", doc_new_string(arena, buffer_text(&labels), origin));
-    shell_set(shell, "KUBELET_EXTRA_ARGS", doc_new_string(arena, buffer_text(&flags), origin));
+    variable_set(shell, "INSTANCE_ID", id);
+    variable_set(shell, "INSTANCE_LIFECYCLE", life_cycle);
+    variable_set(shell, "NODE_LABELS", value_of(arena, buffer_text(&labels), origin));
+    variable_set(shell, "KUBELET_EXTRA_ARGS", value_of(arena, buffer_text(&flags), origin));
     if (!*variable(shell, "CONTAINER_RUNTIME"))
-        shell_set(shell, "CONTAINER_RUNTIME", doc_new_string(arena, "containerd", origin));
+        variable_set(shell, "CONTAINER_RUNTIME", value_of(arena, "containerd", origin));
 }
 
 static void follow_call(Shell *shell, Origin origin) {
@@ -61,46 +67,55 @@ static void follow_call(Shell *shell, Origin origin) {
         {"--enable-local-outpost", "ENABLE_LOCAL_OUTPOST"},
         {"--cluster-id", "CLUSTER_ID"},
     };
-    VECTOR(Doc *) words = {0};
-    VECTOR_PUSH(shell->arena, &words, doc_new_string(shell->arena, BOOTSTRAP_PATH, origin));
+    Values words = {0};
+    VECTOR_PUSH(shell->arena, &words, value_of(shell->arena, BOOTSTRAP_PATH, origin));
     ARRAY_EACH (row, passed) {
-        Doc *value = doc_get(shell->variables, row->variable);
+        const Value *value = variable_item(shell, variable_get(shell, row->variable), 0);
+        if (value)
+            value_text(shell->arena, value);
         if (value && row->option)
-            VECTOR_PUSH(shell->arena, &words, doc_new_string(shell->arena, row->option, origin));
+            VECTOR_PUSH(shell->arena, &words, value_of(shell->arena, row->option, origin));
         if (value)
             VECTOR_PUSH(shell->arena, &words, value);
     }
+    shell->at = origin;
     shell_run(shell, (Arguments){words.items, words.count});
 }
 
-static void add_extra_config(Scripts *scripts, Shell *shell) {
+static void add_extra_config(Shell *shell) {
+    Scripts *scripts = scripts_of(shell);
     Findings *findings = shell->machine->findings;
-    const Doc *file = doc_get(shell->machine->files, EXTRA_CONFIG_FILE);
-    if (!doc_string(file) || !scripts->called)
+    if (!scripts->called || !shell_get(shell, TABLE_FILES, EXTRA_CONFIG_FILE))
         return;
-    Doc *config = json_read(
-        findings, source_embed(shell->arena, file->origin, EXTRA_CONFIG_FILE, file->text));
+    const Value *file = file_read(shell, shell_text(shell, EXTRA_CONFIG_FILE));
+    if (is_unknown(file)) {
+        scripts_refuse(scripts, shell->at, "what " EXTRA_CONFIG_FILE " holds", file);
+        return;
+    }
+    Doc *config = json_read(findings, source_embed(shell->arena, file->origin, EXTRA_CONFIG_FILE,
+                                                   value_text(shell->arena, file)));
     if (doc_is_set(config) && expect_map(findings, config, EXTRA_CONFIG_FILE))
         layer_add_kubelet_config(scripts->called, config);
 }
 
-bool eksctl_run(Scripts *scripts, Shell *shell, Arguments arguments, Status *ret_status) {
-    bool is_sourced = text_in(argument_text(arguments, 0), STRINGS("source", "."));
-    const char *path = argument_text(arguments, is_sourced ? 1 : 0);
-    const char *name = path ? text_after(path, SCRIPT_DIRECTORY) : NULL;
-    const Doc *environment = doc_get(shell->machine->files, ENVIRONMENT_FILE);
-    if (!doc_string(environment) ||
+bool eksctl_run(Shell *shell, const char *program, Arguments arguments, bool is_sourced) {
+    const char *name = text_after(program, SCRIPT_DIRECTORY);
+    if (!shell_get(shell, TABLE_FILES, ENVIRONMENT_FILE) ||
         !text_in(name, STRINGS("bootstrap.helper.sh", "bootstrap.al2.sh", "bootstrap.ubuntu.sh")))
         return false;
 
+    scripts_add_step(shell, (Step){STEP_CALL}, (Arguments){0});
+    scripts_add_step(shell, (Step){STEP_READ, .path = program}, (Arguments){0});
     if (!text_equal(name, "bootstrap.helper.sh")) {
-        Shell child = shell_fork(shell, true);
-        follow_helper(scripts, &child, environment);
+        Shell child = shell_fork(shell);
+        shell_exec(&child, false, (Arguments){0});
+        follow_helper(&child);
         follow_call(&child, arguments.items[0]->origin);
-        add_extra_config(scripts, shell);
+        add_extra_config(&child);
+        shell_wait(shell, &child);
     } else if (is_sourced) {
-        follow_helper(scripts, shell, environment);
+        follow_helper(shell);
     }
-    *ret_status = STATUS_YES;
+    shell_set_status(shell, 0);
     return true;
 }

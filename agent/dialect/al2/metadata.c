@@ -6,7 +6,11 @@
 /* Each of these costs the node a request. */
 enum { MAX_ITEMS_TO_FETCH = 32 };
 
+/* NULL if a fact is missing. The real one has more keys, so only those that we have may be used. */
 static const char *identity_document(Arena *arena, const Facts *facts) {
+    if (!facts->account_id || !facts->zone || !facts->instance_id || !facts->instance_type ||
+        !facts->ipv4 || !facts->region)
+        return NULL;
     Doc *document = doc_new_map(arena);
     doc_set_string(document, "accountId", facts->account_id);
     doc_set_string(document, "availabilityZone", facts->zone);
@@ -39,8 +43,8 @@ static const char *from_facts(Arena *arena, const Facts *facts, const char *path
                                                                   : NULL;
 }
 
-Doc *metadata_look_up(Scripts *scripts, Shell *shell, const char *path, Origin origin) {
-    Reading *reading = scripts->reading;
+const Value *metadata_look_up(Shell *shell, const char *path) {
+    Reading *reading = scripts_of(shell)->reading;
     Strings segments = text_split(shell->arena, path, "/");
     path = strings_join(shell->arena, &segments, "/");
 
@@ -49,7 +53,7 @@ Doc *metadata_look_up(Scripts *scripts, Shell *shell, const char *path, Origin o
     const char *value =
         fetched ? doc_string(fetched) : from_facts(shell->arena, reading->facts, path);
     if (value)
-        return doc_new_string(shell->arena, value, origin);
+        return shell_text(shell, value);
 
     /* Credentials are never fetched for a script: they would end up in the state record. */
     Strings *wanted = &reading->needs->metadata;
@@ -58,7 +62,7 @@ Doc *metadata_look_up(Scripts *scripts, Shell *shell, const char *path, Origin o
         wanted->count + doc_count(reading->facts->metadata) < MAX_ITEMS_TO_FETCH &&
         !strings_contain(wanted, item))
         VECTOR_PUSH(shell->arena, wanted, item);
-    return shell_unknown(shell, origin, "the metadata item '%s'", item ? item : path);
+    return shell_unknown(shell, "the metadata item '%s'", item ? item : path);
 }
 
 static const char *path_in_url(const char *url) {
@@ -70,26 +74,57 @@ static const char *path_in_url(const char *url) {
     return slash ? slash + 1 : NULL;
 }
 
+/* How many arguments the option takes up, with itself. 0 if it may change what is printed. */
+static size_t curl_option(const char *word) {
+    if (text_in(word,
+                STRINGS("--silent", "--show-error", "--fail", "--location", "--insecure",
+                        "--globoff", "--verbose", "--retry-connrefused", "--retry-all-errors")))
+        return 1;
+    if (text_in(word, STRINGS("--header", "--request", "--retry", "--retry-delay",
+                              "--retry-max-time", "--connect-timeout", "--max-time", "--noproxy")))
+        return 2;
+    const char *rest = word + 1 + strspn(word + 1, "sSfLkgvq46");
+    return !*rest ? 1 : !strchr("HXm", *rest) ? 0 : rest[1] ? 1 : 2;
+}
+
+static size_t wget_option(const char *word) {
+    if (text_in(word, STRINGS("-q", "--quiet", "-O-", "-qO-")) || text_after(word, "--header=") ||
+        text_after(word, "--timeout=") || text_after(word, "--tries="))
+        return 1;
+    return text_in(word, STRINGS("-O", "-qO", "--header", "-T", "-t")) ? 2 : 0;
+}
+
 /* NULL unless the command prints one item and nothing else. */
 static const char *path_of_download(Arguments arguments, bool is_wget) {
     const char *path = NULL;
     bool prints = !is_wget;
-    for (size_t i = 1; i < arguments.count; i++) {
-        const char *text = argument_text(arguments, i);
-        if (!text)
-            continue; /* most likely the header with the session token */
-        if (path_in_url(text) && path)
+    for (size_t i = 1, size; i < arguments.count; i += size) {
+        const char *word = arguments.items[i]->text;
+        size = *word != '-' ? 1 : is_wget ? wget_option(word) : curl_option(word);
+        if (!size || i + size > arguments.count ||
+            arguments_unknown(arguments_from(arguments, i), size, MAY_BE_WORDS))
             return NULL;
-        path = path_in_url(text) ? path_in_url(text) : path;
-        if (is_wget)
-            prints |= text_ends_with(text, "O-") || text_equal(text, "-");
-        else if (text_in(text, STRINGS("-o", "--output", "-O", "-w", "--write-out", "-I", "-i")))
+        if (is_wget && text_in(word, STRINGS("-O", "-qO", "-O-", "-qO-")))
+            prints = text_ends_with(arguments.items[i + size - 1]->text, "O-") ||
+                     text_equal(argument_text(arguments, i + 1), "-");
+        if (*word == '-')
+            continue;
+        if (path || !argument_text(arguments, i) || !(path = path_in_url(word)))
             return NULL;
     }
     return prints ? path : NULL;
 }
 
-static bool run_ec2_metadata(Scripts *scripts, Shell *shell, Arguments arguments) {
+static void print_item(Shell *shell, const char *path) {
+    const Value *value = metadata_look_up(shell, path);
+    shell_print(shell, value);
+    if (is_unknown(value) && !text_equal(path, "api/token"))
+        shell_expect(shell, EXPECT_SUCCESS, value);
+    else
+        shell_set_status(shell, 0);
+}
+
+static bool run_ec2_metadata(Shell *shell, Arguments arguments) {
     static const struct {
         const char *letter, *name, *label, *path;
     } items[] = {
@@ -108,31 +143,25 @@ static bool run_ec2_metadata(Scripts *scripts, Shell *shell, Arguments arguments
         if (arguments.count != (quiet ? 3 : 2) ||
             !text_in(argument_text(arguments, option_at), STRINGS(item->letter, item->name)))
             continue;
-        shell_print_text(shell, quiet ? "" : arena_printf(shell->arena, "%s: ", item->label));
-        shell_print(shell,
-                    metadata_look_up(scripts, shell, item->path, arguments.items[0]->origin));
-        shell_print_text(shell, "\n");
+        shell_print(
+            shell, shell_text(shell, quiet ? "" : arena_printf(shell->arena, "%s: ", item->label)));
+        print_item(shell, item->path);
+        shell_print(shell, shell_text(shell, "\n"));
         return true;
     }
     return false;
 }
 
-bool metadata_run(Scripts *scripts, Shell *shell, Arguments arguments, Status *ret_status) {
-    const char *program = text_base_name(arguments.items[0]->text), *path = NULL;
-    *ret_status = STATUS_YES;
-
-    if (text_equal(program, "ec2-metadata"))
-        return run_ec2_metadata(scripts, shell, arguments);
+bool metadata_run(Shell *shell, const char *program, Arguments arguments, UNUSED bool is_sourced) {
+    const char *path = NULL, *only = arguments.count == 2 ? argument_text(arguments, 1) : NULL;
     if (text_in(program, STRINGS("curl", "wget")))
         path = path_of_download(arguments, *program == 'w');
-    else if (text_equal(program, "imds") && arguments.count == 2 && argument_text(arguments, 1))
-        path =
-            text_after(arguments.items[1]->text + strspn(arguments.items[1]->text, "/"), "latest/");
-    if (!path)
+    else if (text_equal(program, "imds") && only)
+        path = text_after(only + strspn(only, "/"), "latest/");
+    if (path)
+        print_item(shell, path);
+    else if (!text_equal(program, "ec2-metadata") || !run_ec2_metadata(shell, arguments))
         return false;
-
-    const Doc *value = metadata_look_up(scripts, shell, path, arguments.items[0]->origin);
-    shell_print(shell, value);
-    *ret_status = is_unknown(value) && !text_equal(path, "api/token") ? STATUS_UNKNOWN : STATUS_YES;
+    scripts_add_step(shell, (Step){STEP_LOOK_UP}, arguments);
     return true;
 }

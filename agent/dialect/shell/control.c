@@ -1,210 +1,293 @@
-/* Compound commands and redirections. */
+/* Lists, conditions and loops. */
 
-#include <fnmatch.h>
-
+#include "nodeboot/base/budget.h"
 #include "shell.h"
 
-static Doc *doubt_of(const Shell *shell, const Command *condition) {
-    return shell_unknown(shell, condition->origin, "the outcome of a condition");
+enum { MAX_EXACT_ROUNDS = 1000 };
+
+static void follow_condition(Shell *shell, const Command *command) {
+    Condition outer = shell->condition;
+    shell->condition = CONDITION_PLAIN;
+    shell_follow(shell, command);
+    shell->condition = outer;
 }
 
-static Status follow_in_doubt(Shell *shell, const Command *command, const Doc *doubt) {
-    const Doc *outer = shell->doubt;
-    shell->doubt = outer ? outer : doubt;
-    Status status = shell_follow(shell, command);
-    shell->doubt = outer;
-    return status;
-}
-
-static Status follow_list(Shell *shell, const Command *list) {
-    Status status = STATUS_YES;
-    const Command *previous = list;
-    VECTOR_EACH (each, &list->children) {
-        const Command *command = *each;
-        Status needed = command->joined == JOINED_BY_AND ? STATUS_YES : STATUS_NO;
-        if (shell->flow != FLOW_ON)
-            break;
-        if (command->joined == JOINED_ALWAYS || status == needed) {
-            status = shell_follow(shell, command);
-            previous = command;
-        } else if (status == STATUS_UNKNOWN) {
-            /* `unknown || true` holds either way, and `unknown && false` fails either way. */
-            Status second = follow_in_doubt(shell, command, doubt_of(shell, previous));
-            status = second == needed ? STATUS_UNKNOWN : second;
+static void follow_list(Shell *shell, const Command *list) {
+    Command *const *children = list->children.items;
+    const Value *outer_trust = shell->trust;
+    /* It collects the ways on which a run of && or of || is cut short. */
+    Fork many = fork_begin_many(shell);
+    for (size_t i = 0; i < list->children.count; i++, cost_steps(1)) {
+        __auto_type joined = children[i]->joined;
+        __auto_type next = i + 1 < list->children.count ? children[i + 1]->joined : JOINED_ALWAYS;
+        if (joined != JOINED_ALWAYS) {
+            bool is_routine = joined == JOINED_BY_AND &&
+                              status_expectation(shell->state.status) == EXPECT_ROUTINE;
+            Fork fork = fork_on_status(shell, joined != JOINED_BY_AND);
+            fork_collect(shell, &many, &fork);
+            if (is_routine && fork.why) {
+                shell->trust = fork.why;
+                shell->doubt = fork.outer_doubt;
+            }
+        }
+        (next == JOINED_ALWAYS ? shell_follow : follow_condition)(shell, children[i]);
+        if (joined != JOINED_ALWAYS && next != joined) {
+            fork_end(shell, &many);
+            many = fork_begin_many(shell);
+            shell->trust = outer_trust;
         }
     }
-    return status;
 }
 
-static Status follow_pipeline(Shell *shell, const Command *pipeline) {
-    const Doc *input = shell->input;
-    Status status = STATUS_YES;
-    for (size_t i = 0; i < pipeline->children.count; i++) {
-        Shell child = shell_fork(shell, false);
-        Output output = {{shell->arena}};
-        child.input = input;
-        child.output = i + 1 < pipeline->children.count ? &output : shell->output;
-        status = shell_follow(&child, pipeline->children.items[i]);
-        input = output_value(&output);
+static void follow_if(Shell *shell, const Command *command) {
+    Command *const *children = command->children.items;
+    Fork many = fork_begin_many(shell);
+    size_t i = 0;
+    for (; i + 1 < command->children.count; i += 2) {
+        follow_condition(shell, children[i]);
+        Fork fork = fork_on_status(shell, true);
+        shell_follow(shell, children[i + 1]);
+        fork_collect(shell, &many, &fork);
     }
-    return status;
+    if (i < command->children.count)
+        shell_follow(shell, children[i]);
+    else
+        shell_set_status(shell, 0);
+    fork_end(shell, &many);
 }
 
-static Status follow_subshell(Shell *shell, const Command *command) {
-    Shell child = shell_fork(shell, false);
-    return shell_follow(&child, command->children.items[0]);
-}
-
-static Status follow_if(Shell *shell, const Command *command) {
-    Command **children = command->children.items;
-    const Doc *doubt = NULL;
-    for (size_t i = 0; i < command->children.count && shell->flow == FLOW_ON; i += 2) {
-        bool is_else = i + 1 == command->children.count;
-        Status holds = is_else ? STATUS_YES : follow_in_doubt(shell, children[i], doubt);
-        if (holds == STATUS_NO)
-            continue;
-        if (holds == STATUS_UNKNOWN && !doubt)
-            doubt = doubt_of(shell, children[i]);
-        Status status = follow_in_doubt(shell, children[is_else ? i : i + 1], doubt);
-        if (holds == STATUS_YES)
-            return doubt ? STATUS_UNKNOWN : status;
-    }
-    return doubt ? STATUS_UNKNOWN : STATUS_YES;
-}
-
-/* One round of a loop. False if the loop is sure to end with it. */
-static bool follow_round(Shell *shell, const Command *body, const Doc *doubt) {
-    const Doc *outer = shell->may_have_left[FLOW_CONTINUE];
-    follow_in_doubt(shell, body, doubt);
-    shell->may_have_left[FLOW_CONTINUE] = outer;
-    bool goes_on = shell->flow <= FLOW_CONTINUE;
-    if (shell->flow <= FLOW_BREAK)
-        shell->flow = FLOW_ON;
-    return goes_on && !shell->machine->gave_up;
-}
-
-/* The first iteration is followed exactly. One more, whose effects become unknown, represents all
- * the others. */
-static Status follow_while(Shell *shell, const Command *command) {
-    const Command *condition = command->children.items[0], *body = command->children.items[1];
-    const Doc *outer = shell->may_have_left[FLOW_BREAK], *doubt = doubt_of(shell, condition);
-
-    Status holds = shell_follow(shell, condition);
-    if (holds != STATUS_NO && follow_round(shell, body, holds == STATUS_UNKNOWN ? doubt : NULL) &&
-        holds == STATUS_YES)
-        follow_round(shell, body, doubt);
-    shell->may_have_left[FLOW_BREAK] = outer;
-    return STATUS_YES;
-}
-
-static Status follow_for(Shell *shell, const Command *command) {
-    const Command *body = command->children.items[0];
-    const Doc *outer = shell->may_have_left[FLOW_BREAK];
-    Arguments items = shell_expand_words(shell, &command->words);
-
-    if (!command->name)
-        follow_round(shell, body, doubt_of(shell, command));
-    for (size_t i = 0; command->name && i < items.count; i++) {
-        shell_set(shell, command->name, items.items[i]);
-        if (!follow_round(shell, body, is_unknown(items.items[i]) ? items.items[i] : NULL))
-            break;
-    }
-    shell->may_have_left[FLOW_BREAK] = outer;
-    return STATUS_YES;
-}
-
-static Status follow_case(Shell *shell, const Command *command) {
-    const Doc *subject = shell_expand_word(shell, command->words.items[0], false);
-    const Doc *doubt = is_unknown(subject) ? subject : NULL;
-
+static void follow_case(Shell *shell, const Command *command) {
+    const Value *subject = shell_expand_word(shell, command->words.items[0]);
+    Fork many = fork_begin_many(shell);
     VECTOR_EACH (branch, &command->children) {
-        bool matches = false;
+        Fork matched = fork_begin_many(shell);
         VECTOR_EACH (word, &(*branch)->patterns) {
-            const Doc *pattern = shell_expand_word(shell, *word, true);
-            doubt = !doubt && is_unknown(pattern) ? pattern : doubt;
-            matches |= !doubt && fnmatch(pattern->text, subject->text, 0) == 0;
+            if (!shell->state.is_reached)
+                break;
+            const Value *pattern = shell_expand_pattern(shell, *word, GLOB_SPECIAL);
+            Status status = shell->state.status;
+            shell_match(shell, subject, pattern);
+            Fork fork = fork_on_status(shell, true);
+            shell->state.status = fork.other.status = status;
+            fork_collect(shell, &matched, &fork);
         }
-        if (matches)
-            return shell_follow(shell, *branch);
-        if (doubt)
-            follow_in_doubt(shell, *branch, doubt);
+        Fork rest = {shell->state, matched.why};
+        shell->state = matched.other;
+        if (!(*branch)->children.count)
+            shell_set_status(shell, 0);
+        shell_follow(shell, *branch);
+        if ((*branch)->falls_through && shell->state.is_reached)
+            shell_lose_at(shell, "a branch of 'case' that goes on with the next", NULL);
+        fork_collect(shell, &many, &rest);
     }
-    return doubt ? STATUS_UNKNOWN : STATUS_YES;
+    shell_set_status(shell, 0);
+    fork_end(shell, &many);
 }
 
-static Status define_function(Shell *shell, const Command *command) {
-    VECTOR_PUSH(shell->arena, &shell->functions, command);
-    return STATUS_YES;
+void shell_test_number(Shell *shell, const Value *number) {
+    if (is_unknown(number))
+        shell_expect(shell, EXPECT_NOTHING, number);
+    else
+        shell_set_status(shell, text_equal(number->text, "0"));
 }
 
-static Status follow_opaque(UNUSED Shell *shell, UNUSED const Command *command) {
-    return STATUS_UNKNOWN;
+static void follow_arithmetic(Shell *shell, const Command *command) {
+    shell_note_if_posix(shell, "((");
+    shell_test_number(shell, shell_calculate(shell, command->words.items[0]));
 }
 
-static Status (*const followers[])(Shell *, const Command *) = {
-    [COMMAND_SIMPLE] = shell_follow_simple,
-    [COMMAND_LIST] = follow_list,
-    [COMMAND_PIPELINE] = follow_pipeline,
-    [COMMAND_SUBSHELL] = follow_subshell,
-    [COMMAND_IF] = follow_if,
-    [COMMAND_WHILE] = follow_while,
-    [COMMAND_FOR] = follow_for,
-    [COMMAND_CASE] = follow_case,
-    [COMMAND_FUNCTION] = define_function,
-    [COMMAND_TEST] = shell_follow_test,
-    [COMMAND_OPAQUE] = follow_opaque,
+typedef struct {
+    const Command *command;
+    Arguments items;
+    const Value *any_item; /* stands for each of them, if their number is unknown */
+    size_t round;
+} Loop;
+
+/* Sets the status to whether there is another round. */
+static void test_loop(Shell *shell, const Loop *loop) {
+    const Command *command = loop->command;
+    if (command->kind == COMMAND_WHILE) {
+        follow_condition(shell, command->children.items[0]);
+    } else if (loop->any_item) {
+        shell_expect(shell, EXPECT_NOTHING, loop->any_item);
+    } else if (command->name) {
+        shell->state.status = (Status){loop->round >= loop->items.count};
+    } else {
+        shell_calculate(shell, command->words.items[loop->round ? 2 : 0]);
+        if (bytes_trim(command->words.items[1]->written).size)
+            shell_test_number(shell, shell_calculate(shell, command->words.items[1]));
+        else
+            shell_set_status(shell, 0);
+    }
+}
+
+static void follow_round(Shell *shell, const Loop *loop) {
+    const Command *command = loop->command;
+    Status before = shell->state.status;
+    Catch catch = catch_begin(shell, FLOW_CONTINUE);
+    test_loop(shell, loop);
+
+    Fork fork = fork_on_status(shell, command->is_until);
+    shell->state.status = loop->round ? before : (Status){0};
+    shell_leave(shell, FLOW_BREAK);
+    shell->state = fork.other;
+    if (command->kind == COMMAND_FOR)
+        shell->state.status = before;
+    if (command->name && shell->state.is_reached)
+        variable_set(shell, command->name,
+                     loop->any_item ? loop->any_item : loop->items.items[loop->round]);
+    shell_follow(shell, command->children.items[command->children.count - 1]);
+    catch_end(shell, &catch);
+}
+
+static const Value *any_item(Shell *shell, Arguments items) {
+    const Value *words = arguments_unknown(items, items.count, MAY_BE_WORDS), *any = words;
+    for (size_t i = 0; words && i < items.count; i++)
+        any = value_merge(shell->arena, any, items.items[i], words);
+    return any ? value_because(shell->arena, any, any->text, 0) : NULL;
+}
+
+/* Rounds are followed exactly while it is sure that they happen. After that, the state at the start
+ * of a round is merged with that at its end, until another round would change nothing. */
+static void follow_loop(Shell *shell, const Command *command) {
+    Loop loop = {command};
+    if (command->name) {
+        loop.items = shell_expand_words(shell, &command->words);
+        loop.any_item = any_item(shell, loop.items);
+    }
+    bool follows_failure = shell->state.follows_failure;
+    Catch catch = catch_begin(shell, FLOW_BREAK);
+    shell->loop_depth++;
+    for (; shell->state.is_reached; loop.round++) {
+        State before = shell->state;
+        follow_round(shell, &loop);
+        bool is_sure = shell_doubt(shell) == shell->doubt && loop.round < MAX_EXACT_ROUNDS &&
+                       !shell->state.lost;
+        if (!loop.round || is_sure || (command->name && !loop.any_item) || !shell->state.is_reached)
+            continue;
+        shell->state = state_merge(shell->arena, &before, &shell->state, shell_doubt(shell));
+        shell->state.is_reached = !state_is_unchanged(&before, &shell->state);
+    }
+    shell->loop_depth--;
+    catch_end(shell, &catch);
+    /* `while program` can only end by a failure, which is then nothing unusual. */
+    shell->state.follows_failure = follows_failure;
+}
+
+static void define_function(Shell *shell, const Command *command) {
+    if (shell->is_posix && !is_variable_name(command->name))
+        shell_lose_at(shell, "a function named %s", command->name);
+    shell_put(shell, TABLE_FUNCTIONS, command->name,
+              value_code(shell->arena, command->children.items[0]));
+    shell_set_status(shell, 0);
+}
+
+static void follow_test(Shell *shell, const Command *command) {
+    shell_note_if_posix(shell, "[[");
+    bool was_testing = shell->is_testing;
+    shell->is_testing = true;
+    shell->before_test = shell->state.status;
+    follow_condition(shell, command->children.items[0]);
+    shell->is_testing = was_testing;
+}
+
+static const struct {
+    void (*follow)(Shell *shell, const Command *command);
+    bool can_fail; /* its own status counts for errexit */
+} kinds[] = {
+    [COMMAND_SIMPLE] = {shell_follow_simple, true},
+    [COMMAND_LIST] = {follow_list},
+    [COMMAND_PIPELINE] = {shell_follow_pipeline, true},
+    [COMMAND_SUBSHELL] = {shell_follow_subshell, true},
+    [COMMAND_IF] = {follow_if},
+    [COMMAND_WHILE] = {follow_loop},
+    [COMMAND_FOR] = {follow_loop},
+    [COMMAND_CASE] = {follow_case},
+    [COMMAND_FUNCTION] = {define_function},
+    [COMMAND_TEST] = {follow_test, true},
+    [COMMAND_COMPARISON] = {shell_compare},
+    [COMMAND_ARITHMETIC] = {follow_arithmetic, true},
+    [COMMAND_BACKGROUND] = {shell_follow_background},
 };
 
-static Status follow_redirected(Shell *shell, const Command *command) {
-    const Doc *outer_input = shell->input, *file = NULL;
-    Output captured = {{shell->arena}}, *outer_output = shell->output;
-    bool appends = false;
-
-    VECTOR_EACH (each, &command->redirections) {
-        const char *operation = (*each)->operation;
-        Doc *target = shell_expand_word(shell, (*each)->target, false);
-        if (*operation == '<' && (*each)->descriptor <= 0) {
-            shell->input = operation[1] == '<' ? target : shell_read_file(shell, target);
-        } else if (*operation != '<' && ((*each)->descriptor == -1 || (*each)->descriptor == 1)) {
-            shell->output = &captured;
-            file = text_equal(operation, ">&") ? NULL : target;
-            appends = text_ends_with(operation, ">>");
-        }
+/* A simple command expands its words before its redirections, so it applies them itself. */
+static void follow_redirected(Shell *shell, const Command *command) {
+    if (command->kind == COMMAND_SIMPLE || !command->redirections.count) {
+        kinds[command->kind].follow(shell, command);
+        return;
     }
-    Status status = followers[command->kind](shell, command);
-    shell->input = outer_input;
-    shell->output = outer_output;
-    if (file)
-        shell_write_file(shell, file, output_value(&captured), appends);
-    return status;
+    Redirected redirected = shell_redirect(shell, command);
+    Fork fork = shell_fork_on_input(shell, &redirected);
+    kinds[command->kind].follow(shell, command);
+    fork_end(shell, &fork);
+    shell->at = command->origin;
+    shell_end_redirection(shell, &redirected);
 }
 
-Status shell_follow(Shell *shell, const Command *command) {
-    Status status = STATUS_UNKNOWN;
-    shell->machine->depth++;
-    if (shell_spend(shell, command->origin, 1, 0))
-        status = follow_redirected(shell, command);
-    shell->machine->depth--;
-    if (command->negated && status != STATUS_UNKNOWN)
-        return status == STATUS_YES ? STATUS_NO : STATUS_YES;
-    return status;
+static void follow_negated(Shell *shell, const Command *command) {
+    Condition outer = shell->condition;
+    if (outer != CONDITION_PLAIN)
+        shell->condition = shell_option(shell, "errexit") ? CONDITION_PLAIN : CONDITION_UNCLEAR;
+    follow_redirected(shell, command);
+    shell->condition = outer;
+    shell_negate_status(shell);
 }
 
-Status shell_follow_source(Shell *shell, const Source *source) {
-    if (!shell_spend(shell, (Origin){source, 1}, source->text.size / 64, source->text.size))
-        return STATUS_UNKNOWN;
+void shell_follow(Shell *shell, const Command *command) {
+    Machine *machine = shell->machine;
+    if (machine->depth >= MAX_SHELL_DEPTH && !machine->gave_up) {
+        findings_error(machine->findings, command->origin,
+                       "the scripts call each other more than %d levels deep", LIMIT_NESTING);
+        machine->gave_up = true;
+    }
+    shell->state.is_reached &= !machine->gave_up;
+    if (!shell->state.is_reached)
+        return;
+
+    Origin outer = machine->at;
+    machine->at = command->origin.source == machine->script ? command->origin : outer;
+    shell->at = command->origin;
+    budget_at(machine->at);
+    cost_steps(50);
+    machine->depth++;
+    (command->negated ? follow_negated : follow_redirected)(shell, command);
+    shell->at = command->origin;
+    if (kinds[command->kind].can_fail && !command->negated)
+        shell_check_status(shell);
+    machine->depth--;
+    machine->at = outer;
+}
+
+void shell_follow_source(Shell *shell, const Source *source) {
+    Machine *machine = shell->machine;
+    if (!shell->state.is_reached)
+        return;
+    cost_steps(2 * source->text.size);
     /* A script that has nothing to do with the join is cloud-init's business. */
     bool matters = strstr(source->text.data, "bootstrap.sh");
     const Command *script =
-        shell_parse(shell->machine->findings, source, matters ? SEVERITY_ERROR : SEVERITY_WARNING);
-    shell->machine->gave_up |= !script && matters;
-    return script ? shell_follow(shell, script) : STATUS_UNKNOWN;
+        shell_parse(machine->findings, source, matters ? SEVERITY_ERROR : SEVERITY_WARNING);
+    machine->gave_up |= !script && matters;
+    if (!script) {
+        /* bash would run what comes before the mistake. */
+        shell->at = (Origin){source, 1};
+        shell_lose_at(shell, "a script that cannot be read", NULL);
+        file_disturb_mentioned(shell, source->text.data, shell->state.lost);
+    } else if (script->children.count) {
+        VECTOR_EACH (name, script->assigned)
+            doc_set_bool(machine->quiet_names, *name, true);
+        shell_follow(shell, script);
+    } else {
+        shell_set_status(shell, 0);
+    }
 }
 
-Status shell_follow_text(Shell *shell, const Doc *text, const char *label) {
-    if (!is_unknown(text))
-        return shell_follow_source(shell,
-                                   source_embed(shell->arena, text->origin, label, text->text));
-    shell->foreign = text;
-    return STATUS_UNKNOWN;
+void shell_follow_text(Shell *shell, const Value *text, const char *label) {
+    const char *written = value_text(shell->arena, text);
+    if (is_unknown(text)) {
+        file_disturb_mentioned(shell, written, text);
+        shell_lose(shell, text);
+    } else {
+        shell_follow_source(shell, source_embed(shell->arena, text->origin, label, written));
+    }
 }

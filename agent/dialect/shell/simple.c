@@ -1,192 +1,245 @@
 /* Simple commands: assignments, and finding out what a name runs. */
 
+#include <limits.h>
+#include <stdio.h>
+
 #include "shell.h"
 
-/* Steps that a boot script expects to work. `step && join` is still straight-line code. */
-static const char *const routine_programs[] = {
-    "amazon-linux-extras",
-    "apt",
-    "apt-get",
-    "chmod",
-    "chown",
-    "cp",
-    "date",
-    "dnf",
-    "install",
-    "ln",
-    "logger",
-    "mkdir",
-    "modprobe",
-    "mount",
-    "mv",
-    "rm",
-    "sed",
-    "sleep",
-    "swapoff",
-    "sync",
-    "sysctl",
-    "touch",
-    "yum",
-    NULL,
-};
-
-static bool is_routine(Arguments arguments) {
-    const char *name = text_base_name(arguments.items[0]->text);
-    if (text_equal(name, "systemctl"))
-        return text_in(argument_text(arguments, 1),
-                       STRINGS("daemon-reload", "enable", "disable", "start", "stop", "restart"));
-    return text_in(name, routine_programs);
+static bool is_declaration(const char *name) {
+    return text_in(name, STRINGS("export", "local", "declare", "readonly", "typeset"));
 }
 
-Status shell_skip(Shell *shell, Arguments arguments) {
-    const Doc *name = arguments.items[0];
-    shell->machine->skipped(shell, arguments);
-    shell_print(shell, is_unknown(name)
-                           ? name
-                           : shell_unknown(shell, name->origin, "the output of '%s'", name->text));
+static Program *find_row(const ProgramRow *row, const char *name) {
+    while (row->name && !text_equal(row->name, name))
+        row++;
+    return row->run;
+}
 
-    /* It may change any file that it names, unless it only sets permissions. */
-    for (size_t i = 1; i < arguments.count && !text_in(name->text, STRINGS("chmod", "chown"));
-         i++) {
-        const char *path =
-            argument_text(arguments, i) ? shell_path(shell, arguments.items[i]->text) : NULL;
-        if (path && doc_get(shell->machine->files, path))
-            doc_set(shell->machine->files, path,
-                    shell_unknown(shell, name->origin, "what '%s' does to %s", name->text, path));
+static void call_function(Shell *shell, const Value *function, Arguments arguments) {
+    const Value *doubt = shell_doubt(shell);
+    for (const Frame *frame = shell->frame; frame; frame = frame->outer, cost_steps(1)) {
+        if (frame->function == function->code && (frame->doubt != doubt || shell->state.lost)) {
+            shell_lose_at(shell, "how often a function calls itself", NULL);
+            return;
+        }
     }
-    return is_routine(arguments) ? STATUS_YES : STATUS_UNKNOWN;
+    Frame frame = {function->code, .doubt = doubt, .outer = shell->frame};
+    const Table *locals = shell->state.tables[TABLE_LOCAL];
+    const Value *positional = shell_get(shell, TABLE_SETTINGS, "arguments");
+    unsigned loop_depth = shell->loop_depth;
+    bool could_return = shell->can_return;
+    shell->frame = &frame;
+    shell->state.tables[TABLE_LOCAL] = NULL;
+    shell_put(shell, TABLE_SETTINGS, "arguments",
+              list_of(shell->arena, arguments_from(arguments, 1), shell->at));
+    shell->loop_depth = 0;
+    shell->can_return = true;
+
+    Catch catch = catch_begin(shell, FLOW_RETURN);
+    shell_follow(shell, function->code);
+    catch_end(shell, &catch);
+
+    frame_end(shell, locals);
+    shell_put(shell, TABLE_SETTINGS, "arguments", positional);
+    shell->loop_depth = loop_depth;
+    shell->can_return = could_return;
 }
 
-static Doc *appended(Shell *shell, const Doc *old, Doc *value) {
-    if (is_unknown(old) || is_unknown(value))
-        return is_unknown(old) ? doc_copy(shell->arena, old) : value;
-    if (!shell_spend(shell, value->origin, old->count / 8, old->text_size))
-        return value;
-    if (value->kind == DOC_STRING && old->kind == DOC_STRING)
-        return doc_new_string(shell->arena,
-                              arena_printf(shell->arena, "%s%s", old->text, value->text),
-                              value->origin);
-    if (value->kind != old->kind)
-        return shell_unknown(shell, value->origin, "a mix of an array and a string");
-    Doc *list = doc_copy(shell->arena, old);
-    DOC_EACH (item, value)
-        doc_append(list, item->value);
-    return list;
+/* A download is taken to be the usual program of its name. */
+static bool is_scripts_own(const Shell *shell, const char *path) {
+    const Value *content = shell_get(shell, TABLE_FILES, path);
+    return content && !text_equal(content->text, "*");
 }
 
-void shell_assign(Shell *shell, const Assignment *assignment) {
-    Doc *value;
-    if (assignment->is_array) {
-        Arguments items = shell_expand_words(shell, &assignment->values);
-        value = doc_new(shell->arena, DOC_LIST, assignment->origin);
-        for (size_t i = 0; i < items.count; i++)
-            doc_append(value, items.items[i]);
-    } else if (assignment->values.count) {
-        value = shell_expand_word(shell, assignment->values.items[0], false);
-    } else {
-        value = doc_new_string(shell->arena, "", assignment->origin);
+static const char *search_path(Shell *shell, const char *directories, const char *name) {
+
+    directories = strchr(directories, '*')
+                      ? arena_printf(shell->arena, "%s:" SYSTEM_PATH, directories)
+                      : directories;
+    for (size_t size; *directories;
+         directories += size + (directories[size] != 0), cost_steps(20)) {
+        char path[PATH_MAX];
+        size = strcspn(directories, ":");
+        snprintf(path, sizeof(path), "%.*s/%s", (int)size, directories, name);
+        const char *found = *path == '/' && size
+                                ? path
+                                : file_path(shell, shell_text(shell, size ? path : name))->text;
+        if (is_scripts_own(shell, found))
+            return arena_strdup(shell->arena, found);
     }
-    const Doc *old = assignment->appends ? doc_get(shell->variables, assignment->name) : NULL;
-    shell_set(shell, assignment->name, old ? appended(shell, old, value) : value);
+    return name;
 }
 
-static Status call_function(Shell *shell, const Command *function, Arguments arguments) {
-    Shell outer = *shell;
-    shell->positional = arguments_from(arguments, 1);
-    shell->shadowed = doc_new_map(shell->arena);
-    Status status = shell_follow(shell, function->children.items[0]);
-
-    DOC_EACH (variable, shell->shadowed) {
-        doc_take(shell->variables, variable->key);
-        if (variable->value->kind != DOC_BOOL)
-            doc_set(shell->variables, variable->key, variable->value);
-    }
-    if (shell->may_have_left[FLOW_RETURN] != outer.may_have_left[FLOW_RETURN])
-        status = STATUS_UNKNOWN;
-    shell->may_have_left[FLOW_RETURN] = outer.may_have_left[FLOW_RETURN];
-    shell->flow = shell->flow == FLOW_RETURN ? FLOW_ON : shell->flow;
-    shell->positional = outer.positional;
-    shell->shadowed = outer.shadowed;
-    return status;
+/* An absolute path, or a bare name for one of the system's programs. NULL if it is not known. */
+static const char *locate(Shell *shell, const Value *word) {
+    const Value *variable = variable_item(shell, variable_get(shell, "PATH"), 0);
+    const char *directories = variable ? value_text(shell->arena, variable) : "";
+    if (!strchr(directories, '*') && !strstr(directories, "/usr/bin"))
+        shell_lose_at(shell, "a PATH without /usr/bin", NULL);
+    if (!strchr(word->text, '/'))
+        return is_text(word) ? search_path(shell, directories, word->text) : NULL;
+    const Value *path = file_path(shell, word);
+    if (is_unknown(path))
+        return NULL;
+    const char *name = text_base_name(path->text);
+    const char *directory =
+        arena_printf(shell->arena, ":%.*s:", (int)(name - path->text) - 1, path->text);
+    return strstr(":" SYSTEM_PATH ":/opt/aws/bin:", directory) && !is_scripts_own(shell, path->text)
+               ? name
+               : path->text;
 }
 
-static Program *find_program(const char *path) {
-    static const char *const system_directories[] = {"/bin/", "/usr/bin/", "/usr/local/bin/",
-                                                     "/opt/aws/bin/"};
-    const char *name = path;
-    ARRAY_EACH (directory, system_directories)
-        name = text_after(path, *directory) ? text_after(path, *directory) : name;
+static bool run_file(Shell *shell, const char *path, Arguments arguments) {
+    const Value *word = value_of(shell->arena, path, arguments.items[0]->origin);
+    const Value *content = file_content(shell, word);
+    if (has_trait(content, MAY_BE_UNSET))
+        return false;
+    content = file_read(shell, word);
+    const char *text = value_text(shell->arena, content);
 
-    Program *program = shell_find_builtin(name);
-    program = program ? program : shell_find_launcher(name);
-    return program ? program : shell_find_filter(name);
+    /* Unless a script has set its mode, the file may not be executable. */
+    bool is_executable = shell_get(shell, TABLE_EXECUTABLE, path) == &value_yes;
+    Fork fork = fork_begin(
+        shell, is_executable ? NULL : shell_unknown(shell, "whether %s is executable", path));
+    fork.other.is_reached &= !is_executable;
+    fork.other.status = (Status){126};
+    Shell child = shell_fork(shell);
+    bool is_followed =
+        is_text(content) &&
+        shell_run_script(&child, source_embed(shell->arena, content->origin, path, text),
+                         arguments);
+    if (is_followed)
+        shell_wait(shell, &child);
+    else
+        file_disturb_mentioned(shell, text,
+                               is_unknown(content) ? content
+                                                   : shell_unknown(shell, "what '%s' does", path));
+    fork_end(shell, &fork);
+    return is_followed;
 }
 
-static Status run_written_file(Shell *shell, Arguments arguments) {
-    const Doc *script = shell_read_file(shell, arguments.items[0]);
-    const char *interpreter;
-    text_cut(shell->arena, script->text, '\n', &interpreter);
-    if (is_unknown(script) || (text_after(interpreter, "#!") && !strstr(interpreter, "sh")))
-        return shell_skip(shell, arguments);
-    Shell child = shell_fork(shell, true);
-    child.positional = arguments_from(arguments, 1);
-    return shell_follow_text(&child, script, arguments.items[0]->text);
+void shell_run_program(Shell *shell, Arguments arguments) {
+    const char *program = locate(shell, arguments.items[0]);
+    if (program && shell->machine->hooks->run(shell, program, arguments, false))
+        return;
+    Program *run = find_row(shell_launchers, program);
+    run = run ? run : find_row(shell_text_programs, program);
+    run = run ? run : find_row(shell_file_programs, program);
+    bool is_followed =
+        program && (*program == '/' ? run_file(shell, program, arguments)
+                                    : (run ? run : shell_run_tool)(shell, arguments));
+    if (!is_followed)
+        shell_skip(shell, arguments);
 }
 
-static Status dispatch(Shell *shell, Arguments arguments) {
+static void run_builtin(Shell *shell, Arguments arguments, const Command *command) {
     const char *name = argument_text(arguments, 0);
-    Status status;
-    if (!name)
-        return shell_skip(shell, arguments);
-    for (size_t i = shell->functions.count; i-- > 0;) {
-        if (text_equal(shell->functions.items[i]->name, name))
-            return call_function(shell, shell->functions.items[i], arguments);
+    Program *builtin = find_row(shell_builtins, name);
+    if (text_in(name, STRINGS("source", "declare", "let", "shopt", "pushd")))
+        shell_note_if_posix(shell, name);
+    if (!builtin && !is_declaration(name)) {
+        shell_run_program(shell, arguments);
+    } else if (!(builtin ? builtin(shell, arguments) : shell_declare(shell, arguments, command))) {
+        shell->machine->hooks->skipped(shell, arguments);
+        shell_lose_at(shell, "this use of '%s'", name);
     }
-    if (shell->machine->run(shell, arguments, &status))
-        return status;
-    Program *program = find_program(name);
-    if (program)
-        return program(shell, arguments);
-    return strchr(name, '/') ? run_written_file(shell, arguments) : shell_skip(shell, arguments);
 }
 
-Status shell_run(Shell *shell, Arguments arguments) {
-    if (!arguments.count)
-        return STATUS_YES;
-    shell->machine->depth++;
-    bool affordable =
-        shell_spend(shell, arguments.items[0]->origin, 1 + shell->functions.count / 64, 0);
-    Status status = affordable ? dispatch(shell, arguments) : STATUS_UNKNOWN;
-    shell->machine->depth--;
-    return status;
+void shell_run_builtin(Shell *shell, Arguments arguments) {
+    run_builtin(shell, arguments, &(Command){0});
 }
 
-Status shell_follow_simple(Shell *shell, const Command *command) {
-    Arguments arguments = shell_expand_words(shell, &command->words);
-    shell->command = command;
+static void run(Shell *shell, Arguments arguments, const Command *command) {
+    const Value *word = arguments.items[0];
+    const Value *function = is_text(word) ? shell_get(shell, TABLE_FUNCTIONS, word->text) : NULL;
+    if (!shell->state.is_reached)
+        return;
+    /* An unknown name may be any function or builtin. */
+    if (is_unknown(function) || (is_unknown(word) && !strchr(word->text, '/')))
+        shell_lose(shell, function ? function : word);
+    if (function &&
+        (is_declaration(word->text) || (shell->is_posix && find_row(shell_builtins, word->text))))
+        shell_lose_at(shell, "a function named %s", word->text);
+    if (function && !is_unknown(function))
+        call_function(shell, function, arguments);
+    else
+        run_builtin(shell, arguments, command);
+}
 
-    /* A builtin that declares variables takes the assignments as its own. */
-    if (!command->assignments.count ||
-        text_in(argument_text(arguments, 0),
-                STRINGS("export", "local", "declare", "readonly", "typeset")))
-        return shell_run(shell, arguments);
+void shell_run(Shell *shell, Arguments arguments) {
+    run(shell, arguments, &(Command){0});
+}
 
-    Shell child = arguments.count ? shell_fork(shell, false) : (Shell){0};
-    Shell *target = arguments.count ? &child : shell;
-    Status status = STATUS_YES;
+static void assign_all(Shell *shell, const Command *command, bool is_temporary) {
     VECTOR_EACH (assignment, &command->assignments) {
-        shell_assign(target, assignment);
-        if (arguments.count)
-            shell_export(target, assignment->name);
-        else if (is_unknown(doc_get(shell->variables, assignment->name)))
-            status = STATUS_UNKNOWN;
+        const Value *value = assignment_value(shell, assignment);
+        const Value *old = shell_get(shell, TABLE_VARIABLES, assignment->name);
+        if (is_temporary && (assignment->is_array || assignment->index || is_list(old) ||
+                             has_trait(old, MAY_BE_LIST)))
+            shell_lose_at(shell, "an assignment to the array %s before a command",
+                          assignment->name);
+        if (is_temporary) {
+            frame_shadow(shell, assignment->name);
+            shell_put(shell, TABLE_EXPORTED, assignment->name, &value_yes);
+        }
+        variable_assign(shell, assignment, value);
     }
-    if (!arguments.count)
-        return status;
+}
 
-    status = shell_run(&child, arguments);
-    /* `IFS=, read a b` sets variables of this shell. */
-    if (text_equal(argument_text(arguments, 0), "read"))
-        shell_run(shell, arguments);
-    return status;
+/* `variables` are those from before the command's own assignments, which its redirections see. */
+static void run_redirected(Shell *shell, const Command *command, Arguments arguments,
+                           const Table *variables) {
+    const Table *assigned = shell->state.tables[TABLE_VARIABLES];
+    shell->state.tables[TABLE_VARIABLES] = variables;
+    Redirected redirected = shell_redirect(shell, command);
+    shell->state.tables[TABLE_VARIABLES] = assigned;
+
+    Fork fork = shell_fork_on_input(shell, &redirected);
+    if (arguments.count == 1 && text_equal(argument_text(arguments, 0), "exec")) {
+        shell_keep_redirection(shell, &redirected);
+        shell_set_status(shell, 0);
+    } else if (arguments.count) {
+        run(shell, arguments, command);
+    }
+    fork_end(shell, &fork);
+    shell->at = command->origin;
+    shell_end_redirection(shell, &redirected);
+}
+
+/* In some modes and versions of bash, assignments before these outlast the command. */
+static bool keeps_assignments(const Shell *shell, const char *name) {
+    return text_in(name, STRINGS(".", ":", "break", "builtin", "command", "continue", "eval",
+                                 "exit", "return", "set", "shift", "source", "trap", "unset")) ||
+           (shell->is_posix && name && shell_get(shell, TABLE_FUNCTIONS, name));
+}
+
+void shell_follow_simple(Shell *shell, const Command *command) {
+    size_t substitutions = shell->machine->substitution_count;
+    bool was_testing = shell->is_testing;
+    shell->is_testing |=
+        command->words.count && (bytes_equal(command->words.items[0]->written, bytes_of("[")) ||
+                                 bytes_equal(command->words.items[0]->written, bytes_of("test")));
+    Arguments arguments = shell_expand_words(shell, &command->words);
+    shell->is_testing = was_testing;
+    const char *name = argument_text(arguments, 0);
+
+    if (!arguments.count) {
+        assign_all(shell, command, false);
+        if (substitutions == shell->machine->substitution_count)
+            shell_set_status(shell, 0);
+    }
+    const Table *variables = shell->state.tables[TABLE_VARIABLES],
+                *locals = shell->state.tables[TABLE_LOCAL];
+    if (!arguments.count || !command->assignments.count || is_declaration(name)) {
+        run_redirected(shell, command, arguments, variables);
+        return;
+    }
+    if (keeps_assignments(shell, name))
+        shell_lose_at(shell, "an assignment before '%s'", name);
+    Frame frame = {.outer = shell->frame};
+    shell->frame = &frame;
+    shell->state.tables[TABLE_LOCAL] = NULL;
+    assign_all(shell, command, true);
+    run_redirected(shell, command, arguments, variables);
+    frame_end(shell, locals);
 }

@@ -65,19 +65,6 @@ static void expect_closing(Parser *parser, const char *token, Origin opened) {
         parser_fail(parser, opened, arena_printf(parser->arena, "this has no closing %s", token));
 }
 
-void parse_skip_balanced(Parser *parser, char open, char close) {
-    Origin opened = parser_here(parser);
-    for (size_t level = 1; level; parser->at++) {
-        if (!parser_peek(parser)) {
-            parser_fail(parser, opened,
-                        arena_printf(parser->arena, "this has no closing %c", close));
-            return;
-        }
-        level += *parser->at == open;
-        level -= *parser->at == close;
-    }
-}
-
 static void scan(Builder *builder, const char *stops, bool quoted);
 
 static const char *take_name(Parser *parser, bool braced) {
@@ -93,43 +80,112 @@ static const char *take_name(Parser *parser, bool braced) {
     return name.size ? buffer_text(&name) : NULL;
 }
 
-static void scan_braced(Builder *builder, bool quoted, Origin opened) {
-    static const char *const operations[] = {":-", ":=", ":+", ":?", "-", "=",  "+",
-                                             "?",  "%%", "%",  "##", "#", ",,", "^^"};
-    Parser *parser = builder->parser;
-    Piece piece = {PIECE_VARIABLE, quoted, take_name(parser, true)};
+static Word *parse_operand(Parser *parser, const char *stops, bool quoted) {
+    Builder operand = builder_start(parser);
+    scan(&operand, stops, quoted);
+    return builder_finish(&operand);
+}
 
-    if (parser_accept(parser, "[@]") || parser_accept(parser, "[*]"))
-        piece.items = parser->at[-2];
+Word *parse_word_until(Parser *parser, const char *end) {
+    const char *text_end = parser->end;
+    parser->end = end;
+    Word *word = parse_operand(parser, "", true);
+    parser->end = text_end;
+    parser->at = parser->failed ? text_end : end;
+    return word;
+}
+
+static void parse_index(Parser *parser, Piece *piece) {
+    if (parser_accept(parser, "[@]") || parser_accept(parser, "[*]")) {
+        piece->items = parser->at[-2];
+    } else if (parser_accept(parser, "[")) {
+        piece->index = parse_operand(parser, "]}", true);
+        piece->kind = parser_accept(parser, "]") ? piece->kind : PIECE_OPAQUE;
+    }
+}
+
+static void scan_braced(Builder *builder, bool quoted, Origin opened) {
+    static const char *const operations[] = {":-", ":=", ":+", ":?", "-", "=", "+",  "?", "%%", "%",
+                                             "##", "#",  ",,", "^^", ",", "^", "//", "/", ":"};
+    Parser *parser = builder->parser;
+    Piece piece = {PIECE_VARIABLE, quoted};
+    piece.is_length = !text_after(parser->at, "#}") && parser_accept(parser, "#");
+    piece.is_indirect =
+        !piece.is_length && !text_after(parser->at, "!}") && parser_accept(parser, "!");
+    piece.text = take_name(parser, true);
+    if (piece.text && strchr(TEXT_DIGITS, *piece.text) && !text_made_of(piece.text, TEXT_DIGITS))
+        piece.text = NULL;
+    if (piece.text && strchr(NAME_CHARACTERS, *piece.text) && !strchr(TEXT_DIGITS, *piece.text))
+        parse_index(parser, &piece);
     ARRAY_EACH (operation, operations) {
-        if (!piece.operation && parser_accept(parser, *operation))
+        if (!piece.operation && !piece.is_length && parser_accept(parser, *operation))
             piece.operation = *operation;
     }
-    if (!piece.text || (!piece.operation && parser_peek(parser) != '}'))
+    if (!piece.text || (!piece.operation && parser_peek(parser) != '}') ||
+        ((piece.operation || piece.is_indirect) && strchr("!#?$-", *piece.text)) ||
+        (piece.is_indirect && (strchr("@*", *piece.text) || (piece.items && piece.operation))))
         piece.kind = PIECE_OPAQUE;
 
     /* A pattern is only quoted by quotes of its own. */
-    Builder operand = builder_start(parser);
-    scan(&operand, "}", quoted && !(piece.operation && strchr("%#", *piece.operation)));
-    piece.operand = builder_finish(&operand);
+    const char *operation = piece.operation ? piece.operation : "-";
+    const char *stops = *operation == '/' ? "/}" : text_equal(operation, ":") ? ":}" : "}";
+    bool is_quoted = quoted && !strchr("%#/^,", *operation);
+    piece.operand = parse_operand(parser, stops, is_quoted);
+    if (stops[1] && parser_accept(parser, *stops == '/' ? "/" : ":"))
+        piece.second = parse_operand(parser, "}", is_quoted);
+    /* Within double quotes, what a single quote does here depends on bash's version. */
+    if (is_quoted && memchr(piece.operand->written.data, '\'', piece.operand->written.size))
+        piece.kind = PIECE_OPAQUE;
     expect_closing(parser, "}", opened);
     add_piece(builder, piece);
 }
 
-static void scan_substitution(Builder *builder, const char *closing, bool quoted, Origin opened) {
-    Parser *parser = builder->parser;
-    bool was_in_backquotes = parser->in_backquotes;
-    parser->in_backquotes = *closing == '`';
+static Command *parse_substitution(Parser *parser, Origin opened) {
+    __typeof__(parser->pending) outer = parser->pending;
+    parser->pending = (__typeof__(outer)){0};
     Command *command = parse_list(parser);
-    parser->in_backquotes = was_in_backquotes;
-    expect_closing(parser, closing, opened);
+    if (parser->pending.count)
+        parser_fail(parser, opened, "a here-document that starts in here has to end in here");
+    parser->pending = outer;
+    expect_closing(parser, ")", opened);
+    return command;
+}
+
+/* The text between backquotes loses one level of backslashes, and is then a script of its own. */
+static void scan_backquotes(Builder *builder, bool in_double_quotes, bool quoted, Origin opened) {
+    Parser *parser = builder->parser, inner = *parser;
+    Buffer text = {parser->arena};
+    for (; parser_peek(parser) && *parser->at != '`'; parser->at++) {
+        bool is_escape = *parser->at == '\\' && parser->at + 1 < parser->end &&
+                         strchr(in_double_quotes ? "$`\\\"" : "$`\\", parser->at[1]);
+        parser->at += is_escape;
+        buffer_add_char(&text, *parser->at);
+    }
+    expect_closing(parser, "`", opened);
+    /* Without escapes it is read in place, so that its commands keep their columns. */
+    if (inner.at + text.size + 1 != parser->at)
+        inner.at = inner.counted = inner.line_start = buffer_text(&text);
+    inner.end = inner.at + text.size;
+    inner.pending = (__typeof__(inner.pending)){0};
+    inner.failed = parser->failed;
+    Command *command = parse_list(&inner);
+    if (parser_peek(&inner))
+        parser_fail(&inner, opened, "nothing is open that this could close");
+    parser->nodes = inner.nodes;
+    parser->failed = inner.failed;
+    parser->at = inner.failed ? parser->end : parser->at;
     add_piece(builder, (Piece){PIECE_COMMAND, quoted, .command = command});
 }
 
 static void scan_ansi_c(Builder *builder, Origin opened) {
-    static const char names[] = "nt\\'\"", values[] = "\n\t\\'\"";
+    static const char names[] = "nrte\\'\"", values[] = "\n\r\t\033\\'\"";
     Parser *parser = builder->parser;
+    add_text(builder, bytes_of(""), true);
     while (parser_peek(parser) && parser_peek(parser) != '\'') {
+        if (parser_accept(parser, "\\033")) {
+            add_text(builder, bytes_of("\033"), true);
+            continue;
+        }
         if (!parser_accept(parser, "\\")) {
             take_character(builder, true);
             continue;
@@ -138,20 +194,25 @@ static void scan_ansi_c(Builder *builder, Origin opened) {
         if (name)
             add_text(builder, (Bytes){values + (name - names), 1}, true);
         else
-            add_piece(builder, (Piece){PIECE_OPAQUE, true});
+            add_piece(builder, (Piece){PIECE_ESCAPE, true});
     }
     expect_closing(parser, "'", opened);
 }
 
 static void scan_dollar(Builder *builder, bool quoted, Origin opened) {
     Parser *parser = builder->parser;
-    const char *name;
-    if (parser_accept(parser, "((")) {
-        parser->at--;
-        parse_skip_balanced(parser, '(', ')');
-        add_piece(builder, (Piece){PIECE_OPAQUE, quoted});
+    const char *name, *end = parser_find_arithmetic_end(parser);
+    if (end) {
+        parser->at += 2;
+        add_piece(builder,
+                  (Piece){PIECE_ARITHMETIC, quoted, .operand = parse_word_until(parser, end)});
+        parser_accept(parser, "))");
     } else if (parser_accept(parser, "(")) {
-        scan_substitution(builder, ")", quoted, opened);
+        add_piece(builder,
+                  (Piece){PIECE_COMMAND, quoted, .command = parse_substitution(parser, opened)});
+    } else if (parser_peek(parser) == '[' || (!quoted && parser_peek(parser) == '"') ||
+               text_after(parser->at, "\\\n")) {
+        add_piece(builder, (Piece){PIECE_OPAQUE, quoted});
     } else if (parser_accept(parser, "{")) {
         scan_braced(builder, quoted, opened);
     } else if (!quoted && parser_accept(parser, "'")) {
@@ -167,26 +228,26 @@ static void scan_escape(Builder *builder, const char *stops, bool quoted) {
     Parser *parser = builder->parser;
     if (parser_accept(parser, "\n"))
         return;
-    if (!quoted || strchr("$`\\", parser_peek(parser)) || strchr(stops, parser_peek(parser)))
+    const char *escaped = strchr(stops, '}') ? "$`\\\"}" : *stops == '"' ? "$`\\\"" : "$`\\";
+    if (parser_peek(parser) && (!quoted || strchr(escaped, parser_peek(parser))))
         take_character(builder, true);
     else
         add_text(builder, bytes_of("\\"), true);
 }
 
-/* With no `stops` this is a here-document, in which quotes are plain text. */
+/* With no `stops`, or only a line break, this is a here-document, in which quotes are plain text.
+ */
 static void scan(Builder *builder, const char *stops, bool quoted) {
     Parser *parser = builder->parser;
     for (char next; (next = parser_peek(parser)) && !strchr(stops, next);) {
         Origin opened = parser_here(parser);
-        if (next == '`' && parser->in_backquotes)
-            return;
         if (parser_accept(parser, "\\")) {
             scan_escape(builder, stops, quoted);
         } else if (parser_accept(parser, "$")) {
             scan_dollar(builder, quoted, opened);
         } else if (parser_accept(parser, "`")) {
-            scan_substitution(builder, "`", quoted, opened);
-        } else if (*stops && parser_accept(parser, "\"")) {
+            scan_backquotes(builder, *stops == '"', quoted, opened);
+        } else if (!strchr("\n", *stops) && parser_accept(parser, "\"")) {
             if (parser_peek(parser) == '"')
                 add_text(builder, bytes_of(""), true);
             scan(builder, "\"", true);
@@ -205,13 +266,34 @@ static void scan(Builder *builder, const char *stops, bool quoted) {
 Word *parse_word(Parser *parser) {
     Builder builder = builder_start(parser);
     if (parser_accept(parser, ">(") || parser_accept(parser, "<(")) {
-        parse_list(parser);
-        expect_closing(parser, ")", builder.word->origin);
-        add_piece(&builder, (Piece){PIECE_OPAQUE});
+        const char *direction = parser->at[-2] == '<' ? "<" : ">";
+        add_piece(&builder, (Piece){PIECE_PROCESS, true, direction,
+                                    .command = parse_substitution(parser, builder.word->origin)});
     }
     scan(&builder, " \t\n;&|<>()", false);
     Word *word = builder_finish(&builder);
+    if (word->written.size && (text_after(parser->at, "<(") || text_after(parser->at, ">(")))
+        parser_fail(parser, parser_here(parser), "a space is missing before this");
     return word->written.size && !parser->failed ? word : NULL;
+}
+
+Word *parse_regular_expression(Parser *parser) {
+    Builder builder = builder_start(parser);
+    for (size_t level = 0;;) {
+        scan(&builder, level ? "()" : " \t\n;&<>()", false);
+        if (parser_peek(parser) != '(' && (!level || !parser_peek(parser)))
+            return builder_finish(&builder);
+        level = *parser->at == '(' ? level + 1 : level - 1;
+        take_character(&builder, false);
+    }
+}
+
+/* Whether a backslash joins the next line to this one. */
+static bool is_continued(Bytes line) {
+    size_t count = 0;
+    while (count < line.size && line.data[line.size - 1 - count] == '\\')
+        count++;
+    return count % 2;
 }
 
 static void parse_here_document(Parser *parser, const PendingHereDocument *pending) {
@@ -219,9 +301,10 @@ static void parse_here_document(Parser *parser, const PendingHereDocument *pendi
     const char *text_end = parser->end, *body_end = NULL;
     Bytes rest = {parser->at, (size_t)(text_end - parser->at)}, line;
 
-    while (!body_end && bytes_take_line(&rest, &line)) {
-        if (bytes_equal(bytes_from(line, strips_tabs ? strspn(line.data, "\t") : 0),
-                        bytes_of(pending->tag)))
+    for (bool is_joined = false; !body_end && bytes_take_line(&rest, &line);
+         is_joined = !pending->is_literal && is_continued(line)) {
+        if (!is_joined && bytes_equal(bytes_from(line, strips_tabs ? strspn(line.data, "\t") : 0),
+                                      bytes_of(pending->tag)))
             body_end = line.data;
     }
     if (!body_end) {

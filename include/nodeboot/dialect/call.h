@@ -22,6 +22,11 @@ const char *call_shipped_text(Arena *arena, const char *path);
 /* The one shipped file that a node of any dialect has. */
 #define PATH_AL2_PROVIDER_CONFIG PATH_CREDENTIAL_PROVIDERS "/config.json"
 
+/* AL2's image has these, so scripts write into them without a mkdir. */
+#define CALL_SHIPPED_DIRECTORIES                                                                   \
+    STRINGS("/etc/systemd/system/kubelet.service.d", "/etc/systemd/system/containerd.service.d",   \
+            "/etc/containerd/config.d", "/etc/kubernetes/manifests", "/var/lib/kubelet")
+
 /* Where kubelet's drop-ins are. Of two with one name, the later directory's counts. */
 #define CALL_DROP_IN_DIRECTORIES                                                                   \
     STRINGS("/run/systemd/system/kubelet.service.d/", "/etc/systemd/system/kubelet.service.d/")

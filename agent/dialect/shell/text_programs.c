@@ -1,0 +1,175 @@
+/* The programs that print text, and the way to those in ../tools. */
+
+#include "../tools/tools.h"
+#include "shell.h"
+
+typedef struct {
+    Shell *shell;
+    Origin origin; /* of the output */
+    const Value *unknown;
+} ToolInput;
+
+static const char *read_for_tool(void *owner, const char *path) {
+    ToolInput *input = owner;
+    Shell *shell = input->shell;
+    const Value *text = path ? file_read(shell, shell_text(shell, path)) : shell_take_input(shell);
+    input->origin.secret |= text->origin.secret;
+    if (is_unknown(text))
+        input->unknown = text;
+    return is_text(text) ? value_text(shell->arena, text) : NULL;
+}
+
+/* `ret_unknown` gets the argument or input that was in the way, if that is the reason for false. */
+static bool run_tool(Shell *shell, Arguments arguments, const Value **ret_unknown) {
+    Arena *arena = shell->arena;
+    ToolInput input = {shell, arguments.items[arguments.count - 1]->origin,
+                       arguments_unknown(arguments, arguments.count, 0)};
+    ToolRun run = {arena, .read = read_for_tool, .owner = &input};
+    for (size_t i = 0; i < arguments.count; i++) {
+        const Value *word = arguments.items[i];
+        input.origin.secret |= word->origin.secret;
+        VECTOR_PUSH(arena, &run.words, i ? word->text : text_base_name(word->text));
+    }
+    bool is_followed = !input.unknown && tool_run(&run);
+    *ret_unknown = input.unknown;
+    if (!is_followed)
+        return false;
+
+    const Value *output = value_of(arena, run.output, input.origin);
+    const Value *edited = run.edited_path ? shell_text(shell, run.edited_path) : NULL;
+    if (edited && run.backup_path)
+        file_write(shell, shell_text(shell, run.backup_path), file_read(shell, edited), false);
+    if (edited)
+        file_write(shell, edited, output, false);
+    else
+        shell_print(shell, output);
+    shell_set_status(shell, run.status);
+    return true;
+}
+
+bool shell_run_tool(Shell *shell, Arguments arguments) {
+    const Value *unknown;
+    if (!run_tool(shell, arguments, &unknown))
+        shell_skip_because(shell, arguments, unknown);
+    return true;
+}
+
+const Value *shell_join_words(Shell *shell, Arguments words) {
+    const Value *joined = words.count ? words.items[0] : shell_text(shell, ""),
+                *space = shell_text(shell, " ");
+    for (size_t i = 1; i < words.count; i++)
+        joined = value_join(shell->arena, value_join(shell->arena, joined, space), words.items[i]);
+    return joined;
+}
+
+/* For echo and printf. The known parts of an unknown line still show which paths it names. */
+bool shell_echo(Shell *shell, Arguments arguments) {
+    const Value *unknown;
+    const char *last = arguments.items[arguments.count - 1]->text;
+    if (text_equal(arguments.items[0]->text, "echo") &&
+        (strchr(last, '\\') || text_equal(argument_text(arguments, 1), "-e")))
+        shell_note_if_posix(shell, "echo with -e or a backslash");
+    if (run_tool(shell, arguments, &unknown))
+        return true;
+    const char *name = text_base_name(arguments.items[0]->text);
+    const Value *why = unknown ? unknown : shell_unknown(shell, "the output of '%s'", name);
+    if (unknown && text_equal(name, "echo") && *arguments.items[1]->text != '-')
+        shell_print(shell,
+                    value_join(shell->arena, shell_join_words(shell, arguments_from(arguments, 1)),
+                               shell_text(shell, "\n")));
+    else
+        shell_print(shell, value_because(shell->arena, why, "*", 0));
+    if (text_equal(name, "echo"))
+        shell_set_status(shell, 0);
+    else
+        shell_expect(shell, EXPECT_ROUTINE, why);
+    return true;
+}
+
+bool shell_true_or_false(Shell *shell, Arguments arguments) {
+    shell_set_status(shell, text_ends_with(arguments.items[0]->text, "false"));
+    return true;
+}
+
+void shell_print_file(Shell *shell, const Value *word) {
+    const Value *content = file_read(shell, word);
+    shell_print(shell, content);
+    if (has_trait(content, MAY_BE_UNSET))
+        shell_expect(shell, EXPECT_SUCCESS, content);
+    else
+        shell_set_status(shell, 0);
+}
+
+static bool has_options(Arguments words) {
+    for (size_t i = 0; i < words.count; i++) {
+        if (*words.items[i]->text == '-' && words.items[i]->text[1])
+            return true;
+    }
+    return false;
+}
+
+static bool cat(Shell *shell, Arguments arguments) {
+    Arguments files = arguments_from(arguments, 1);
+    Status status = {0};
+    if (has_options(files))
+        return false;
+    for (size_t i = 0; i < files.count || !i; i++) {
+        if (!files.count || text_equal(argument_text(files, i), "-")) {
+            shell_print(shell, shell_take_input(shell));
+            shell_set_status(shell, 0);
+        } else {
+            shell_print_file(shell, files.items[i]);
+        }
+        status = shell->state.status.code ? shell->state.status : status;
+    }
+    shell->state.status = status;
+    return true;
+}
+
+static bool tee(Shell *shell, Arguments arguments) {
+    bool appends = text_in(argument_text(arguments, 1), STRINGS("-a", "--append"));
+    Arguments files = arguments_from(arguments, appends ? 2 : 1);
+    if (has_options(files))
+        return false;
+    /* It empties its files before it reads anything. */
+    bool is_sure = true;
+    for (size_t i = 0; i < files.count; i++) {
+        const Value *path = file_path(shell, files.items[i]);
+        is_sure &= is_device(path) || has_directory(shell, path);
+        file_set(shell, path, shell_text(shell, ""), appends);
+    }
+    const Value *text = shell_take_input(shell);
+    for (size_t i = 0; i < files.count; i++)
+        file_write(shell, files.items[i], text, appends);
+    shell_print(shell, text);
+    shell_set_status(shell, 0);
+    if (!is_sure)
+        shell_expect(shell, EXPECT_ROUTINE,
+                     shell_unknown(shell, "whether a file can be written", NULL));
+    return true;
+}
+
+/* cloud-init runs scripts as root. */
+static bool identify(Shell *shell, Arguments arguments) {
+    bool is_name = text_ends_with(arguments.items[0]->text, "whoami");
+    if (arguments.count != (is_name ? 1 : 2) ||
+        (!is_name && !text_equal(argument_text(arguments, 1), "-u")))
+        return false;
+    shell_print(shell, shell_text(shell, is_name ? "root\n" : "0\n"));
+    shell_set_status(shell, 0);
+    return true;
+}
+
+const ProgramRow shell_text_programs[] = {
+    {"[", shell_test},
+    {"cat", cat},
+    {"echo", shell_echo},
+    {"false", shell_true_or_false},
+    {"id", identify},
+    {"printf", shell_echo},
+    {"tee", tee},
+    {"test", shell_test},
+    {"true", shell_true_or_false},
+    {"whoami", identify},
+    {NULL},
+};
