@@ -86,7 +86,8 @@ TEST(large_ordinary_inputs_take_a_small_part_of_the_budget) {
         {bottlerocket, "[settings.kubernetes.node-labels]", "\nk# = 'v'", 3000},
         {bottlerocket, "[settings.kernel.sysctl]", "\n'net.k#' = '1'", 3000},
         {bottlerocket, "[settings.container-registry.mirrors]", "\nr# = ['https://m']", 300},
-        {script, "", "echo '10.0.0.1 h#' >>/etc/hosts\n", 300},
+        {script, "", "echo '10.0.0.1 h#' >>/etc/hosts\n", 3000},
+        {script, "", "A#=$(echo a#)\n", 3000},
     };
     ARRAY_EACH (input, inputs) {
         const char *text =
