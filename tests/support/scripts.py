@@ -62,6 +62,7 @@ KNOWN = {
         "<printing>", "<printing> ><file>", "<printing> >><file>", "<test>", ": <words>",
         "echo <name>=<number> >/tmp/s/e; . /tmp/s/e", "read -r <name> <name> <<< <word>",
         "IFS=<separators> read -r <name> <name> <<< <word>", "read <name> <<file>",
+        "read -r -d '' <name> <<file>",
         "IFS=<separators> read -ra L <<< <word>", "eval '<name>=$<name>.e'", "cp <file> <file>",
         "<name>=<word> f <words>", "sed -i s/a/b/ <file>", "echo <word> >&2", "! <test>",
         "<name>=$(bash <option> -c 'echo \"$A.$B.$1\"; A=z' sh <word>)",

@@ -22,7 +22,9 @@ bool shell_set_named(Shell *shell, Arguments arguments) {
     for (const char *const *name = STRINGS("REPLY", "MAPFILE", "OPTARG", "OPTIND"); *name; name++)
         shell_put(shell, TABLE_VARIABLES, *name, unknown);
     shell_take_input(shell);
-    shell_expect(shell, text_equal(builtin, "getopts") ? EXPECT_NOTHING : EXPECT_SUCCESS, unknown);
+    /* These two fail at the end of their input, which is nothing unusual. */
+    shell_expect(shell, is_read || text_equal(builtin, "getopts") ? EXPECT_NOTHING : EXPECT_SUCCESS,
+                 unknown);
     return true;
 }
 
@@ -77,6 +79,10 @@ bool shell_read(Shell *shell, Arguments arguments) {
         is_raw |= strchr(names.items[0]->text, 'r') != NULL;
         is_array |= strchr(names.items[0]->text, 'a') != NULL;
     }
+    /* With -d '' it takes all of its input, and then fails. */
+    bool takes_all =
+        text_equal(argument_text(names, 0), "-d") && text_equal(argument_text(names, 1), "");
+    names = arguments_from(names, takes_all ? 2 : 0);
     bool is_followed = names.count && (!is_array || names.count == 1) && shell_separators(shell);
     for (size_t i = 0; i < names.count; i++)
         is_followed &=
@@ -84,7 +90,17 @@ bool shell_read(Shell *shell, Arguments arguments) {
 
     const Value *input = shell_take_input(shell);
     const char *text = is_text(input) ? value_text(arena, input) : "";
-    size_t size = strcspn(text, "\n");
+    size_t size = strcspn(text, takes_all ? "" : "\n");
+    if (is_followed && is_unknown(input) && !takes_all && shell_set_named(shell, arguments)) {
+        /* A file, or a program's output, is expected to have a line. */
+        shell_expect(shell,
+                     has_trait(input, MAY_BE_UNSET) ||
+                             text_ends_with(value_text(arena, input), "\n")
+                         ? EXPECT_SUCCESS
+                         : EXPECT_NOTHING,
+                     input);
+        return true;
+    }
     if (!is_followed || !is_text(input) || (!is_raw && memchr(text, '\\', size)))
         return shell_set_named(shell, arguments);
 
