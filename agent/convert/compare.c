@@ -3,10 +3,12 @@
  * What the user set has to be the same. So does the room for pods, which each tool works out by its
  * own formulas and thresholds. Elsewhere the target's defaults apply, and a note lists them. */
 
-#include "nodeboot/base/redact.h"
+#include "nodeboot/doc/json.h"
 #include "nodeboot/doc/merge.h"
 #include "nodeboot/doc/yaml.h"
 #include "steps.h"
+
+enum { MAX_SHOWN_BYTES = 80 };
 
 /* What kubelet has where no tool sets these. */
 static const char kubelets_defaults[] =
@@ -34,7 +36,7 @@ typedef struct {
 
 typedef struct {
     Arena *arena;
-    const Plan *result;
+    const Plan *result, *other_result;
     Values configs;
     VECTOR(Difference) differences;
 } Comparison;
@@ -47,11 +49,12 @@ static Values values_at(Values map, const char *key) {
                     .given = doc_get(map.given, key)};
 }
 
+/* The result's keys are copied, since they may outlive its plan. */
 static Strings keys_of_both(Arena *arena, Values maps) {
     Strings keys = doc_keys(arena, maps.input);
     DOC_EACH (entry, maps.result) {
         if (entry->key && !doc_get(maps.input, entry->key))
-            VECTOR_PUSH(arena, &keys, entry->key);
+            VECTOR_PUSH(arena, &keys, bytes_text(arena, bytes_of(entry->key)));
     }
     return keys;
 }
@@ -109,8 +112,8 @@ static void compare_field(Comparison *comparison, const char *field, Values valu
         compare_value(comparison, field, *key, values_at(values, *key));
 }
 
-static const Doc *config_of(Arena *arena, const Plan *plan) {
-    Doc *config = doc_copy(arena, plan->spec.effective);
+static const Doc *with_kubelets_defaults(Arena *arena, const Doc *effective) {
+    Doc *config = doc_copy(arena, effective);
     DOC_EACH (field, yaml_built_in(arena, "kubelet", kubelets_defaults)) {
         if (!doc_get(config, field->key))
             doc_set(config, field->key, field->value);
@@ -122,17 +125,18 @@ static const Doc *config_of(Arena *arena, const Plan *plan) {
 static Comparison compare(const Job *job, const char *settings) {
     Arena *arena = job->arena;
     Input text = {INPUT_USER_DATA, "the result", bytes_of(settings)};
-    const Plan *other = job->other_plan->spec.effective ? job->other_plan : job->plan,
-               *result = plan_of(arena, &text, job->facts),
-               *other_result = plan_of(arena, &text, other->spec.facts);
-    Comparison comparison = {arena, result};
-    if (!job->plan->spec.effective || !result->spec.effective || !other_result->spec.effective)
+    Comparison comparison = {.arena = arena,
+                             .result = plan_of(arena, &text, job->facts),
+                             .other_result = plan_of(arena, &text, job->other_facts)};
+    const Doc *result = comparison.result->spec.effective,
+              *other_result = comparison.other_result->spec.effective;
+    if (!job->plan->spec.effective || !result || !other_result)
         return comparison;
 
-    Values configs = {.input = config_of(arena, job->plan),
-                      .result = config_of(arena, result),
-                      .other_input = config_of(arena, other),
-                      .other_result = config_of(arena, other_result),
+    Values configs = {.input = with_kubelets_defaults(arena, job->plan->spec.effective),
+                      .result = with_kubelets_defaults(arena, result),
+                      .other_input = with_kubelets_defaults(arena, job->other_config),
+                      .other_result = with_kubelets_defaults(arena, other_result),
                       .given = job->plan->spec.given.settings[SETTING_KUBELET_CONFIG]};
     comparison.configs = configs;
     Strings fields = keys_of_both(arena, configs);
@@ -176,6 +180,8 @@ void compare_keep_defaults(const Job *job, const char *draft) {
         DOC_EACH (entry, replaces_map ? whole.input : NULL)
             keep_default(job, field, entry->key, values_at(whole, entry->key));
     }
+    plan_free(comparison.result);
+    plan_free(comparison.other_result);
 }
 
 static const char *path_of(Arena *arena, const Difference *difference) {
@@ -183,10 +189,19 @@ static const char *path_of(Arena *arena, const Difference *difference) {
                            : difference->field;
 }
 
+static bool has_secret(const Doc *value) {
+    bool found = value->origin.secret;
+    DOC_EACH (entry, value)
+        found |= has_secret(entry->value);
+    return found;
+}
+
 static const char *describe_value(Arena *arena, const Doc *value) {
     if (!value)
         return "not set";
-    return value->count ? doc_describe(value) : redact_value(arena, value->origin, value->text);
+    const char *text =
+        value->count ? text_trim(arena, json_write(arena, value, JSON_ONE_LINE)) : value->text;
+    return strlen(text) > MAX_SHOWN_BYTES || has_secret(value) ? doc_describe(value) : text;
 }
 
 static void report_difference(const Job *job, const Comparison *comparison,

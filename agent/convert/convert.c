@@ -8,7 +8,7 @@ enum { USER_DATA_MAX_BYTES = 16384 };
 
 const Plan *plan_of(Arena *arena, const Input *input, const Facts *facts) {
     Input copy = *input;
-    return plan_make(arena, &(Inputs){&copy, 1, 1}, facts, PURPOSE_EXPLAIN, SCRIPTS_ARE_READ);
+    return plan_make(arena, &(Inputs){&copy, 1, 1}, facts, PURPOSE_EXPLAIN, SCRIPTS_ARE_TRACED);
 }
 
 static bool is_written_for(const Spec *spec, const Target *target) {
@@ -17,6 +17,14 @@ static bool is_written_for(const Spec *spec, const Target *target) {
             return false;
     }
     return true;
+}
+
+/* Scripts for the target's own system stay as they are, unless they have a hand in the settings. */
+static bool needs_migration(const Job *job) {
+    bool is_needed = !is_written_for(&job->plan->spec, job->target);
+    VECTOR_EACH (step, &job->plan->trace)
+        is_needed |= step->kind == STEP_CALL || step->is_setting;
+    return is_needed;
 }
 
 /* The writer takes what it writes out of the layer, so it gets a copy. */
@@ -30,7 +38,9 @@ static Layer *copy_of(const Layer *layer, Findings *findings) {
 static const char *rewrite(Job *job) {
     const Spec *spec = &job->plan->spec;
     job->given = given_settings(spec, job->losses);
-    instance_separate(job);
+    const Trace *trace = instance_separate(job);
+    Migration *migration =
+        needs_migration(job) ? migration_new(job->given, job->target, trace) : NULL;
 
     /* Only a draft shows what the target's defaults would change. */
     const char *draft = job->target->write(copy_of(job->given, &(Findings){job->arena}), spec);
@@ -43,7 +53,7 @@ static const char *rewrite(Job *job) {
     if (job->plan->has_foreign_commands)
         findings_warn(job->losses, (Origin){spec->merged.origin.source},
                       "the script's other PowerShell commands are not carried over");
-    return parts_assemble(job, settings);
+    return parts_assemble(job, migration, settings);
 }
 
 static void convert(void *context) {

@@ -8,6 +8,7 @@
 
 #include "nodeboot/base/budget.h"
 #include "nodeboot/base/limits.h"
+#include "nodeboot/doc/json.h"
 #include "nodeboot/doc/merge.h"
 #include "steps.h"
 
@@ -112,10 +113,8 @@ static void drop_flags(const Search *search, const Layer *other) {
 }
 
 /* Drops the settings that are different in `plan`. */
-static void compare_with(const Search *search, const Plan *plan) {
+static void drop_settings(const Search *search, const Plan *plan) {
     Job *job = search->job;
-    if (!plan->spec.merged.dialect)
-        return;
     const Layer *other = given_settings(&plan->spec, &(Findings){job->arena});
     drop_flags(search, other);
     for (Setting setting = 0; setting < SETTING_COUNT; setting++) {
@@ -129,6 +128,29 @@ static void compare_with(const Search *search, const Plan *plan) {
         if (!kept || doc_count(kept) != doc_count(field->value))
             given_mark_named(job, SETTING_KUBELET_CONFIG, field);
     }
+}
+
+/* A plan of a long script is large, so it is freed unless a finding points into it. */
+static void compare_and_free(const Search *search, const Plan *plan, bool is_usable) {
+    size_t reported = search->reported->count;
+    if (is_usable)
+        drop_settings(search, plan);
+    if (search->reported->count == reported)
+        plan_free(plan);
+}
+
+/* If the input cannot boot there, the first instance stands in for it. */
+static void try_another_instance(const Search *search) {
+    Job *job = search->job;
+    const Facts *facts = another_instance(job);
+    const Plan *plan = plan_of(job->arena, job->input, facts);
+    /* A copy that shares no text with the plan. */
+    const char *json =
+        plan->spec.effective ? json_write(job->arena, plan->spec.effective, JSON_ONE_LINE) : "";
+    const Doc *config = json_parse(job->arena, bytes_of(json));
+    job->other_facts = config ? facts : job->facts;
+    job->other_config = config ? config : job->plan->spec.effective;
+    compare_and_free(search, plan, plan->spec.merged.dialect != NULL);
 }
 
 /* The other instance, as it would be if a word of a script described it. NULL if the word cannot.
@@ -183,8 +205,7 @@ static void try_named_instances(const Search *search) {
                 continue;
             VECTOR_PUSH(job->arena, &tried, word);
             const Plan *plan = plan_of(job->arena, job->input, facts);
-            if (!findings_errors(&plan->findings))
-                compare_with(search, plan);
+            compare_and_free(search, plan, !findings_errors(&plan->findings));
         }
     }
 }
@@ -266,8 +287,7 @@ static bool has_commands(const Job *job) {
 const Trace *instance_separate(Job *job) {
     Arena *arena = job->arena;
     Search search = {job, doc_new_map(arena), given_settings(&job->plan->spec, &(Findings){arena})};
-    job->other_plan = plan_of(arena, job->input, another_instance(job));
-    compare_with(&search, job->other_plan);
+    try_another_instance(&search);
     if (!has_commands(job))
         return &job->plan->trace;
 

@@ -29,7 +29,7 @@ static void add(Assembly *assembly, const Part *part, PartRole role, const char 
 static void add_foreign_part(Assembly *assembly, const Part *part) {
     const Job *job = assembly->job;
     Origin origin = {.source = part->source, .line = 1, .secret = true};
-    if (!job->target->media_type) {
+    if (!target_runs_scripts(job->target)) {
         findings_warn(job->losses, origin,
                       "this MIME part is left out: %s takes nothing but settings",
                       job->target->name);
@@ -43,21 +43,18 @@ static void add_foreign_part(Assembly *assembly, const Part *part) {
                       job->target->name);
 }
 
-static void add_part(Assembly *assembly, const Part *part, const char *settings) {
+static void add_part(Assembly *assembly, Migration *migration, const Part *part,
+                     const char *settings) {
     PartRole role = dialect_role(part);
     if (role == ROLE_OTHER)
         add_foreign_part(assembly, part);
     if (role != ROLE_SCRIPT && role != ROLE_CLOUD_CONFIG)
         return;
 
-    Remainder left = (role == ROLE_SCRIPT ? script_without_call : cloud_config_without_call)(
-        assembly->job->losses, part->source);
-    if (!assembly->job->target->media_type && (left.before || left.after)) {
-        findings_warn(assembly->job->losses, (Origin){part->source, 1},
-                      "the rest of this script is not carried over: %s takes nothing but settings",
-                      assembly->job->target->name);
-        return;
-    }
+    Remainder left = {part->source->text.data};
+    if (migration)
+        left =
+            (role == ROLE_SCRIPT ? migrate_script : migrate_cloud_config)(migration, part->source);
     add(assembly, part, role, left.before);
     if (left.had_call && !assembly->has_settings) {
         VECTOR_PUSH(assembly->job->arena, &assembly->pieces,
@@ -88,17 +85,17 @@ static const char *write_mime(Arena *arena, const Assembly *assembly) {
     return buffer_text(&out);
 }
 
-const char *parts_assemble(const Job *job, const char *settings) {
+const char *parts_assemble(const Job *job, Migration *migration, const char *settings) {
     const Target *target = job->target;
     Assembly assembly = {job};
     VECTOR_EACH (part, &job->parts)
-        add_part(&assembly, part, settings);
+        add_part(&assembly, migration, part, settings);
     /* Without a call, every script ran before kubelet. */
     if (!assembly.has_settings)
         VECTOR_PUSH(job->arena, &assembly.pieces, {target->media_type, settings});
 
     const Piece *last = &assembly.pieces.items[assembly.pieces.count - 1];
-    if (last->text != settings && text_equal(last->media_type, "text/x-shellscript") &&
+    if (migration && last->text != settings && text_equal(last->media_type, "text/x-shellscript") &&
         target->system == SYSTEM_AL2023)
         findings_note(
             job->losses, (Origin){job->parts.items[0].source},
@@ -119,7 +116,7 @@ const char *parts_copy_scripts(const Job *job) {
         else
             add(&assembly, part, dialect_role(part), part->source->text.data);
     }
-    return job->parts.count == 1 && !job->parts.items[0].media_type
+    return assembly.pieces.count == 1 && !job->parts.items[0].media_type
                ? assembly.pieces.items[0].text
                : write_mime(job->arena, &assembly);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "nodeboot/convert/convert.h"
+#include "nodeboot/dialect/migration.h"
 
 /* One conversion. */
 typedef struct {
@@ -13,10 +14,11 @@ typedef struct {
 
     Parts parts;
     const Plan *plan;
-    const Plan *other_plan; /* of the same input on an instance of another size, in another place */
-    Layer *given;           /* the settings that are to be written */
-    Doc *named_fields;      /* a set: the fields of kubelet's config whose loss has been reported */
-    const char *text;       /* the result */
+    const Facts *other_facts; /* of an instance of another size, in another place */
+    const Doc *other_config;  /* kubelet's, as the input makes it there */
+    Layer *given;             /* the settings that are to be written */
+    Doc *named_fields; /* a set: the fields of kubelet's config whose loss has been reported */
+    const char *text;  /* the result */
 } Job;
 
 /* convert.c */
@@ -31,7 +33,7 @@ void given_mark_named(const Job *job, Setting setting, const DocEntry *entry);
 /* "--name", for an item of SETTING_KUBELET_FLAGS. */
 const char *flag_name(Arena *arena, const Doc *flag);
 
-/* instance.c: sets `other_plan`, and takes out of `given` whatever another instance would not have.
+/* instance.c: sets `other_*`, and takes out of `given` whatever another instance would not have.
  * Returns the scripts' steps on an instance of which nothing is known. */
 const Trace *instance_separate(Job *job);
 
@@ -41,7 +43,8 @@ void compare_keep_defaults(const Job *job, const char *draft);
 /* Reports how the node of `settings` differs from the input's. */
 void compare_report(const Job *job, const char *settings);
 
-/* parts.c: `settings` among what is left of the input's other parts. */
-const char *parts_assemble(const Job *job, const char *settings);
+/* parts.c: `settings` among what is left of the input's other parts. With no `migration`
+ * the scripts stay as they are. */
+const char *parts_assemble(const Job *job, Migration *migration, const char *settings);
 /* The input's parts as they are, or NULL if one of them holds settings. */
 const char *parts_copy_scripts(const Job *job);

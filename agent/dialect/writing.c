@@ -17,6 +17,10 @@ const Target *target_find(const char *name) {
     return NULL;
 }
 
+bool target_runs_scripts(const Target *target) {
+    return target->media_type != NULL;
+}
+
 Doc *take_at(Doc *map, const char *path) {
     const char *key, *rest = map ? text_cut(map->arena, path, '.', &key) : NULL;
     if (!rest)

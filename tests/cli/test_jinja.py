@@ -129,3 +129,11 @@ def test_other_jinja_beside_the_settings_is_a_warning(nodeboot, example):
             + f"\n--B\n\n{HEADER}#cloud-config\nfqdn: {{{{ distro }}}}\n--B--\n".encode())
     assert nodeboot("check", "-", stdin=data).returncode == 0
     assert nodeboot("check", "--strict", "-", stdin=data).returncode == 1
+
+
+def test_convert_keeps_a_template_and_says_so(nodeboot, call):
+    text = f"{HEADER}#!/bin/sh\necho {{{{ region }}}} >/etc/motd\n{call}b\n"
+    result = nodeboot("convert", "--to", "nodeadm", "-", stdin=text.encode())
+    assert text in result.out and "a jinja template are not converted" in result.err
+    strict = nodeboot("convert", "--strict", "--to", "nodeadm", "-", stdin=text.encode())
+    assert strict.returncode == 1

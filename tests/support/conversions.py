@@ -81,13 +81,17 @@ def converter(nodeboot, authority):
     """A function that converts text in which $CA stands for a certificate.
 
     Its result's `losses` are the warnings, with which --strict would fail. If there are none, the
-    target's own tool has to take the result."""
+    target's own tool has to take the result. What is left of a script has to be one."""
     def run(text, *options, to="nodeadm"):
         data = text.replace("$CA", authority.base64).encode()
         result = nodeboot("convert", "-", "--to", to, *options, stdin=data)
         result.losses = re.findall(r"^\S*: warning: (.*)", result.err, re.MULTILINE)
         if result.returncode == 0 and not result.losses and "--json" not in options:
             assert target_rules.faults(result.out, to) == []
+        for part in parts_of(result.out):
+            if part.startswith("#!/bin/bash"):
+                checked = subprocess.run(["bash", "-n"], input=part.encode(), capture_output=True)
+                assert checked.stderr == b"", part
         result.out = result.out.replace(authority.base64, "$CA")
         return result
     return run

@@ -68,8 +68,6 @@ const Value *metadata_look_up(Shell *shell, const char *path);
 /* cloud_config.c */
 void cloud_config_write_files(Shell *shell, const Doc *config);
 void cloud_config_run(Shell *shell, const Doc *config, const char *key);
-/* without_call.c: whether the text names a file that only AL2 or eksctl has. */
-bool is_only_for_al2(const char *text);
 
 /* runnable.c: bootcmd and write_files if `is_early`, else runcmd. NULL if there is nothing. */
 const char *cloud_config_as_script(Arena *arena, const Doc *config, bool is_early);

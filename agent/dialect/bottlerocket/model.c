@@ -4,6 +4,8 @@
 
 #include "nodeboot/base/cost.h"
 
+enum { STEPS_TO_COMPILE = 10000, BYTES_OF_REGEX = 32768 };
+
 typedef struct {
     const char *pattern, *rule;
     size_t max_bytes; /* 0 if there is no limit */
@@ -61,18 +63,32 @@ static const struct {
     {"pki", &identifier},
 };
 
-static bool matches(Arena *arena, const Type *type, const char *text) {
-    const char *whole = arena_printf(arena, "^(%s)$", type->pattern);
+typedef struct {
+    Findings *findings;
+    const Type *type; /* the last one that was compiled */
+    regex_t *regex;
+} Checker;
+
+static void release_regex(void *regex) {
+    regfree(regex);
+}
+
+static bool matches(Checker *checker, const Type *type, const char *text) {
+    Arena *arena = checker->findings->arena;
+    if (!checker->regex || checker->type != type) {
+        cost_steps(STEPS_TO_COMPILE);
+        arena_charge(arena, BYTES_OF_REGEX);
+        regex_t *regex = ARENA_NEW(arena, regex_t);
+        if (regcomp(regex, arena_printf(arena, "^(%s)$", type->pattern), REG_EXTENDED | REG_NOSUB))
+            return false;
+        arena_defer(arena, release_regex, regex);
+        checker->type = type;
+        checker->regex = regex;
+    }
     size_t size = strlen(text);
-    regex_t regex;
-    /* Compiling takes about as long as 10,000 steps. */
-    cost_steps(10000 + size);
-    if (!size || (type->max_bytes && size > type->max_bytes) ||
-        regcomp(&regex, whole, REG_EXTENDED | REG_NOSUB) != 0)
-        return false;
-    bool is_match = regexec(&regex, text, 0, NULL, 0) == 0;
-    regfree(&regex);
-    return is_match;
+    cost_steps(size);
+    return size && (!type->max_bytes || size <= type->max_bytes) &&
+           regexec(checker->regex, text, 0, NULL, 0) == 0;
 }
 
 static void refuse(Findings *findings, Origin origin, const char *path, const char *rule) {
@@ -80,14 +96,14 @@ static void refuse(Findings *findings, Origin origin, const char *path, const ch
                   path, rule);
 }
 
-static void check_value(Findings *findings, const char *path, Doc *value, const Type *type) {
+static void check_value(Checker *checker, const char *path, Doc *value, const Type *type) {
     DOC_EACH (item, value)
-        check_value(findings, path, item->value, type);
+        check_value(checker, path, item->value, type);
     if (value->kind == DOC_LIST)
         return;
     value->kind = DOC_STRING;
-    if (type != &any_text && !matches(findings->arena, type, value->text))
-        refuse(findings, value->origin, path, type->rule);
+    if (type != &any_text && !matches(checker, type, value->text))
+        refuse(checker->findings, value->origin, path, type->rule);
 }
 
 static void check_range(Findings *findings, const Doc *settings, const char *path, int64_t max) {
@@ -99,26 +115,27 @@ static void check_range(Findings *findings, const Doc *settings, const char *pat
 
 void bottlerocket_model_check(Findings *findings, Doc *settings) {
     Arena *arena = findings->arena;
+    Checker checker = {findings};
     ARRAY_EACH (row, rows) {
         Doc *value = doc_at(settings, row->path);
         if (value && !row->key)
-            check_value(findings, row->path, value, row->value);
+            check_value(&checker, row->path, value, row->value);
         DOC_EACH (entry, row->key ? value : NULL) {
             const char *path = arena_printf(arena, "%s.%s", row->path, entry->key);
-            if (!matches(arena, row->key, entry->key))
+            if (!matches(&checker, row->key, entry->key))
                 refuse(findings, entry->value->origin, path,
                        arena_printf(arena, "named by %s", row->key->rule));
             if (row->value)
-                check_value(findings, path, entry->value, row->value);
+                check_value(&checker, path, entry->value, row->value);
         }
     }
     DOC_EACH (pair, doc_at(settings, "network.hosts"))
-        check_value(findings, "network.hosts", pair->value->last->value, &host_name);
+        check_value(&checker, "network.hosts", pair->value->last->value, &host_name);
     DOC_EACH (provider, doc_at(settings, "kubernetes.credential-providers")) {
         Doc *cache = doc_get(provider->value, "cache-duration");
         const char *path = arena_printf(arena, "kubernetes.credential-providers.%s", provider->key);
         if (cache)
-            check_value(findings, arena_printf(arena, "%s.cache-duration", path), cache, &duration);
+            check_value(&checker, arena_printf(arena, "%s.cache-duration", path), cache, &duration);
         /* The image has this one's patterns. */
         if (!doc_get(provider->value, "image-patterns") &&
             !text_equal(provider->key, "ecr-credential-provider"))

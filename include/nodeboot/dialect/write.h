@@ -1,4 +1,4 @@
-/* From settings back to a dialect, and from scripts to what is left of them there. */
+/* From settings back to a dialect. */
 #pragma once
 
 #include "nodeboot/dialect/dialect.h"
@@ -22,18 +22,8 @@ typedef struct {
 
 /* NULL if there is none. */
 const Target *target_find(const char *name);
+bool target_runs_scripts(const Target *target);
 #define TARGET_NAMES "nodeadm, bottlerocket or al2"
 
 typedef enum { ROLE_SETTINGS, ROLE_SCRIPT, ROLE_CLOUD_CONFIG, ROLE_OTHER } PartRole;
 PartRole dialect_role(const Part *part);
-
-/* Either text is NULL if there is nothing left to run. */
-typedef struct {
-    const char *before, *after;
-    bool had_call;
-} Remainder;
-
-/* Without the call of bootstrap.sh, and whatever only served it. A command that is dropped with an
- * effect that is not among the settings gets a warning. */
-Remainder script_without_call(Findings *findings, const Source *script);
-Remainder cloud_config_without_call(Findings *findings, const Source *config);
