@@ -12,7 +12,7 @@ PROGRAMS = {
             [ "$1" != --kubelet-extra-args ] || KUBELET_EXTRA_ARGS=$2
             shift
         done
-        [ -e /etc/call ] || printf %s "$KUBELET_EXTRA_ARGS" >/etc/call""",
+        printf %s "$KUBELET_EXTRA_ARGS" >/etc/call""",
     "bin/probe": """
         [ "$1" = 0 ] || : >/etc/failed
         [ $# -lt 2 ] || printf '%s\\n' "$2"
@@ -50,7 +50,7 @@ def write_program(path, text):
 
 
 def run(scripts, directory):
-    """For each script: the --kubelet-extra-args of its first call or None, and whether a probe
+    """For each script: the --kubelet-extra-args of its last call or None, and whether a probe
     failed."""
     for name, text in PROGRAMS.items():
         write_program(directory / name, f"#!/bin/sh\n{text}\n")

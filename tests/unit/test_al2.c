@@ -109,6 +109,8 @@ TEST(what_depends_on_running_the_script_is_refused) {
         "f() { probe || return; " BOOTSTRAP "; }; f",
         "export KUBELET_EXTRA_ARGS=$(probe)\n" BOOTSTRAP,
         "[ -f /f ] || exit 1\n" BOOTSTRAP,
+        "X=a; { X=b; } >/data/log\n" LABEL_FROM_X,
+        "mkdir -p /tmp/d; rmdir /tmp/d; [ -d /tmp/d ] && " BOOTSTRAP,
         "set -e; grep -q a /f\n" BOOTSTRAP,
         "trap '" BOOTSTRAP "' EXIT",
         "su -c '" BOOTSTRAP "'",
@@ -215,6 +217,12 @@ TEST(an_eksctl_override_gets_the_helpers_variables) {
     assert_string_equal(kubelet_field(plan, "maxPods"), "29");
 }
 
+TEST(a_runcmd_that_may_replace_another_gets_a_note) {
+    plan_of("Content-Type: multipart/mixed; boundary=b\n\n--b\n\n#cloud-config\nruncmd: "
+            "[date]\n--b\n\n#cloud-config\nruncmd: [date]\n--b--\n");
+    assert_contains(all_findings(findings), "cloud-init only keeps this one");
+}
+
 TEST(a_node_config_that_a_script_writes_is_a_layer) {
     const Plan *plan =
         script(arena_printf(arena, "N=7\ncat >/etc/eks/nodeadm.d/a.yaml <<E\n%sE",
@@ -222,16 +230,22 @@ TEST(a_node_config_that_a_script_writes_is_a_layer) {
     assert_string_equal(kubelet_field(plan, "maxPods"), "7");
 }
 
-TEST(a_second_call_leaves_the_first_in_force) {
-    const Plan *plan = plan_of("#!/bin/bash\n" BOOTSTRAP "\n/etc/eks/bootstrap.sh demo\n");
-    assert_string_equal(kubelet_field(plan, "clusterDNS"), "['10.96.0.10']");
+TEST(a_second_call_replaces_the_first) {
+    const Plan *plan = script("sed -i s/Webhook/AlwaysAllow/ " CONFIG "\n" BOOTSTRAP
+                              "--use-max-pods false --kubelet-extra-args --v=3\n" BOOTSTRAP
+                              "--kubelet-extra-args --v=4");
+    assert_string_equal(kubelet_field(plan, "maxPods"), "29");
+    assert_string_equal(kubelet_field(plan, "authorization.mode"), "'AlwaysAllow'");
+    assert_contains(kubelet_arguments(plan), " --v=4");
+    assert_null(strstr(kubelet_arguments(plan), "--v=3"));
 }
 
-RUN_TESTS(CASE(a_second_call_leaves_the_first_in_force),
+RUN_TESTS(CASE(a_second_call_replaces_the_first),
           CASE(options_and_exported_variables_count_as_in_bootstrap_sh),
           CASE(edits_and_look_ups_reach_kubelets_config),
           CASE(a_line_that_sed_adds_to_bootstrap_sh_runs_in_its_place),
           CASE(nodeadm_init_gets_the_file_as_it_is_at_the_call),
+          CASE(a_runcmd_that_may_replace_another_gets_a_note),
           CASE(metadata_look_ups_are_answered_from_the_facts),
           CASE(what_depends_on_running_the_script_is_refused),
           CASE(what_does_not_bear_on_the_call_is_no_obstacle), CASE(mistakes_are_named),

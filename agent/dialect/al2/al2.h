@@ -26,12 +26,13 @@ struct Scripts {
     size_t copied_bytes; /* of files, for edits_notice */
     const char *wrapper; /* bootstrap.sh after its last edit, or NULL */
 
-    Origin wrapper_start; /* the command that started an edited bootstrap.sh */
-    Layer *called;        /* of the script that made the call */
-    const Value *trust;   /* what that call took for granted, or NULL */
-    const Value *lost;    /* why a script that names bootstrap.sh could not be followed */
-    bool tried_call;      /* also one that was refused */
-    bool just_called;     /* no other program has run since */
+    Origin wrapper_start;     /* the command that started an edited bootstrap.sh */
+    Layer *called;            /* of the script that made the call */
+    const Doc *files_at_call; /* of the first call, which rewrites them with the edits kept */
+    const Value *trust;       /* what that call took for granted, or NULL */
+    const Value *lost;        /* why a script that names bootstrap.sh could not be followed */
+    bool tried_call;          /* also one that was refused */
+    bool just_called;         /* no other program has run since */
     VECTOR(const Source *) init_configs; /* given to `nodeadm init` */
 };
 

@@ -314,9 +314,6 @@ void bootstrap_call(Edits *edits, const BootstrapCall *call, Layer *layer) {
     }
     if (findings_errors(layer->findings) == errors)
         drop_lone_cluster_value(layer);
-    if (edits->layer)
-        return;
-
     edits->layer = layer;
     edits->extra_arguments = extra_arguments;
     edits->has_containerd_file = has_containerd_file;

@@ -42,9 +42,21 @@ static void forget_files_of_call(Shell *shell) {
         file_set(shell, shell_text(shell, CALL_EXTRA_DROP_IN), shell_text(shell, drop_in), false);
 }
 
+/* The earlier cluster's name still counts, so that two clusters are noticed. */
+static void drop_earlier_call(Scripts *scripts, Origin origin) {
+    Reading *reading = scripts->reading;
+    Layer *earlier = scripts->called;
+    findings_warn(reading->findings, origin,
+                  "bootstrap.sh was already called at %s; this call replaces that one, whose "
+                  "options are lost",
+                  origin_describe(reading->arena, earlier->origin));
+    layer_set(reading_add_layer(reading, NULL, earlier->origin), SETTING_CLUSTER_NAME,
+              earlier->settings[SETTING_CLUSTER_NAME]);
+    *earlier = *layer_new(reading->findings, NULL, earlier->origin);
+}
+
 static void call_bootstrap(Shell *shell, Origin origin, Arguments arguments) {
     Scripts *scripts = scripts_of(shell);
-    Reading *reading = scripts->reading;
     Arena *arena = shell->arena;
     scripts->just_called = true;
     if (!begin_call(shell, origin, "bootstrap.sh", scripts->trust))
@@ -53,28 +65,19 @@ static void call_bootstrap(Shell *shell, Origin origin, Arguments arguments) {
     Doc *words = doc_new(arena, DOC_LIST, origin);
     for (size_t i = 0; i < arguments.count; i++)
         doc_append(words, value_to_doc(arena, arguments.items[i]));
+    if (scripts->called)
+        drop_earlier_call(scripts, origin);
+    else
+        scripts->files_at_call = scripts_changed_files(shell);
     const Value *directory = shell_get(shell, TABLE_SETTINGS, "directory");
-    BootstrapCall call = {words, environment_of(shell, call_uses_variable),
-                          scripts->called ? doc_new_map(arena) : scripts_changed_files(shell),
+    BootstrapCall call = {words, environment_of(shell, call_uses_variable), scripts->files_at_call,
                           value_text(arena, directory)};
-    Layer *layer =
-        scripts->called ? layer_new(reading->findings, NULL, origin) : scripts->current->layer;
-    layer->origin = origin;
-    bootstrap_call(scripts->edits, &call, layer);
-    if (!scripts->called) {
-        scripts->called = layer;
-        scripts->trust = shell->trust;
-        layer->dialect = &al2_dialect;
-        forget_files_of_call(shell);
-        return;
-    }
-    /* Its cluster's name still counts, so that two clusters are noticed. */
-    findings_warn(reading->findings, origin,
-                  "bootstrap.sh was already called at %s; this result is from that call, but where "
-                  "the script runs, this one replaces it",
-                  origin_describe(arena, scripts->called->origin));
-    layer_set(reading_add_layer(reading, NULL, origin), SETTING_CLUSTER_NAME,
-              layer->settings[SETTING_CLUSTER_NAME]);
+    scripts->called = scripts->current->layer;
+    scripts->called->origin = origin;
+    scripts->called->dialect = &al2_dialect;
+    scripts->trust = shell->trust;
+    bootstrap_call(scripts->edits, &call, scripts->called);
+    forget_files_of_call(shell);
 }
 
 /* Once it is edited, bootstrap.sh is followed as any script is, up to its last line. */

@@ -39,14 +39,14 @@ Edits *edits_new(Reading *reading, bool is_real_call);
  * in the result, gets its warning from edits_finish. */
 void edits_notice(Edits *edits, const char *path, const Doc *content, Origin command);
 
-/* Fills `layer`, whose origin is the call. Only the first call takes the files. */
+/* Fills `layer`, whose origin is the call. A later call takes the place of an earlier one. */
 void bootstrap_call(Edits *edits, const BootstrapCall *call, Layer *layer);
 
-/* What the first call has written to CALL_EXTRA_DROP_IN, where a script may go on to edit it. NULL
+/* What the last call has written to CALL_EXTRA_DROP_IN, where a script may go on to edit it. NULL
  * if it has no extra arguments, and so leaves that file alone. */
 const char *edits_extra_drop_in(const Edits *edits);
 
-/* Once, after the last script, even if none has called. Only now does the first call's layer get
+/* Once, after the last script, even if none has called. Only now does the last call's layer get
  * kubelet's flags, since a drop-in may replace --kubelet-extra-args. */
 void edits_finish(Edits *edits, const Doc *files);
 

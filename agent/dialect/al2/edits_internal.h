@@ -20,7 +20,7 @@ struct Edits {
     bool is_real_call;
     VECTOR(FileChange) changes;
 
-    /* Of the first call. */
+    /* Of the last call. */
     Layer *layer;
     Doc *extra_arguments; /* NULL if it has none */
     bool has_containerd_file;
@@ -30,7 +30,7 @@ struct Edits {
 /* bootstrap_call.c: the value of --kubelet-extra-args. */
 void bootstrap_add_extra_arguments(Layer *layer, const Doc *value);
 
-/* edits.c: takes the files at the first call, whose options are in `edits` by now. */
+/* edits.c: takes the files at a call, whose options are in `edits` by now. */
 void edits_take(Edits *edits, const Doc *files);
 Origin edits_last_change(const Edits *edits, const char *path, Origin otherwise);
 /* The text of a file that counts. NULL if it is not in `files`, or is unknown and so refused. */

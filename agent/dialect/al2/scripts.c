@@ -64,7 +64,25 @@ static void follow_script(Shell *shell, const Script *script) {
     }
 }
 
+/* A MIME header can make the parts add up too, and that is not seen here. */
+static void note_replaced_keys(Scripts *scripts, const Script *script) {
+    const Doc *config = script->cloud_config;
+    if (doc_get(config, "merge_how") || doc_get(config, "merge_type"))
+        return;
+    for (const char *const *key = STRINGS("bootcmd", "write_files", "runcmd"); *key; key++) {
+        const Script *earlier = scripts->list.items;
+        while (earlier < script && !doc_get(earlier->cloud_config, *key))
+            earlier++;
+        if (earlier < script && doc_get(config, *key))
+            findings_note(scripts->reading->findings, doc_get(config, *key)->origin,
+                          "both this %s and an earlier part's are read, but cloud-init only keeps "
+                          "this one, unless the part has merge_how or a Merge-Type header",
+                          *key);
+    }
+}
+
 static void follow_bootcmd(Shell *shell, const Script *script) {
+    note_replaced_keys(scripts_of(shell), script);
     cloud_config_run(shell, script->cloud_config, "bootcmd");
 }
 

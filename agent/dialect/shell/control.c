@@ -217,7 +217,7 @@ static void follow_redirected(Shell *shell, const Command *command) {
         return;
     }
     Redirected redirected = shell_redirect(shell, command);
-    Fork fork = shell_fork_on_input(shell, &redirected);
+    Fork fork = shell_fork_on_opening(shell, &redirected);
     kinds[command->kind].follow(shell, command);
     fork_end(shell, &fork);
     shell->at = command->origin;

@@ -148,6 +148,15 @@ static bool remove_files(Shell *shell, Arguments arguments) {
     return words.count && finish(shell, arguments, is_sure, EXPECT_SUCCESS);
 }
 
+static bool remove_directories(Shell *shell, Arguments arguments) {
+    for (size_t i = 1; i < arguments.count; i++) {
+        const Value *path = file_path(shell, arguments.items[i]);
+        if (is_directory(shell, path))
+            shell_put(shell, TABLE_DIRECTORIES, path->text, why_of(shell, arguments));
+    }
+    return finish(shell, arguments, false, EXPECT_SUCCESS);
+}
+
 static bool make_directories(Shell *shell, Arguments arguments) {
     Buffer letters = {shell->arena};
     Arguments words = operands(arguments, "p", &letters);
@@ -219,7 +228,9 @@ static bool make_temporary(Shell *shell, Arguments arguments) {
 }
 
 const ProgramRow shell_file_programs[] = {
-    {"chmod", change_mode},      {"cp", copy_or_move},       {"ln", link_files},
-    {"mkdir", make_directories}, {"mktemp", make_temporary}, {"mv", copy_or_move},
-    {"rm", remove_files},        {"touch", touch},           {NULL},
+    {"chmod", change_mode},     {"cp", copy_or_move},
+    {"ln", link_files},         {"mkdir", make_directories},
+    {"mktemp", make_temporary}, {"mv", copy_or_move},
+    {"rm", remove_files},       {"rmdir", remove_directories},
+    {"touch", touch},           {NULL},
 };

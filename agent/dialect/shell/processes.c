@@ -11,10 +11,11 @@ void machine_init(Machine *machine) {
     shell_put(&shell, TABLE_FILES, "/etc/environment", shell_text(&shell, ""));
     machine->state = shell.state;
     machine_add_directories(
-        machine, STRINGS("/bin", "/etc/profile.d", "/etc/sysctl.d", "/etc/systemd/system", "/home",
-                         "/mnt", "/opt", "/root", "/run", "/sbin", "/srv", "/tmp", "/usr/bin",
-                         "/usr/lib", "/usr/local/bin", "/usr/local/sbin", "/usr/sbin", "/usr/share",
-                         "/var/lib", "/var/log", "/var/tmp"));
+        machine,
+        STRINGS("/bin", "/boot", "/lib", "/proc", "/sys", "/dev/shm", "/etc/profile.d",
+                "/etc/sysctl.d", "/etc/systemd/system", "/home", "/mnt", "/opt", "/root", "/run",
+                "/sbin", "/srv", "/tmp", "/usr/bin", "/usr/lib", "/usr/local/bin",
+                "/usr/local/sbin", "/usr/sbin", "/usr/share", "/var/lib", "/var/log", "/var/tmp"));
 }
 
 void shell_reset_environment(Shell *shell) {

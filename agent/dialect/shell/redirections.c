@@ -97,6 +97,12 @@ static const Channel *open_output(Shell *shell, Redirected *redirected, const Va
         redirected->unsure_output = shell_unknown(shell, "whether a file can be written", NULL);
     }
 
+    /* Within the usual directories a write is taken to work, but not below one such as /data. */
+    size_t top_size = 1 + strcspn(path->text + 1, "/");
+    if (is_text(path) && path->text[top_size] &&
+        !is_directory(shell, shell_text(shell, arena_copy(shell->arena, path->text, top_size))))
+        redirected->may_not_run = redirected->unsure_output;
+
     const Value *empty = shell_text(shell, "");
     Channel *channel = (Channel *)channel_new(shell, empty, false);
     *channel =
@@ -111,7 +117,7 @@ static const Channel *open_input(Shell *shell, Redirected *redirected, const Val
     const Value *content = file_read(shell, word), *path = file_path(shell, word);
     Channel *channel = (Channel *)channel_new(shell, content, true);
     if (has_trait(content, MAY_BE_UNSET))
-        redirected->unsure_input = content;
+        redirected->may_not_run = content;
     channel->path = path;
     channel->content = shell_get(shell, TABLE_FILES, path->text);
     return channel;
@@ -222,9 +228,9 @@ void shell_end_redirection(Shell *shell, const Redirected *redirected) {
         shell_expect(shell, EXPECT_ROUTINE, redirected->unsure_output);
 }
 
-Fork shell_fork_on_input(Shell *shell, const Redirected *redirected) {
-    Fork fork = fork_begin(shell, redirected->unsure_input);
-    fork.other.is_reached &= redirected->unsure_input != NULL;
+Fork shell_fork_on_opening(Shell *shell, const Redirected *redirected) {
+    Fork fork = fork_begin(shell, redirected->may_not_run);
+    fork.other.is_reached &= redirected->may_not_run != NULL;
     fork.other.follows_failure = true;
     fork.other.status = (Status){1};
     return fork;

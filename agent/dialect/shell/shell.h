@@ -272,13 +272,13 @@ typedef struct {
     const Channel *outer[DESCRIPTOR_COUNT], *outer_files;
     unsigned changed; /* a bit for each descriptor */
     size_t stream_count;
-    const Value *unsure_output, *unsure_input; /* why opening a file may fail, or NULL */
+    const Value *unsure_output, *may_not_run; /* why opening a file may fail, or NULL */
 } Redirected;
 
 void shell_open_descriptors(Shell *shell);
 Redirected shell_redirect(Shell *shell, const Command *command);
-/* The command only runs if its input can be opened. */
-Fork shell_fork_on_input(Shell *shell, const Redirected *redirected);
+/* The command only runs if its files can be opened. */
+Fork shell_fork_on_opening(Shell *shell, const Redirected *redirected);
 void shell_end_redirection(Shell *shell, const Redirected *redirected);
 /* For `exec`: the descriptors stay, and are not followed from here on. */
 void shell_keep_redirection(Shell *shell, Redirected *redirected);

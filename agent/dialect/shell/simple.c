@@ -194,7 +194,7 @@ static void run_redirected(Shell *shell, const Command *command, Arguments argum
     Redirected redirected = shell_redirect(shell, command);
     shell->state.tables[TABLE_VARIABLES] = assigned;
 
-    Fork fork = shell_fork_on_input(shell, &redirected);
+    Fork fork = shell_fork_on_opening(shell, &redirected);
     if (arguments.count == 1 && text_equal(argument_text(arguments, 0), "exec")) {
         shell_keep_redirection(shell, &redirected);
         shell_set_status(shell, 0);
