@@ -223,6 +223,11 @@ TEST(a_runcmd_that_may_replace_another_gets_a_note) {
     assert_contains(all_findings(findings), "cloud-init only keeps this one");
 }
 
+TEST(a_path_that_is_wholly_unknown_is_not_reported_as_an_edit) {
+    script("rm -rf \"$(probe)\"");
+    assert_null(strstr(all_findings(findings), "warning"));
+}
+
 TEST(a_node_config_that_a_script_writes_is_a_layer) {
     const Plan *plan =
         script(arena_printf(arena, "N=7\ncat >/etc/eks/nodeadm.d/a.yaml <<E\n%sE",
@@ -246,6 +251,7 @@ RUN_TESTS(CASE(a_second_call_replaces_the_first),
           CASE(a_line_that_sed_adds_to_bootstrap_sh_runs_in_its_place),
           CASE(nodeadm_init_gets_the_file_as_it_is_at_the_call),
           CASE(a_runcmd_that_may_replace_another_gets_a_note),
+          CASE(a_path_that_is_wholly_unknown_is_not_reported_as_an_edit),
           CASE(metadata_look_ups_are_answered_from_the_facts),
           CASE(what_depends_on_running_the_script_is_refused),
           CASE(what_does_not_bear_on_the_call_is_no_obstacle), CASE(mistakes_are_named),

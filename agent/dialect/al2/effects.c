@@ -51,8 +51,7 @@ static const Value *without_other_variables(Arena *arena, const char *path, cons
                                         : value_of(arena, buffer_text(&kept), content->origin);
 }
 
-/* Putting a reason into words costs a pass over the script, so only the first files get their own.
- */
+/* Wording a reason costs a pass over the script, so only the first files get their own. */
 Doc *scripts_changed_files(const Shell *shell) {
     Arena *arena = shell->arena;
     Doc *files = doc_new_map(arena);

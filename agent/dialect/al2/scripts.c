@@ -23,8 +23,7 @@ void scripts_add_shell(Scripts *scripts, const Source *source) {
 
 void scripts_add_cloud_config(Scripts *scripts, const Source *source) {
     Reading *reading = scripts->reading;
-    /* Where scripts run, a mistake in this is cloud-init's to report, and must not block the node.
-     */
+    /* Where scripts run, cloud-init reports a mistake in this, and the node goes on. */
     Findings *findings = reading->runs_scripts ? &(Findings){reading->arena} : reading->findings;
     Doc *config = yaml_read(findings, source);
     if (doc_is_set(config) && expect_map(findings, config, "cloud-config"))
@@ -32,8 +31,7 @@ void scripts_add_cloud_config(Scripts *scripts, const Source *source) {
     else if (!reading->runs_scripts)
         reading->partial |= !doc_is(config, DOC_NULL);
     else if (findings_errors(findings))
-        findings_warn(reading->findings, findings_first_error(findings)->origin, "%s",
-                      findings_first_error(findings)->message);
+        findings_repeat(reading->findings, SEVERITY_WARNING, findings_first_error(findings));
 }
 
 static void start_machine(Scripts *scripts) {

@@ -142,8 +142,7 @@ static void end_field(Fields *fields) {
     if (field) {
         field = placed(shell, field, fields->origin);
         const char *text = value_text(shell->arena, field);
-        /* No file has a URL's name. Whether "$@$EMPTY" is a word depends on where the quotes are.
-         */
+        /* No file has a URL's name. Whether "$@$EMPTY" is a word depends on its quotes. */
         if ((fields->has_wildcard && !strstr(text, "://") && !shell_option(shell, "noglob")) ||
             (fields->has_no_items && !*text))
             field = value_because(

@@ -212,10 +212,12 @@ void file_share_if_open(Shell *shell, const Value *path) {
     }
 }
 
-static void disturb(Shell *shell, const char *path, const Value *unknown) {
+/* A word that is wholly unknown may be any file, which is no reason to warn of each. */
+static void disturb(Shell *shell, const Value *named, const char *path, const Value *unknown) {
     file_share_if_open(shell, shell_text(shell, path));
     put_file(shell, path, unknown);
-    shell->machine->hooks->changed(shell, path);
+    if (strpbrk(named->text, TEXT_ALNUM))
+        shell->machine->hooks->changed(shell, path);
 }
 
 static bool is_hit(Shell *shell, const Value *path, const char *name, bool is_deep) {
@@ -235,16 +237,16 @@ void file_disturb(Shell *shell, const Value *path, const Value *why, bool is_dee
         path = value_because(arena, path, arena_printf(arena, "%s*", path->text), 0);
     TABLE_EACH(file, has_files ? shell->state.tables[TABLE_FILES] : NULL) {
         if (!has_trait(file.value, MAY_BE_UNSET) && is_hit(shell, path, file.name, is_deep))
-            disturb(shell, file.name, unknown);
+            disturb(shell, path, file.name, unknown);
     }
     TABLE_EACH(directory, has_files && is_deep ? shell->state.tables[TABLE_DIRECTORIES] : NULL) {
         if (text_ends_with(directory.name, ".d") && is_hit(shell, path, directory.name, true))
-            disturb(shell, unknown_drop_in(arena, directory.name), unknown);
+            disturb(shell, path, unknown_drop_in(arena, directory.name), unknown);
     }
     const char *marker =
         unknown_drop_in(arena, is_unknown(path) ? parent_of(arena, path->text) : path->text);
     if (marker ? *marker == '/' : !has_files)
-        disturb(shell, marker ? marker : path->text, unknown);
+        disturb(shell, path, marker ? marker : path->text, unknown);
 }
 
 void file_disturb_mentioned(Shell *shell, const char *text, const Value *why) {

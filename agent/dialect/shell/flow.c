@@ -136,8 +136,7 @@ void catch_end(Shell *shell, const Catch *catch) {
     shell->doubt = catch->outer_doubt;
 }
 
-/* Whether a trap is passed on to functions and subshells is not followed, so it is always in doubt.
- */
+/* A trap is always in doubt, since the reader does not follow which functions inherit it. */
 void shell_run_trap(Shell *shell, const char *name) {
     const Value *trap = shell_get(shell, TABLE_SETTINGS, name);
     if (!trap || !shell->state.is_reached)

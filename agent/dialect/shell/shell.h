@@ -167,8 +167,7 @@ typedef struct {
 Fork fork_begin(Shell *shell, const Value *why);
 /* The shell goes on where the last command succeeded, or where it failed. */
 Fork fork_on_status(Shell *shell, bool succeeded);
-/* For more than two branches: a fork whose other side collects the states of those that are done.
- */
+/* For more than two branches: its other side collects the states of those that are done. */
 Fork fork_begin_many(Shell *shell);
 /* Ends the current branch, and goes on with the other side of `fork`. */
 void fork_collect(Shell *shell, Fork *many, const Fork *fork);

@@ -235,8 +235,7 @@ static void scan_escape(Builder *builder, const char *stops, bool quoted) {
         add_text(builder, bytes_of("\\"), true);
 }
 
-/* With no `stops`, or only a line break, this is a here-document, in which quotes are plain text.
- */
+/* With no `stops` but a line break, this is a here-document, in which quotes are plain text. */
 static void scan(Builder *builder, const char *stops, bool quoted) {
     Parser *parser = builder->parser;
     for (char next; (next = parser_peek(parser)) && !strchr(stops, next);) {
