@@ -42,6 +42,7 @@ credential-providers.p = {{enabled = true, image-patterns = ["a"], environment.N
 """,
     "al2": """\
 export AWS_SECRET_ACCESS_KEY={S} HTTPS_PROXY=http://me:{S}@proxy.example
+export APISERVER_ENDPOINT=https://api.example B64_CLUSTER_CA=Q0E=
 /etc/eks/bootstrap.sh demo --docker-config-json '{{"auths": {{"r": {{"auth": "{B}"}}}}}}'
 kubeadm join --token abcdef.{S}
 """,
