@@ -42,7 +42,7 @@ credential-providers.p = {{enabled = true, image-patterns = ["a"], environment.N
 """,
     "al2": """\
 export AWS_SECRET_ACCESS_KEY={S} HTTPS_PROXY=http://me:{S}@proxy.example
-export APISERVER_ENDPOINT=https://api.example B64_CLUSTER_CA=Q0E=
+export APISERVER_ENDPOINT=https://api.example DNS_CLUSTER_IP=10.0.0.10 B64_CLUSTER_CA={CA}
 /etc/eks/bootstrap.sh demo --docker-config-json '{{"auths": {{"r": {{"auth": "{B}"}}}}}}'
 kubeadm join --token abcdef.{S}
 """,
@@ -54,8 +54,9 @@ def assert_no_marker(text):
 
 
 @pytest.fixture(params=FIELDS)
-def planted(request, example):
-    text = example(request.param).decode() + FIELDS[request.param].format(S=MARKER, B=ENCODED)
+def planted(request, example, authority):
+    fields = FIELDS[request.param].format(S=MARKER, B=ENCODED, CA=authority.base64)
+    text = example(request.param).decode() + fields
     return text.replace("0123456789abcdef", MARKER)
 
 
