@@ -179,7 +179,7 @@ TEST(mistakes_are_named) {
         {"sed -i s/MAX_PODS_FILE/F/ /etc/eks/bootstrap.sh\n" BOOTSTRAP,
          "warning: this touches /etc/eks/bootstrap.sh"},
         {"cfn-signal -e 0\n" BOOTSTRAP,
-         "note: this is only read here, not run, so these are left out: cfn-signal"},
+         "note: this is only read here, not run, so these are left out: 'cfn-signal'"},
         {BOOTSTRAP "--kubelet-extra-args --node-labels=team=$team",
          "warning: the variable 'team' is never set"},
         {"set -e; i=0\n((i++))\n" BOOTSTRAP,

@@ -117,7 +117,7 @@ void scripts_report_skipped(Scripts *scripts) {
     if (!names.count || reading->trace)
         return;
     findings_note(reading->findings, (Origin){scripts->current->source, 1},
-                  "this is only read here, not run, so these are left out: %s",
+                  "this is only read here, not run, so these are left out: '%s'",
                   strings_join(reading->arena, &names, ", "));
     findings_help(reading->findings,
                   "where a failure would end the script, they are taken to succeed");
