@@ -44,8 +44,8 @@ KNOWN = {
         "echo <word> | <filter>", "<filter> <<file>", "<filter> <<< <word>",
     ],
     "filter": [
-        "cut -d. -f2", "tr a-z A-Z", "sed s/a/x/", "head -n1", "grep b", "cat", "awk '{print $1}'",
-        "tee <file>", "{ read -r A B; echo $B$A; }",
+        "cut -d. -f2", "tr a-z A-Z", "sed s/a/x/", "head -n1", "{ grep b || true; }", "cat",
+        "awk '{print $1}'", "tee <file>", "{ read -r A B; echo $B$A; }",
     ],
     "test": [
         "true", "false", "[ -n <word> ]", '[ -z "$<name>" ]', '[ "$<name>" = <text> ]',

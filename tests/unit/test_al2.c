@@ -109,6 +109,8 @@ TEST(what_depends_on_running_the_script_is_refused) {
         "f() { probe || return; " BOOTSTRAP "; }; f",
         "export KUBELET_EXTRA_ARGS=$(probe)\n" BOOTSTRAP,
         "[ -f /f ] || exit 1\n" BOOTSTRAP,
+        "E=; case 2\"${E/a/b}\" in ?) X=a;; *) X=b;; esac\n" LABEL_FROM_X,
+        "set -e; echo a >/tmp/f; cat /tmp/f >>/tmp/f\n" BOOTSTRAP,
         "X=a; { X=b; } >/data/log\n" LABEL_FROM_X,
         "mkdir -p /tmp/d; rmdir /tmp/d; [ -d /tmp/d ] && " BOOTSTRAP,
         "set -e; grep -q a /f\n" BOOTSTRAP,

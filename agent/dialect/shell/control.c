@@ -56,8 +56,20 @@ static void follow_if(Shell *shell, const Command *command) {
     fork_end(shell, &many);
 }
 
+/* In `case a"${X/b/c}"`, bash 5.2 keeps a hidden character if the quoted part is empty. */
+static const Value *case_subject(Shell *shell, const Word *word) {
+    const Value *subject = shell_expand_word(shell, word);
+    bool has_unquoted = false, has_replacement = false;
+    VECTOR_EACH (piece, &word->pieces) {
+        has_unquoted |= !piece->quoted;
+        has_replacement |= piece->quoted && piece->operation && *piece->operation == '/';
+    }
+    return has_unquoted && has_replacement ? shell_unknown(shell, "how bash joins this word", NULL)
+                                           : subject;
+}
+
 static void follow_case(Shell *shell, const Command *command) {
-    const Value *subject = shell_expand_word(shell, command->words.items[0]);
+    const Value *subject = case_subject(shell, command->words.items[0]);
     Fork many = fork_begin_many(shell);
     VECTOR_EACH (branch, &command->children) {
         Fork matched = fork_begin_many(shell);

@@ -128,7 +128,7 @@ const Value *file_read(Shell *shell, const Value *word) {
         shell->machine->hooks->read(shell, path);
     for (const Channel *open = shell->open_files; open; open = open->outer, cost_steps(1)) {
         if (content && content->size && text_equal(open->path->text, path->text))
-            content = shell_unknown(shell, "a file that is read while it is written", NULL);
+            shell_lose_at(shell, "a file that is read while it is written", NULL);
     }
     if (is_text(content))
         log_access(shell, path->text, false);
