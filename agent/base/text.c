@@ -13,6 +13,14 @@ Bytes bytes_of(const char *text) {
     return (Bytes){text, size};
 }
 
+bool bytes_are_ascii(Bytes bytes) {
+    for (size_t i = 0; i < bytes.size; i++) {
+        if (bytes.data[i] & 0x80)
+            return false;
+    }
+    return true;
+}
+
 bool bytes_equal(Bytes a, Bytes b) {
     cost_bytes(a.size == b.size ? a.size / FAST_BYTES : 0);
     return a.size == b.size && (!a.size || memcmp(a.data, b.data, a.size) == 0);

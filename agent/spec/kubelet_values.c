@@ -1,6 +1,5 @@
 /* The values that kubelet takes for one field, whether they come in its config or as a flag. */
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -183,9 +182,7 @@ static Doc *logs_directory(Spec *spec, UNUSED const Rule *rule, Doc *value, cons
     /* kubelet cleans a relative path, when it joins it to the config's directory. */
     bool is_clean =
         *path != '/' || (!strstr(path, "//") && !strstr(path, "/./") && !strstr(path, "/../"));
-    for (const char *at = path; *at; at++)
-        is_clean &= isascii(*at) != 0;
-    if (is_clean || text_equal(value->text, "/"))
+    if ((is_clean && bytes_are_ascii(bytes_of(path))) || text_equal(value->text, "/"))
         return value;
     return refuse(spec, value, what, "a path in ASCII, with no '..' in it or '/' at its end");
 }

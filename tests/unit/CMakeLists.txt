@@ -15,11 +15,11 @@ endforeach()
 
 # Speaks toml-test's protocol, for tests/conformance.
 add_executable(toml_to_json toml_to_json.c)
-target_link_libraries(toml_to_json PRIVATE doc)
+target_link_libraries(toml_to_json PRIVATE doc disk)
 
 # These let tests/cli compare the script reader's text tools and its jinja with the real programs.
 foreach(name run_jinja run_tools)
   add_executable(${name} ${name}.c)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/agent)
-  target_link_libraries(${name} PRIVATE dialect)
+  target_link_libraries(${name} PRIVATE dialect disk)
 endforeach()

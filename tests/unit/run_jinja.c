@@ -1,9 +1,12 @@
 /* Renders templates for tests/cli/test_jinja.py. Standard input has a JSON object with "facts" and
  * "parts", each of which has a "type" and a "text". Prints a list of the results. */
 
+#include <limits.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "dialect/al2/jinja.h"
+#include "nodeboot/disk/disk.h"
 #include "nodeboot/doc/json.h"
 
 static Doc *result_of(Arena *arena, const Facts *facts, const Doc *request) {
@@ -31,11 +34,11 @@ static Doc *result_of(Arena *arena, const Facts *facts, const Doc *request) {
 
 int main(void) {
     SCOPED_ARENA Arena *arena = arena_new();
-    Buffer text = {arena};
-    for (int byte; (byte = getchar()) != EOF;)
-        buffer_add_char(&text, (char)byte);
+    Bytes text = {0};
+    if (disk_read_fd(arena, STDIN_FILENO, INT_MAX, &text) < 0)
+        return 2;
 
-    const Doc *input = json_parse(arena, buffer_bytes(&text));
+    const Doc *input = json_parse(arena, text);
     Findings findings = {arena};
     Facts facts = {0};
     facts_read(&findings, doc_get(input, "facts"), &facts);

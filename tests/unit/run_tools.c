@@ -2,11 +2,14 @@
  * each with its "words" and its "files", of which "-" is standard input. Prints a list of the
  * results, with texts in base64, and null for a run that is refused. */
 
+#include <limits.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "dialect/tools/tools.h"
 #include "nodeboot/base/budget.h"
 #include "nodeboot/base/encoding.h"
+#include "nodeboot/disk/disk.h"
 #include "nodeboot/doc/json.h"
 
 typedef struct {
@@ -43,11 +46,11 @@ static Doc *result_of(Arena *arena, const Doc *request) {
 
 int main(void) {
     SCOPED_ARENA Arena *arena = arena_new();
-    Buffer text = {arena};
-    for (int byte; (byte = getchar()) != EOF;)
-        buffer_add_char(&text, (char)byte);
+    Bytes text = {0};
+    if (disk_read_fd(arena, STDIN_FILENO, INT_MAX, &text) < 0)
+        return 2;
 
-    const Doc *requests = json_parse(arena, buffer_bytes(&text));
+    const Doc *requests = json_parse(arena, text);
     Doc *results = doc_new(arena, DOC_LIST, (Origin){0});
     DOC_EACH (request, requests)
         doc_append(results, result_of(arena, request->value));

@@ -2,9 +2,12 @@
  * since they may hold NULs. Exits 1 if it is not valid. */
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "nodeboot/base/encoding.h"
+#include "nodeboot/disk/disk.h"
 #include "nodeboot/doc/json.h"
 #include "nodeboot/doc/toml.h"
 
@@ -37,12 +40,11 @@ static Doc *tagged(Arena *arena, const Doc *doc) {
 
 int main(void) {
     SCOPED_ARENA Arena *arena = arena_new();
-    Buffer text = {arena};
-    for (int byte; (byte = getchar()) != EOF;)
-        buffer_add_char(&text, (char)byte);
+    Bytes text = {0};
+    if (disk_read_fd(arena, STDIN_FILENO, INT_MAX, &text) < 0)
+        return 2;
 
-    const Doc *doc =
-        toml_read(&(Findings){arena}, source_new(arena, "input", buffer_bytes(&text)), TOML_STRICT);
+    const Doc *doc = toml_read(&(Findings){arena}, source_new(arena, "input", text), TOML_STRICT);
     if (doc)
         fputs(json_write(arena, tagged(arena, doc), JSON_ONE_LINE), stdout);
     else

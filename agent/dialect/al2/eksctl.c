@@ -108,7 +108,7 @@ bool eksctl_run(Shell *shell, const char *program, Arguments arguments, bool is_
     scripts_add_step(shell, (Step){STEP_READ, .path = program}, (Arguments){0});
     if (!text_equal(name, "bootstrap.helper.sh")) {
         Shell child = shell_fork(shell);
-        shell_exec(&child, false, (Arguments){0});
+        shell_exec(&child, false);
         follow_helper(&child);
         follow_call(&child, arguments.items[0]->origin);
         add_extra_config(&child);

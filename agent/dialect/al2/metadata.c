@@ -6,7 +6,7 @@
 /* Each of these costs the node a request. */
 enum { MAX_ITEMS_TO_FETCH = 32 };
 
-/* NULL if a fact is missing. The real one has more keys, so only those that we have may be used. */
+/* NULL if a fact is missing. The real one has more keys, which a script finds missing here. */
 static const char *identity_document(Arena *arena, const Facts *facts) {
     if (!facts->account_id || !facts->zone || !facts->instance_id || !facts->instance_type ||
         !facts->ipv4 || !facts->region)

@@ -41,8 +41,9 @@ void call_read(Reading *reading, const Doc *call) {
     Edits *edits = edits_new(reading, true);
     bootstrap_call(edits, &made, layer);
     edits_finish(edits, reading->delivered);
-    if (edits_extra_drop_in(edits))
-        add_extra_drop_in(layer, edits_extra_drop_in(edits));
+    const char *drop_in = edits_extra_drop_in(edits);
+    if (drop_in)
+        add_extra_drop_in(layer, drop_in);
     layer_set(layer, SETTING_KUBELET_CONFIG_PATH,
               doc_new_string(arena, PATH_AL2_KUBELET_CONFIG, origin));
 }

@@ -47,16 +47,12 @@ size_t shell_take_options(Shell *shell, Arguments arguments, bool *ret_has_comma
                : count;
 }
 
-static void set_positional(Shell *shell, Arguments items) {
-    shell_put(shell, TABLE_SETTINGS, "arguments", list_of(shell->arena, items, shell->at));
-}
-
 static bool set(Shell *shell, Arguments arguments) {
     size_t count = shell_take_options(shell, arguments, NULL);
     if (arguments.count == 1)
         shell_print(shell, shell_unknown(shell, "the output of 'set'", NULL));
     if (count && (count < arguments.count || text_equal(argument_text(arguments, count - 1), "--")))
-        set_positional(shell, arguments_from(arguments, count));
+        shell_set_arguments(shell, arguments_from(arguments, count));
     shell_set_status(shell, 0);
     return count;
 }
@@ -94,7 +90,7 @@ static bool shift(Shell *shell, Arguments arguments) {
     }
     bool has_enough = (size_t)count <= list->count;
     if (has_enough)
-        set_positional(shell, arguments_from(list_items(list), (size_t)count));
+        shell_set_arguments(shell, arguments_from(list_items(list), (size_t)count));
     shell_set_status(shell, !has_enough);
     return has_enough || !shell->is_posix;
 }
@@ -188,7 +184,7 @@ static bool source_with_arguments(Shell *shell, Arguments arguments) {
     if (arguments.count <= 2)
         return source(shell, arguments);
     const Value *outer = shell_get(shell, TABLE_SETTINGS, "arguments");
-    set_positional(shell, arguments_from(arguments, 2));
+    shell_set_arguments(shell, arguments_from(arguments, 2));
     const Value *given = shell_get(shell, TABLE_SETTINGS, "arguments");
     bool is_followed = source(shell, (Arguments){arguments.items, 2});
     /* Whether bash keeps those that the file has set depends on how it set them. */

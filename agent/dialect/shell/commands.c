@@ -90,13 +90,16 @@ static bool parse_assignment(Parser *parser, Command *command) {
     return true;
 }
 
+bool is_declaration(const char *name) {
+    return text_in(name, STRINGS("export", "local", "declare", "readonly", "typeset"));
+}
+
 /* Assignments stand before the command, or after one that declares variables. */
 static bool takes_assignments(Parser *parser, const Command *command) {
     if (!command->words.count)
         return true;
     Bytes name = command->words.items[0]->written;
-    return name.size < 16 && text_in(bytes_text(parser->arena, name),
-                                     STRINGS("export", "local", "declare", "readonly", "typeset"));
+    return name.size < 16 && is_declaration(bytes_text(parser->arena, name));
 }
 
 static void parse_simple(Parser *parser, Command *command) {
@@ -168,7 +171,6 @@ static Command *parse_pipeline(Parser *parser) {
         command = pipeline;
     }
     command->negated = negated;
-    command->is_timed = is_timed;
     return command;
 }
 

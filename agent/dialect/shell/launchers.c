@@ -72,15 +72,11 @@ static bool wrap(Shell *shell, Arguments arguments) {
 
 /* Returns the arguments after bash's options. The process is lost if they are outside the list. */
 static Arguments start_shell(Shell *child, Arguments words, bool *ret_has_command) {
-    shell_exec(child, text_equal(name_of(words), "sh"), (Arguments){0});
+    shell_exec(child, text_equal(name_of(words), "sh"));
     size_t count = shell_take_options(child, words, ret_has_command);
     if (!count)
         shell_lose_at(child, "an option of the shell", NULL);
     return arguments_from(words, count ? count : words.count - 1);
-}
-
-static void set_arguments(Shell *child, Arguments arguments) {
-    shell_put(child, TABLE_SETTINGS, "arguments", list_of(child->arena, arguments, child->at));
 }
 
 static bool bash(Shell *shell, Arguments arguments) {
@@ -100,7 +96,7 @@ static bool bash(Shell *shell, Arguments arguments) {
         file_disturb_mentioned(shell, value_text(shell->arena, text), text);
         return false;
     }
-    set_arguments(&child, arguments_from(rest, has_command ? 2 : 1));
+    shell_set_arguments(&child, arguments_from(rest, has_command ? 2 : 1));
     /* A program that reads its input would take the rest of the script. */
     if (!rest.count && strstr(value_text(shell->arena, text), "read"))
         shell_lose_at(&child, "a script that reads its own text", NULL);
@@ -131,7 +127,7 @@ bool shell_run_script(Shell *child, const Source *source, Arguments arguments) {
     /* The kernel passes all that follows the program as one argument. */
     if (rest.count || has_command || names.count > 2)
         shell_lose_at(child, "the options in the first line", NULL);
-    set_arguments(child, arguments_from(arguments, 1));
+    shell_set_arguments(child, arguments_from(arguments, 1));
     shell_follow_source(child, source);
     return true;
 }

@@ -5,10 +5,9 @@
 #include "shell.h"
 
 bool is_ascii(const char *text) {
-    cost_bytes(strlen(text));
-    while (*text && (unsigned char)*text < 0x80)
-        text++;
-    return !*text;
+    Bytes bytes = {text, strlen(text)};
+    cost_bytes(bytes.size);
+    return bytes_are_ascii(bytes);
 }
 
 /* Extended patterns and unfinished brackets are left out, and so is what depends on the locale. */

@@ -27,7 +27,11 @@ void shell_reset_environment(Shell *shell) {
     shell_put(shell, TABLE_EXPORTED, "PATH", &value_yes);
 }
 
-void shell_exec(Shell *child, bool is_posix, Arguments positional) {
+void shell_set_arguments(Shell *shell, Arguments arguments) {
+    shell_put(shell, TABLE_SETTINGS, "arguments", list_of(shell->arena, arguments, shell->at));
+}
+
+void shell_exec(Shell *child, bool is_posix) {
     Shell old = *child;
     shell_reset_environment(child);
     child->state.tables[TABLE_LOCAL] = child->state.tables[TABLE_FUNCTIONS] = NULL;
@@ -46,7 +50,7 @@ void shell_exec(Shell *child, bool is_posix, Arguments positional) {
         shell_lose_at(child, "an exported IFS", NULL);
     shell_put(child, TABLE_VARIABLES, "IFS", shell_text(child, " \t\n"));
     shell_put(child, TABLE_SETTINGS, "directory", shell_get(&old, TABLE_SETTINGS, "directory"));
-    shell_put(child, TABLE_SETTINGS, "arguments", list_of(child->arena, positional, child->at));
+    shell_set_arguments(child, (Arguments){0});
     shell_put(child, TABLE_SETTINGS, "inherit_errexit", is_posix ? &value_yes : NULL);
     shell_set_status(child, 0);
     child->ignores_failure =
@@ -63,7 +67,7 @@ Shell shell_start(Machine *machine, Origin origin) {
     shell_open_descriptors(&shell);
     shell_reset_environment(&shell);
     shell_put(&shell, TABLE_SETTINGS, "directory", shell_text(&shell, "/"));
-    shell_exec(&shell, true, (Arguments){0});
+    shell_exec(&shell, true);
     return shell;
 }
 

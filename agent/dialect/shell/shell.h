@@ -308,9 +308,11 @@ Shell shell_start(Machine *machine, Origin origin);
 void shell_finish(Shell *shell);
 /* Gives the variables that every process starts with, and no other. */
 void shell_reset_environment(Shell *shell);
+/* Sets $1, $2 and so on. */
+void shell_set_arguments(Shell *shell, Arguments arguments);
 Shell shell_fork(Shell *shell);
 /* Turns a child into a new shell, which has only the exported variables. */
-void shell_exec(Shell *child, bool is_posix, Arguments positional);
+void shell_exec(Shell *child, bool is_posix);
 /* Gives the parent the child's status, files and output. */
 void shell_wait(Shell *shell, Shell *child);
 void shell_follow_subshell(Shell *shell, const Command *command);

@@ -5,10 +5,6 @@
 
 #include "shell.h"
 
-static bool is_declaration(const char *name) {
-    return text_in(name, STRINGS("export", "local", "declare", "readonly", "typeset"));
-}
-
 static Program *find_row(const ProgramRow *row, const char *name) {
     while (row->name && !text_equal(row->name, name))
         row++;
@@ -30,8 +26,7 @@ static void call_function(Shell *shell, const Value *function, Arguments argumen
     bool could_return = shell->can_return;
     shell->frame = &frame;
     shell->state.tables[TABLE_LOCAL] = NULL;
-    shell_put(shell, TABLE_SETTINGS, "arguments",
-              list_of(shell->arena, arguments_from(arguments, 1), shell->at));
+    shell_set_arguments(shell, arguments_from(arguments, 1));
     shell->loop_depth = 0;
     shell->can_return = true;
 

@@ -72,7 +72,7 @@ typedef enum {
 struct Command {
     CommandKind kind;
     enum { JOINED_ALWAYS, JOINED_BY_AND, JOINED_BY_OR } joined;
-    bool negated, is_timed, is_until;
+    bool negated, is_until;
     bool falls_through; /* a branch of `case` that ends in ;& or ;;& */
     Origin origin;
     Bytes written; /* without `!`, `time` and the bodies of here-documents that follow the line */
@@ -83,6 +83,9 @@ struct Command {
     VECTOR(Command *) children;
     Strings *assigned; /* of a whole script: the names in all its assignments */
 };
+
+/* Whether the command takes assignments as its arguments, as `export` does. */
+bool is_declaration(const char *name);
 
 /* NULL after a syntax error, which is reported with `severity`. */
 Command *shell_parse(Findings *findings, const Source *source, Severity severity);

@@ -77,7 +77,7 @@ static bool read_items(Arena *arena, const char **at, Rule *rule) {
 
 static bool read_rule(Arena *arena, const char *at, Rule *rule) {
     /* mawk has a small buffer for each token. */
-    if (strlen(at) > 1000 || !tool_is_ascii(bytes_of(at)) || !read_condition(arena, &at, rule) ||
+    if (strlen(at) > 1000 || !bytes_are_ascii(bytes_of(at)) || !read_condition(arena, &at, rule) ||
         !tool_take(&at, "{") || !tool_take(&at, "print") || !read_items(arena, &at, rule))
         return false;
     if (!rule->items.count)
@@ -116,7 +116,7 @@ bool tool_awk(Tool *tool) {
     separator = text_equal(separator, "\\t") ? "\t" : separator;
     /* An operand with = is an assignment. Some versions take -Ft for a tab. */
     if (strlen(separator) != 1 || strchr("t\\\n", *separator) ||
-        !tool_is_ascii(bytes_of(separator)) ||
+        !bytes_are_ascii(bytes_of(separator)) ||
         (tool->operands.count > 1 &&
          (!*tool->operands.items[1] || strchr(tool->operands.items[1], '='))))
         return false;

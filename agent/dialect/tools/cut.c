@@ -67,12 +67,12 @@ bool tool_cut(Tool *tool) {
     const char *delimiter = tool->options['d'] ? tool->options['d'] : "\t";
     Ranges ranges = {0};
     if (!fields == !characters || (characters && tool->options['d']) || strlen(delimiter) != 1 ||
-        *delimiter == '\n' || !tool_is_ascii(bytes_of(delimiter)) ||
+        *delimiter == '\n' || !bytes_are_ascii(bytes_of(delimiter)) ||
         !read_ranges(tool->arena, fields ? fields : characters, &ranges))
         return false;
 
     const char *rest = tool_input(tool, 0);
-    if (!rest || (characters && !tool_is_ascii(bytes_of(rest))))
+    if (!rest || (characters && !bytes_are_ascii(bytes_of(rest))))
         return false;
     for (Bytes line; tool_take_line(&rest, &line);) {
         if (characters)

@@ -55,7 +55,7 @@ bool tool_grep(Tool *tool) {
     Pattern *pattern = read_pattern(tool, first_file ? tool->operands.items[0] : options['e']);
     const char *rest = pattern ? tool_input(tool, first_file) : NULL;
     /* Whether other text counts as binary depends on the locale. */
-    if (!rest || (!options['q'] && !tool_is_ascii(bytes_of(rest))))
+    if (!rest || (!options['q'] && !bytes_are_ascii(bytes_of(rest))))
         return false;
 
     size_t count = 0;

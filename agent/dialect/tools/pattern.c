@@ -218,7 +218,7 @@ Pattern *pattern_new(Arena *arena, const char *text, PatternSyntax syntax, bool 
         if (shape->positions > POSITIONS_MAX || shape->choices > CHOICES_MAX)
             return NULL;
     }
-    if (rewriter.after == AFTER_START || rewriter.depth || !tool_is_ascii(bytes_of(text)))
+    if (rewriter.after == AFTER_START || rewriter.depth || !bytes_are_ascii(bytes_of(text)))
         return NULL;
 
     Pattern *pattern = ARENA_NEW(arena, Pattern);
@@ -254,7 +254,7 @@ bool pattern_find(Pattern *pattern, Bytes line, size_t from, regmatch_t *ret_gro
         size_t reach =
             shape->choices || line.size < shape->positions ? line.size : shape->positions;
         size_t moves = pattern->is_anchored ? reach : line.size * (reach + 1) / 2;
-        if ((pattern->needs_ascii && !tool_is_ascii(line)) || !add_states(pattern, moves + 1))
+        if ((pattern->needs_ascii && !bytes_are_ascii(line)) || !add_states(pattern, moves + 1))
             *gave_up = true;
         else
             cost_steps(moves + line.size / 8 +

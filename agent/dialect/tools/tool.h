@@ -28,7 +28,6 @@ bool tool_take_count(const char **at, size_t *ret_count);
 bool tool_take(const char **at, const char *token);
 /* The character that a backslash and `letter` stand for, if that is among `letters`; else NUL. */
 char tool_escape(char letter, const char *letters);
-bool tool_is_ascii(Bytes bytes);
 void tool_print_line(Tool *tool, Bytes line);
 
 bool tool_awk(Tool *tool);

@@ -133,14 +133,6 @@ char tool_escape(char letter, const char *letters) {
     return meanings[strchr(known, letter) - known];
 }
 
-bool tool_is_ascii(Bytes bytes) {
-    for (size_t i = 0; i < bytes.size; i++) {
-        if (bytes.data[i] & 0x80)
-            return false;
-    }
-    return true;
-}
-
 void tool_print_line(Tool *tool, Bytes line) {
     buffer_add_bytes(&tool->out, line);
     buffer_add_char(&tool->out, '\n');

@@ -35,7 +35,7 @@ static const char *read_set(Arena *arena, const char *at, bool *ret_is_class) {
     *ret_is_class = set.size;
     if (set.size)
         return buffer_text(&set);
-    if (!tool_is_ascii(bytes_of(at)) || (strchr(at, '[') && strpbrk(strchr(at, '['), ":=*")))
+    if (!bytes_are_ascii(bytes_of(at)) || (strchr(at, '[') && strpbrk(strchr(at, '['), ":=*")))
         return NULL;
     while (*at) {
         char first = read_character(&at), last = first;

@@ -18,6 +18,7 @@ typedef struct {
 
 Bytes bytes_of(const char *text);
 bool bytes_equal(Bytes a, Bytes b);
+bool bytes_are_ascii(Bytes bytes);
 bool bytes_start_with(Bytes bytes, const char *prefix);
 Bytes bytes_from(Bytes bytes, size_t offset);
 Bytes bytes_trim(Bytes bytes);
