@@ -6,6 +6,7 @@
 #define CONFIG "/etc/kubernetes/kubelet/kubelet-config.json"
 #define DROP_IN "/etc/systemd/system/kubelet.service.d/50-a.conf"
 #define METADATA "http://169.254.169.254/latest/"
+#define IDENTITY "curl " METADATA "dynamic/instance-identity/document"
 
 static const Plan *script(const char *text) {
     return plan_of(arena_printf(arena, "#!/bin/bash\n%s\n", text));
@@ -77,8 +78,13 @@ TEST(metadata_look_ups_are_answered_from_the_facts) {
         {"X=$(curl -sSf -H \"A: $(probe)\" " METADATA
          "meta-data/placement/availability-zone); X=${X::-1}",
          "us-west-2"},
-        {"X=$(curl " METADATA "dynamic/instance-identity/document | jq -r .accountId)",
-         "111122223333"},
+        {"X=$(" IDENTITY " | jq -r .accountId)", "111122223333"},
+        {"X=$(" IDENTITY " | grep region | cut -d'\"' -f4)", "us-west-2"},
+        {"X=$(" IDENTITY " | grep '\"region\"' | awk '{print $3}' | tr -d '\",')", "us-west-2"},
+        {"X=$(" IDENTITY " | awk -F '\"' '/instanceType/ {print $4}')", "m5.large"},
+        {"set -e; D=$(" IDENTITY "); [ -n \"$D\" ]; X=$(echo $D | jq -r .region)", "us-west-2"},
+        {"D=$(" IDENTITY "); X=$(jq -r .region <<<\"$D\")", "us-west-2"},
+        {IDENTITY " >/tmp/d; X=$(jq -r .region /tmp/d)", "us-west-2"},
         {"X=$(imds /latest/meta-data/instance-type | cut -d. -f1)", "m5"},
         {"X=$(ec2-metadata -t | awk '{print $2}')", "m5.large"},
     };
@@ -96,6 +102,13 @@ TEST(metadata_look_ups_are_answered_from_the_facts) {
 TEST(what_depends_on_running_the_script_is_refused) {
     static const char *const texts[] = {
         "X=$(aws ec2 describe-tags)\n" LABEL_FROM_X,
+        "X=$(" IDENTITY " | jq -r .architecture)\n" LABEL_FROM_X,
+        "X=$(" IDENTITY " | jq -r '.imageId // .region')\n" LABEL_FROM_X,
+        "X=$(" IDENTITY " | jq -r .newKey)\n" LABEL_FROM_X,
+        "X=a; " IDENTITY " | grep -q arm64 && X=b\n" LABEL_FROM_X,
+        "X=a; [[ $(" IDENTITY ") == *arm64* ]] && X=b\n" LABEL_FROM_X,
+        "X=$(" IDENTITY " | grep -v region | grep -c x86)\n" LABEL_FROM_X,
+        "X=$(echo $(" IDENTITY ") | awk '/region/ {print $NF}')\n" LABEL_FROM_X,
         "X=a; if grep -q a /f; then X=b; fi\n" LABEL_FROM_X,
         "X=a; [ -f /f ] && X=b\n" LABEL_FROM_X,
         "X=a; while probe; do X=b; done\n" LABEL_FROM_X,

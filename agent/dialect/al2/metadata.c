@@ -1,27 +1,41 @@
 /* A script's look-ups at the metadata service, answered from the facts. */
 
 #include "al2.h"
-#include "nodeboot/doc/json.h"
 
 /* Each of these costs the node a request. */
 enum { MAX_ITEMS_TO_FETCH = 32 };
 
-/* NULL if a fact is missing. The real one has more keys, which a script finds missing here. */
-static const char *identity_document(Arena *arena, const Facts *facts) {
-    if (!facts->account_id || !facts->zone || !facts->instance_id || !facts->instance_type ||
-        !facts->ipv4 || !facts->region)
-        return NULL;
-    Doc *document = doc_new_map(arena);
-    doc_set_string(document, "accountId", facts->account_id);
-    doc_set_string(document, "availabilityZone", facts->zone);
-    doc_set_string(document, "instanceId", facts->instance_id);
-    doc_set_string(document, "instanceType", facts->instance_type);
-    doc_set_string(document, "privateIp", facts->ipv4);
-    doc_set_string(document, "region", facts->region);
-    return json_write(arena, document, JSON_INDENTED);
+/* In EC2's own layout, since scripts take it apart with grep and awk as well as with jq. */
+static const Value *identity_document(Shell *shell, const Facts *facts) {
+    const char *const entries[][2] = {
+        {"accountId", facts->account_id},
+        {"architecture"},
+        {"availabilityZone", facts->zone},
+        {"billingProducts"},
+        {"devpayProductCodes"},
+        {"marketplaceProductCodes"},
+        {"imageId"},
+        {"instanceId", facts->instance_id},
+        {"instanceType", facts->instance_type},
+        {"kernelId"},
+        {"pendingTime"},
+        {"privateIp", facts->ipv4},
+        {"ramdiskId"},
+        {"region", facts->region},
+        {"version"},
+    };
+    Buffer text = {shell->arena};
+    ARRAY_EACH (entry, entries) {
+        const char *value = (*entry)[1];
+        buffer_printf(&text, "%s\n  \"%s\" : \"%s\"", entry == entries ? "{" : ",", (*entry)[0],
+                      value && text_made_of(value, TEXT_ALNUM ".-") ? value : "*");
+    }
+    buffer_add(&text, "\n}");
+    const Value *why = shell_unknown(shell, "a part of the instance's identity document", NULL);
+    return value_because(shell->arena, why, buffer_text(&text), HAS_KNOWN_ENTRIES);
 }
 
-static const char *from_facts(Arena *arena, const Facts *facts, const char *path) {
+static const char *from_facts(const Facts *facts, const char *path) {
     const struct {
         const char *path, *value;
     } items[] = {
@@ -39,19 +53,19 @@ static const char *from_facts(Arena *arena, const Facts *facts, const char *path
         if (text_equal(path, item->path))
             return item->value;
     }
-    return text_equal(path, "dynamic/instance-identity/document") ? identity_document(arena, facts)
-                                                                  : NULL;
+    return NULL;
 }
 
 const Value *metadata_look_up(Shell *shell, const char *path) {
     Reading *reading = scripts_of(shell)->reading;
     Strings segments = text_split(shell->arena, path, "/");
     path = strings_join(shell->arena, &segments, "/");
+    if (text_equal(path, "dynamic/instance-identity/document"))
+        return identity_document(shell, reading->facts);
 
     const char *item = text_after(path, "meta-data/");
     const Doc *fetched = item ? doc_get(reading->facts->metadata, item) : NULL;
-    const char *value =
-        fetched ? doc_string(fetched) : from_facts(shell->arena, reading->facts, path);
+    const char *value = fetched ? doc_string(fetched) : from_facts(reading->facts, path);
     if (value)
         return shell_text(shell, value);
 
@@ -118,7 +132,7 @@ static const char *path_of_download(Arguments arguments, bool is_wget) {
 static void print_item(Shell *shell, const char *path) {
     const Value *value = metadata_look_up(shell, path);
     shell_print(shell, value);
-    if (is_unknown(value) && !text_equal(path, "api/token"))
+    if (is_unknown(value) && !has_trait(value, HAS_KNOWN_ENTRIES) && !text_equal(path, "api/token"))
         shell_expect(shell, EXPECT_SUCCESS, value);
     else
         shell_set_status(shell, 0);

@@ -39,7 +39,9 @@ static void test_one(Shell *shell, char letter, const Value *operand) {
     }
     if (is_unknown(operand))
         shell_expect(shell,
-                     has_trait(operand, USUALLY_TEXT | HAS_NAME) ? EXPECT_SUCCESS : EXPECT_NOTHING,
+                     has_trait(operand, USUALLY_TEXT | HAS_NAME | HAS_KNOWN_ENTRIES)
+                         ? EXPECT_SUCCESS
+                         : EXPECT_NOTHING,
                      operand);
     else
         answer(shell, operand->size);

@@ -168,6 +168,11 @@ static void split(Fields *fields, const Value *value) {
         const Value *why =
             is_unknown(value) ? value : shell_unknown(fields->shell, "the value of IFS", NULL);
         unsigned kept = value->traits & (USUALLY_ZERO | USUALLY_TEXT);
+        /* The words of `echo $JSON` are still that JSON, on one line. */
+        if (has_trait(value, HAS_KNOWN_ENTRIES) && text_equal(separators, DEFAULT_SEPARATORS)) {
+            text = text_replace(arena, text, "\n", " ");
+            kept |= HAS_KNOWN_ENTRIES;
+        }
         add_to_field(fields,
                      value_because(arena, why, separators ? text : "*", MAY_BE_WORDS | kept), true);
         return;

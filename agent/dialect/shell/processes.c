@@ -303,5 +303,6 @@ const Value *shell_substitute(Shell *shell, const Piece *piece) {
     Status status = shell->state.status;
     bool is_expected = status.code == STATUS_UNKNOWN && status.expected >= EXPECT_SUCCESS;
     return value_because(arena, output, text,
-                         (output->traits & HAS_NAME) | (is_expected ? USUALLY_TEXT : 0));
+                         (output->traits & (HAS_NAME | HAS_KNOWN_ENTRIES)) |
+                             (is_expected ? USUALLY_TEXT : 0));
 }

@@ -5,15 +5,46 @@
 
 typedef struct {
     Shell *shell;
+    Arguments arguments;
     Origin origin; /* of the output */
     const Value *unknown;
+    const Value *partly_known; /* an input that the tool was given in spite of its gaps */
 } ToolInput;
+
+/* The KEY of `jq .KEY`, `grep KEY` or `awk '/KEY/ {...}'`. NULL for any other command. */
+static const char *picked_key(Arena *arena, const char *program, Arguments arguments) {
+    size_t at = 1;
+    while (at < arguments.count && *arguments.items[at]->text == '-')
+        at += text_equal(program, "awk") && text_equal(arguments.items[at]->text, "-F") ? 2 : 1;
+    const char *word = argument_text(arguments, at);
+    if (!word || !text_in(program, STRINGS("awk", "grep", "jq")))
+        return NULL;
+    word += strspn(word, *program == 'j' ? "." : *program == 'a' ? "/\"" : "\"");
+    size_t size = strspn(word, TEXT_ALNUM);
+    const char *rest = word + size + (word[size] == '"');
+    return *rest == (*program == 'a' ? '/' : '\0') ? arena_copy(arena, word, size) : NULL;
+}
+
+/* Whether the command looks at one entry of `json`, which is known, and so cannot see the gaps. */
+static bool picks_known_entry(Arena *arena, Arguments arguments, const char *json) {
+    const char *program = text_base_name(arguments.items[0]->text);
+    const char *key = picked_key(arena, program, arguments);
+    const char *entry = key ? strstr(json, arena_printf(arena, "\"%s\" :", key)) : NULL;
+    /* jq takes the entry, and the others take its line. */
+    return entry && (*program == 'j' || text_after(json, "{\n")) &&
+           !memchr(entry, '*', strcspn(entry, ",}"));
+}
 
 static const char *read_for_tool(void *owner, const char *path) {
     ToolInput *input = owner;
     Shell *shell = input->shell;
     const Value *text = path ? file_read(shell, shell_text(shell, path)) : shell_take_input(shell);
     input->origin.secret |= text->origin.secret;
+    if (has_trait(text, HAS_KNOWN_ENTRIES) &&
+        picks_known_entry(shell->arena, input->arguments, value_text(shell->arena, text))) {
+        input->partly_known = text;
+        return text->text;
+    }
     if (is_unknown(text))
         input->unknown = text;
     return is_text(text) ? value_text(shell->arena, text) : NULL;
@@ -22,7 +53,7 @@ static const char *read_for_tool(void *owner, const char *path) {
 /* `ret_unknown` gets the argument or input that was in the way, if that is the reason for false. */
 static bool run_tool(Shell *shell, Arguments arguments, const Value **ret_unknown) {
     Arena *arena = shell->arena;
-    ToolInput input = {shell, arguments.items[arguments.count - 1]->origin,
+    ToolInput input = {shell, arguments, arguments.items[arguments.count - 1]->origin,
                        arguments_unknown(arguments, arguments.count, 0)};
     ToolRun run = {arena, .read = read_for_tool, .owner = &input};
     for (size_t i = 0; i < arguments.count; i++) {
@@ -31,8 +62,10 @@ static bool run_tool(Shell *shell, Arguments arguments, const Value **ret_unknow
         VECTOR_PUSH(arena, &run.words, i ? word->text : text_base_name(word->text));
     }
     bool is_followed = !input.unknown && tool_run(&run);
-    *ret_unknown = input.unknown;
-    if (!is_followed)
+    /* As with `grep -v KEY`. */
+    bool shows_gap = is_followed && input.partly_known && strchr(run.output, '*');
+    *ret_unknown = input.unknown ? input.unknown : input.partly_known;
+    if (!is_followed || shows_gap)
         return false;
 
     const Value *output = value_of(arena, run.output, input.origin);

@@ -89,6 +89,8 @@ const Value *value_join(Arena *arena, const Value *first, const Value *second) {
     joined.origin.secret = first->origin.secret || second->origin.secret;
     if (joined.reason && has_exact_text(first) && has_exact_text(second))
         joined.traits |= HAS_NAME;
+    if (has_trait(first, HAS_KNOWN_ENTRIES) && is_text(second) && text_equal(second->text, "\n"))
+        joined.traits |= HAS_KNOWN_ENTRIES;
     return value_copy(arena, &joined);
 }
 

@@ -16,6 +16,8 @@ typedef enum {
     /* The exit status, or the output, of a program that is expected to work. */
     USUALLY_ZERO = 1 << 4,
     USUALLY_TEXT = 1 << 5,
+    /* A JSON object in which each * is one plain value, so that a tool can pick out another. */
+    HAS_KNOWN_ENTRIES = 1 << 6,
 } Trait;
 
 typedef struct Value Value;
