@@ -42,7 +42,6 @@ def pull_through_the_mirror(machine, name):
 
 @on_both_suites
 def test_a_call_from_a_boothook(launch, suite):
-    """.ci/run has this boot on trixie."""
     machine = launch(suite, mime(BOOTHOOK).encode())
     machine.boot()
     assert_healthy(machine)
