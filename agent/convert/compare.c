@@ -217,10 +217,12 @@ static void report_difference(const Job *job, const Comparison *comparison,
         after = values.other_result;
     }
 
-    const Doc *max_pods = doc_get(comparison->configs.input, "maxPods");
-    bool follows_max_pods = text_equal(path, "kubeReserved.memory") && before && after &&
-                            !is_users(before) && is_users(max_pods);
-    const Doc *cause = follows_max_pods ? max_pods : is_users(before) ? before : values.given;
+    /* Only the first instance's values know their lines: the other's config is a plain copy. */
+    const Doc *own = is_users(values.input) ? values.input : NULL,
+              *max_pods = doc_get(comparison->configs.input, "maxPods");
+    bool follows_max_pods =
+        text_equal(path, "kubeReserved.memory") && before && after && !own && is_users(max_pods);
+    const Doc *cause = follows_max_pods ? max_pods : own ? own : values.given;
     findings_warn(job->losses, cause ? cause->origin : job->given->origin,
                   "kubelet.config.%s changes on %s: it is %s in the input, and %s under %s%s", path,
                   where, describe_value(arena, before), describe_value(arena, after),

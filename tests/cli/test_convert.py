@@ -115,8 +115,10 @@ def test_reserved_memory_does_not_follow_the_targets_formula_unsaid(convert):
     loss, = convert(call_with("--max-pods=110"), to="bottlerocket").losses
     assert "kubeReserved.memory" in loss and "574Mi" in loss and "1465Mi" in loss
     # 29 is the formula's own figure for the example instance, but not for others.
-    loss, = convert(call_with("--max-pods=29"), to="bottlerocket").losses
+    result = convert(call_with("--max-pods=29"), to="bottlerocket")
+    loss, = result.losses
     assert "kubeReserved.memory changes on other instance types" in loss
+    assert "another formula" in loss and result.err.startswith("<stdin>:2:")
     assert convert(call_with("--max-pods=110")).losses == []
     reserved = "--kube-reserved=cpu=1,memory=1Gi,ephemeral-storage=2Gi"
     assert convert(call_with(f"--max-pods=110 {reserved}"), to="bottlerocket").losses == []

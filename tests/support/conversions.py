@@ -60,6 +60,8 @@ def unnamed_differences(data, target, options=()):
 
     What passes has to be the same on a larger instance too, and to suit the target's own tool."""
     report = json.loads(_run("convert", "--to", target, *options, data=data).stdout)
+    for loss in report["losses"]:
+        assert re.match("<stdin>|.* default$", loss["source"]), loss
     said = " ".join(loss["message"] for loss in report["losses"] if loss["severity"] == "warning")
     passes = not said and all(each["severity"] == "note" for each in report["findings"])
     result = report["userData"].encode()
