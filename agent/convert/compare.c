@@ -5,6 +5,7 @@
 
 #include "nodeboot/doc/json.h"
 #include "nodeboot/doc/merge.h"
+#include "nodeboot/doc/secrets.h"
 #include "nodeboot/doc/yaml.h"
 #include "steps.h"
 
@@ -189,19 +190,12 @@ static const char *path_of(Arena *arena, const Difference *difference) {
                            : difference->field;
 }
 
-static bool has_secret(const Doc *value) {
-    bool found = value->origin.secret;
-    DOC_EACH (entry, value)
-        found |= has_secret(entry->value);
-    return found;
-}
-
 static const char *describe_value(Arena *arena, const Doc *value) {
     if (!value)
         return "not set";
     const char *text =
         value->count ? text_trim(arena, json_write(arena, value, JSON_ONE_LINE)) : value->text;
-    return strlen(text) > MAX_SHOWN_BYTES || has_secret(value) ? doc_describe(value) : text;
+    return strlen(text) > MAX_SHOWN_BYTES || doc_has_secret(value) ? doc_describe(value) : text;
 }
 
 static void report_difference(const Job *job, const Comparison *comparison,
