@@ -82,6 +82,36 @@ bool pem_has_certificate(Bytes pem) {
     return found;
 }
 
+static void release_bio(void *bio) {
+    BIO_free(bio);
+}
+
+static void release_buffer(void *buffer) {
+    OPENSSL_free(buffer);
+}
+
+Strings pem_pins(Arena *arena, Bytes pem) {
+    SCOPED_ARENA Arena *scratch = arena_new();
+    Strings pins = {0};
+    BIO *input = must_allocate(BIO_new_mem_buf(pem.size ? pem.data : "", (int)pem.size));
+    arena_defer(scratch, release_bio, input);
+    cost_steps(pem.size);
+    for (X509 *certificate; (certificate = PEM_read_bio_X509(input, NULL, NULL, ""));) {
+        unsigned char *key = NULL;
+        int size = i2d_X509_PUBKEY(X509_get_X509_PUBKEY(certificate), &key);
+        X509_free(certificate);
+        arena_defer(scratch, release_buffer, key);
+        cost_steps(CERTIFICATE_STEPS);
+        if (size > 0)
+            VECTOR_PUSH(
+                arena, &pins,
+                arena_printf(arena, "sha256:%s",
+                             digest_hex(arena, "sha256", (Bytes){(char *)key, (size_t)size})));
+    }
+    ERR_clear_error();
+    return pins;
+}
+
 const char *digest_hex(Arena *arena, const char *name, Bytes bytes) {
     unsigned char digest[EVP_MAX_MD_SIZE];
     unsigned size = 0;

@@ -59,6 +59,11 @@ static const char *rewrite(Job *job) {
 static void convert(void *context) {
     Job *job = context;
     job->plan = plan_of(job->arena, job->input, job->facts);
+    const Spec *spec = &job->plan->spec;
+    if (spec->merged.dialect && spec->merged.dialect->is_kubeadms)
+        findings_error(spec->findings, spec->merged.origin,
+                       "a kubeadm join cannot be converted: its CA and kubelet's config are in the "
+                       "cluster, and its token soon expires");
     if (findings_errors(&job->plan->findings))
         return;
     job->parts = userdata_open(&(Findings){job->arena}, job->input->name, job->input->data);

@@ -68,8 +68,12 @@ static bool is_bottlerocket(Bytes text) {
                                            "settings=", "\"settings\"", "'settings'"));
 }
 
-static bool calls_bootstrap(Bytes text) {
-    return contains(text, "/etc/eks/bootstrap.sh");
+static bool calls_to_join(Bytes text) {
+    return contains(text, "/etc/eks/bootstrap.sh") || contains(text, "kubeadm join");
+}
+
+static bool is_join_configuration(Bytes text) {
+    return contains(text, "kubeadm.k8s.io/") && contains(text, "JoinConfiguration");
 }
 
 static void read_agent_part(Reading *reading, const Source *source) {
@@ -89,10 +93,11 @@ static const Format dialects[] = {
     {"Windows user data", NULL, is_windows, windows_read},
     {"an Ignition config", STRINGS("application/vnd.coreos.ignition+json"), is_ignition,
      ignition_read},
+    {"a JoinConfiguration", NULL, is_join_configuration, join_configuration_read},
     {"a NodeConfig", STRINGS("application/node.eks.aws"), is_node_config, nodeadm_read},
     {"Bottlerocket settings", STRINGS("application/toml"), is_bottlerocket, bottlerocket_read},
     {"nodeboot's settings", STRINGS("application/vnd.nodeboot+yaml"), NULL, read_agent_part},
-    {"a script", NULL, calls_bootstrap, .add_script = scripts_add_shell},
+    {"a script", NULL, calls_to_join, .add_script = scripts_add_shell},
 };
 
 static const Format *by_media_type(const char *media_type) {
@@ -138,8 +143,8 @@ static void report_unknown(Reading *reading, const Part *part, Origin origin) {
         reading->partial = true;
     }
     findings_help(reading->findings, "nodeboot reads a NodeConfig, Bottlerocket's [settings], and "
-                                     "a script or cloud-config that calls /etc/eks/bootstrap.sh; "
-                                     "a script starts with '#!'");
+                                     "a script or cloud-config that calls /etc/eks/bootstrap.sh or "
+                                     "kubeadm join; a script starts with '#!'");
     template_check(reading->findings, part->source);
 }
 

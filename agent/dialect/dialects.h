@@ -9,9 +9,12 @@ typedef struct Scripts Scripts;
 void nodeadm_read(Reading *reading, const Source *source);
 void bottlerocket_read(Reading *reading, const Source *source);
 void ignition_read(Reading *reading, const Source *source);
+void join_configuration_read(Reading *reading, const Source *source);
 void windows_read(Reading *reading, const Source *source);
 
 Scripts *scripts_new(Reading *reading);
+/* `cloud_config` is NULL for a script. */
+void scripts_add(Scripts *scripts, const Source *source, Doc *cloud_config);
 void scripts_add_shell(Scripts *scripts, const Source *source);
 void scripts_add_cloud_config(Scripts *scripts, const Source *source);
 /* Follows them all in cloud-init's order. A call's layer takes the position of the part that made

@@ -125,9 +125,10 @@ void mistakes_point_out_lookalikes(Findings *findings, const Source *source) {
     static const struct {
         const char *text, *name;
     } lookalikes[] = {
-        {"\u00A0", "a no-break space"},   {"\u201C", "a curly quote"},
-        {"\u2018", "a curly quote"},      {"\u2013", "an en dash"},
-        {"\u200B", "a zero-width space"}, {"```", "a Markdown fence"},
+        {"\u00A0", "a no-break space"}, {"\u201C", "a curly quote"},
+        {"\u2018", "a curly quote"},    {"\u2013", "an en dash"},
+        {"\u2014", "an em dash"},       {"\u200B", "a zero-width space"},
+        {"```", "a Markdown fence"},
     };
     ARRAY_EACH (lookalike, lookalikes) {
         const char *found = strstr(source->text.data, lookalike->text);

@@ -2,7 +2,8 @@
 
 #include "nodeboot/spec/spec.h"
 
-extern const Dialect nodeadm_dialect, bottlerocket_dialect, al2_dialect, ignition_dialect;
+extern const Dialect nodeadm_dialect, bottlerocket_dialect, al2_dialect, ignition_dialect,
+    kubeadm_dialect;
 
 /* kubelet's own default, which the dialects fall back on. */
 enum { DEFAULT_MAX_PODS = 110 };

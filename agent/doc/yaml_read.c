@@ -248,7 +248,8 @@ static void warn_of_more(Reader *reader) {
     findings_help(reader->findings, "give each document a MIME part or a file of its own");
 }
 
-static Doc *read_stream(Reader *reader) {
+/* Null at the end of the stream, and NULL after an error. */
+static Doc *read_next_document(Reader *reader) {
     do {
         if (!advance(reader))
             return NULL;
@@ -257,9 +258,24 @@ static Doc *read_stream(Reader *reader) {
     } while (!starts_content(&reader->event));
 
     Doc *doc = read_node(reader, 1);
-    if (doc)
+    doc_mark_secrets(doc);
+    return doc;
+}
+
+static Doc *read_first_document(Reader *reader) {
+    Doc *doc = read_next_document(reader);
+    if (doc && reader->event.type != YAML_STREAM_END_EVENT)
         warn_of_more(reader);
     return doc;
+}
+
+static Doc *read_all_documents(Reader *reader) {
+    Doc *list = doc_new(reader->arena, DOC_LIST, (Origin){.source = reader->source}), *doc;
+    while ((doc = read_next_document(reader)) && reader->event.type != YAML_STREAM_END_EVENT) {
+        if (doc_is_set(doc))
+            doc_append(list, doc);
+    }
+    return doc ? list : NULL;
 }
 
 static void release_parser(void *object) {
@@ -271,6 +287,7 @@ static void release_parser(void *object) {
 typedef struct {
     Findings *findings;
     const Source *source;
+    Doc *(*read)(Reader *reader);
     Doc *doc;
 } Request;
 
@@ -287,12 +304,16 @@ static void read_source(void *context) {
     arena_defer(scratch, release_parser, reader);
     yaml_parser_set_input_string(&reader->parser, (const unsigned char *)source->text.data,
                                  source->text.size);
-    request->doc = read_stream(reader);
-    doc_mark_secrets(request->doc);
+    request->doc = request->read(reader);
 }
 
 Doc *yaml_read(Findings *findings, const Source *source) {
-    Request request = {findings, source};
+    Request request = {findings, source, read_first_document};
+    return budget_run(findings, read_source, &request) ? request.doc : NULL;
+}
+
+Doc *yaml_read_all(Findings *findings, const Source *source) {
+    Request request = {findings, source, read_all_documents};
     return budget_run(findings, read_source, &request) ? request.doc : NULL;
 }
 

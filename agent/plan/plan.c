@@ -39,8 +39,9 @@ static void report_no_cluster(Plan *plan, const Inputs *inputs) {
                    is_empty ? "the user data is empty, so there is no cluster to join"
                             : "nothing in the user data names a cluster to join");
     findings_help(&plan->findings,
-                  "give a NodeConfig, Bottlerocket's [settings.kubernetes] or a call of "
-                  "/etc/eks/bootstrap.sh; a managed node group only adds one for its own images");
+                  "give a NodeConfig, Bottlerocket's [settings.kubernetes], or a call of "
+                  "/etc/eks/bootstrap.sh or kubeadm join; a managed node group only adds one for "
+                  "its own images");
 }
 
 static int compare_findings(const void *left, const void *right) {

@@ -12,7 +12,7 @@
 static const char kubeconfig_frame[] =
     "apiVersion: v1\n"
     "kind: Config\n"
-    "clusters: [{name: kubernetes, cluster: {certificate-authority: " PATH_CA "}}]\n"
+    "clusters: [{name: kubernetes, cluster: {}}]\n"
     "contexts: [{name: kubelet, context: {cluster: kubernetes, user: kubelet}}]\n"
     "current-context: kubelet\n"
     "users: [{name: kubelet, user: {}}]\n";
@@ -60,12 +60,18 @@ void render_identity(Renderer *renderer, unsigned actions) {
                    actions);
 }
 
+Doc *render_kubeconfig_frame(Arena *arena, Doc **ret_cluster, Doc **ret_user) {
+    Doc *kubeconfig = yaml_built_in(arena, "kubeconfig", kubeconfig_frame);
+    *ret_cluster = doc_get(doc_get(kubeconfig, "clusters")->first->value, "cluster");
+    *ret_user = doc_get(doc_get(kubeconfig, "users")->first->value, "user");
+    return kubeconfig;
+}
+
 void render_kubeconfig(Renderer *renderer, Strings *flags) {
     Arena *arena = renderer->arena;
     const Spec *spec = renderer->spec;
 
-    Doc *kubeconfig = yaml_built_in(arena, "kubeconfig", kubeconfig_frame);
-    Doc *user = doc_get(doc_get(kubeconfig, "users")->first->value, "user");
+    Doc *cluster, *user, *kubeconfig = render_kubeconfig_frame(arena, &cluster, &user);
     switch (spec->auth.kind) {
     case AUTH_NONE:
         return;
@@ -81,8 +87,8 @@ void render_kubeconfig(Renderer *renderer, Strings *flags) {
         doc_set_string(user, "client-key", PATH_CLIENT_CERTIFICATE);
         break;
     }
-    doc_set_at(doc_get(kubeconfig, "clusters")->first->value, "cluster.server",
-               spec_get(spec, SETTING_ENDPOINT));
+    doc_set_string(cluster, "certificate-authority", PATH_CA);
+    doc_set(cluster, "server", spec_get(spec, SETTING_ENDPOINT));
 
     /* With a bootstrap kubeconfig, kubelet writes the other one itself. */
     bool bootstraps = spec->auth.bootstraps_certificate;

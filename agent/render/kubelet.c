@@ -38,13 +38,17 @@ static const char *quote_unless(Arena *arena, const char *text, bool is_safe) {
     return is_safe ? text : render_quoted(arena, text);
 }
 
-/* systemd unquotes twice: when it reads the file, and when it splits $NODEADM_KUBELET_ARGS into
+/* systemd unquotes twice: when it reads the file, and when it splits the variable into
  * words. Neither step expands $ or %. */
-static const char *environment_file(Arena *arena, const Spec *spec, const Strings *flags) {
+const char *render_words(Arena *arena, const Strings *flags) {
     Strings words = {0};
     VECTOR_EACH (flag, flags)
         VECTOR_PUSH(arena, &words, quote_unless(arena, *flag, !strpbrk(*flag, " \"'\\")));
-    const char *line = strings_join(arena, &words, " ");
+    return strings_join(arena, &words, " ");
+}
+
+static const char *environment_file(Arena *arena, const Spec *spec, const Strings *flags) {
+    const char *line = render_words(arena, flags);
     bool drop_ins_are_alpha = spec->kubelet_minor < 30 && spec_flag(spec, "config-dir");
     return arena_printf(arena, "NODEADM_KUBELET_ARGS=%s\n%s",
                         quote_unless(arena, line, !strchr(line, '"')),

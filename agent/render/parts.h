@@ -23,6 +23,14 @@ const char *render_quoted(Arena *arena, const char *text);
 
 const char *render_own_path(const Renderer *renderer);
 
+/* Flags as the value of a variable that a unit splits into words. It has no quotes around it. */
+const char *render_words(Arena *arena, const Strings *flags);
+/* A kubeconfig whose one cluster and one user have yet to be filled in. */
+Doc *render_kubeconfig_frame(Arena *arena, Doc **ret_cluster, Doc **ret_user);
+
+/* All the files of a node that joins as with kubeadm. */
+void render_kubeadm(Renderer *renderer);
+
 /* The cluster's certificate authority, and the node's certificate if it is given. */
 void render_identity(Renderer *renderer, unsigned actions);
 /* These two add the flags that kubelet needs for their files. */

@@ -76,6 +76,11 @@ FileSet render_node(const Spec *spec, bool may_start) {
         render_beside_ignition(&renderer);
         return renderer.set;
     }
+    if (spec->merged.dialect->is_kubeadms) {
+        render_kubeadm(&renderer);
+        render_check_paths(&renderer);
+        return renderer.set;
+    }
     render_containerd(&renderer);
     render_kubelet(&renderer);
     render_systemd(&renderer);

@@ -56,25 +56,37 @@ static void check_ca(Spec *spec) {
                                       "describe-cluster', or the CA's file in base64");
 }
 
-static void check_bootstrap_token(Spec *spec, bool is_used) {
-    const Doc *token = spec_get(spec, SETTING_BOOTSTRAP_TOKEN);
+void cluster_check_address(Spec *spec) {
+    check_endpoint(spec);
+    check_ca(spec);
+}
+
+static Origin secret_origin(const Doc *value) {
+    Origin origin = value->origin;
+    origin.secret = true;
+    return origin;
+}
+
+void bootstrap_token_check(Spec *spec, const Doc *token) {
     if (!doc_string(token))
         return;
     const char *id, *secret = text_cut(spec->arena, token->text, '.', &id);
-    Origin origin = token->origin;
-    origin.secret = true;
+    if (!secret || strlen(id) != 6 || strlen(secret) != 16 ||
+        !text_made_of(id, TEXT_LOWER TEXT_DIGITS) || !text_made_of(secret, TEXT_LOWER TEXT_DIGITS))
+        findings_error(
+            spec->findings, secret_origin(token),
+            "the bootstrap token is not 6 and 16 lower-case letters or digits, joined by a dot");
+}
 
-    if (!is_used) {
-        findings_warn(spec->findings, origin,
+static void check_given_token(Spec *spec) {
+    const Doc *token = spec_get(spec, SETTING_BOOTSTRAP_TOKEN);
+    if (spec->auth.kind == AUTH_BOOTSTRAP_TOKEN) {
+        bootstrap_token_check(spec, token);
+    } else if (spec->auth.kind != AUTH_NONE && doc_string(token)) {
+        findings_warn(spec->findings, secret_origin(token),
                       "the bootstrap token is not used, since the node authenticates with AWS");
         findings_help(spec->findings, "to use it, set %s to \"tls\"",
                       spec_spelling(spec, SETTING_AUTHENTICATION));
-    } else if (!secret || strlen(id) != 6 || strlen(secret) != 16 ||
-               !text_made_of(id, TEXT_LOWER TEXT_DIGITS) ||
-               !text_made_of(secret, TEXT_LOWER TEXT_DIGITS)) {
-        findings_error(
-            spec->findings, origin,
-            "the bootstrap token is not 6 and 16 lower-case letters or digits, joined by a dot");
     }
 }
 
@@ -132,8 +144,6 @@ void cluster_resolve(Spec *spec, bool partial) {
     check_name(spec, SETTING_CLUSTER_NAME, "cluster name");
     check_name(spec, SETTING_CLUSTER_ID, "cluster ID");
     check_name(spec, SETTING_REGION, "region");
-    check_endpoint(spec);
-    check_ca(spec);
-    if (spec->auth.kind != AUTH_NONE)
-        check_bootstrap_token(spec, spec->auth.kind == AUTH_BOOTSTRAP_TOKEN);
+    cluster_check_address(spec);
+    check_given_token(spec);
 }

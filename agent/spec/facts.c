@@ -68,6 +68,8 @@ static const Fact fact_table[] = {
     {"cluster.certificateAuthority", AS_TEXT, expect_base64, offsetof(Facts, cluster_ca)},
     {"cluster.serviceCidr", AS_TEXT, expect_line, offsetof(Facts, cluster_service_cidr)},
     {"cluster.id", AS_TEXT, expect_line, offsetof(Facts, cluster_id)},
+    {"cluster.kubeletConfig", AS_DOC, expect_map, offsetof(Facts, cluster_kubelet_config)},
+    {"cluster.imageRepository", AS_TEXT, expect_line, offsetof(Facts, cluster_image_repository)},
     {"metadata", AS_DOC, expect_string_map, offsetof(Facts, metadata)},
     {"cpus", AS_NUMBER, expect_count, offsetof(Facts, cpus)},
     {"memoryMiB", AS_NUMBER, expect_count, offsetof(Facts, memory_mib)},

@@ -17,6 +17,7 @@ static const struct {
     [SETTING_DNS_PREPEND] = {"cluster.dnsPrepend"},
     [SETTING_DNS_APPEND] = {"cluster.dnsAppend"},
     [SETTING_OUTPOST] = {"cluster.outpost"},
+    [SETTING_KUBEADM_JOIN] = {"kubeadm"},
     [SETTING_AUTHENTICATION] = {"authentication.mode"},
     [SETTING_BOOTSTRAP_TOKEN] = {"authentication.bootstrapToken", .secret = true},
     [SETTING_CLIENT_CERTIFICATE] = {"authentication.clientCertificate"},

@@ -120,7 +120,7 @@ static void resolve_name(Spec *spec) {
         layer_set(&spec->merged, SETTING_NODE_NAME, flags->last->value);
     if (spec_is_on(spec, SETTING_NAME_BY_INSTANCE_ID))
         spec_derive(spec, SETTING_NODE_NAME, spec->facts->instance_id, "the instance's ID");
-    if (!eks_resolve_node_name(spec)) {
+    if (spec->merged.dialect->is_kubeadms || !eks_resolve_node_name(spec)) {
         spec_derive(spec, SETTING_NODE_NAME, spec_text(spec, SETTING_HOSTNAME),
                     "the host name that is set");
         spec_derive(spec, SETTING_NODE_NAME, spec->facts->hostname, "the instance's name");

@@ -62,11 +62,13 @@ void spec_derive(Spec *spec, Setting setting, const char *text, const char *reas
 void spec_need(Spec *spec, Need need, const char *what, const char *key) {
     Origin origin = spec->merged.origin;
     spec->needs->facts |= need;
+    const char *whom = need == NEED_DISCOVERY ? "the cluster" : "AWS";
     if (spec->purpose == PURPOSE_CHECK || spec->purpose == PURPOSE_EXPLAIN) {
-        findings_note(spec->findings, origin, "the node will ask AWS for %s", what);
+        findings_note(spec->findings, origin, "the node will ask %s for %s", whom, what);
     } else if (spec->purpose == PURPOSE_RENDER) {
         findings_error(spec->findings, origin,
-                       "a node would ask AWS for %s, but render does not use the network", what);
+                       "a node would ask %s for %s, but render does not use the network", whom,
+                       what);
         findings_help(spec->findings, "give '%s' in the file for --facts", key);
     }
 }
@@ -128,7 +130,7 @@ static void merge_layers(Spec *spec, const Layers *layers) {
     }
 }
 
-static void read_kubelet_version(Spec *spec) {
+void read_kubelet_version(Spec *spec) {
     unsigned major;
     const char *version = spec->facts->kubelet_version;
     spec->kubelet_minor = kubelet_newest_minor();
@@ -165,8 +167,21 @@ static void add_dialect_defaults(Spec *spec) {
     }
 }
 
+static const Layer *find_kubeadm_join(const Layers *layers) {
+    const Layer *last = NULL;
+    VECTOR_EACH (layer, layers)
+        last = (*layer)->dialect && (*layer)->dialect->is_kubeadms ? *layer : last;
+    return last;
+}
+
 void spec_resolve(Spec *spec, const Layers *layers, bool partial) {
     spec->merged = (Layer){spec->findings};
+    const Layer *join = find_kubeadm_join(layers);
+    if (join) {
+        read_kubelet_version(spec);
+        kubeadm_resolve(spec, layers, join, partial);
+        return;
+    }
     merge_layers(spec, layers);
     if (!spec->merged.dialect)
         return;

@@ -4,6 +4,7 @@
 #include "nodeboot/spec/kubelet_tables.h"
 #include "nodeboot/spec/spec.h"
 
+void read_kubelet_version(Spec *spec);
 void kubelet_config_check(Spec *spec);
 void kubelet_flags_check(Spec *spec);
 void cluster_resolve(Spec *spec, bool partial);
@@ -18,6 +19,14 @@ void containerd_resolve(Spec *spec);
 void host_settings_check(Spec *spec);
 void machine_settings_check(Spec *spec);
 void upkeep_check(Spec *spec);
+
+/* kubeadm.c: in place of all the steps above. `layer` is the join's. */
+void kubeadm_resolve(Spec *spec, const Layers *layers, const Layer *layer, bool partial);
+
+/* Parts of cluster_resolve. */
+void cluster_check_address(Spec *spec);
+/* `token` may be NULL. */
+void bootstrap_token_check(Spec *spec, const Doc *token);
 
 /* Parts of machine_settings_check. */
 void huge_pages_resolve(Spec *spec);

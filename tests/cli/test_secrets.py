@@ -44,7 +44,7 @@ credential-providers.p = {{enabled = true, image-patterns = ["a"], environment.N
 export AWS_SECRET_ACCESS_KEY={S} HTTPS_PROXY=http://me:{S}@proxy.example
 export APISERVER_ENDPOINT=https://api.example DNS_CLUSTER_IP=10.0.0.10 B64_CLUSTER_CA={CA}
 /etc/eks/bootstrap.sh demo --docker-config-json '{{"auths": {{"r": {{"auth": "{B}"}}}}}}'
-kubeadm join --token abcdef.{S}
+k3s agent --token abcdef.{S}
 """,
 }
 

@@ -1,4 +1,5 @@
-/* Scripts and cloud-config, read for their call of /etc/eks/bootstrap.sh or of `nodeadm init`. */
+/* Scripts and cloud-config, read for their call of bootstrap.sh, `nodeadm init` or `kubeadm join`.
+ */
 #pragma once
 
 #include "../dialects.h"
@@ -32,7 +33,8 @@ struct Scripts {
     const Value *trust;       /* what that call took for granted, or NULL */
     const Value *lost;        /* why a script that names bootstrap.sh could not be followed */
     bool tried_call;          /* also one that was refused */
-    bool just_called;         /* no other program has run since */
+    const char *just_called;  /* its program, while no other has run since; else NULL */
+    Layer *joined;            /* of the last `kubeadm join` */
     VECTOR(const Source *) init_configs; /* given to `nodeadm init` */
 };
 
@@ -58,6 +60,10 @@ void scripts_refuse(Scripts *scripts, Origin origin, const char *what, const Val
 typedef bool ProgramReader(Shell *shell, const char *program, Arguments arguments, bool is_sourced);
 /* calls.c: bootstrap.sh, max-pods-calculator.sh and nodeadm. */
 ProgramReader calls_run;
+/* False if the call of the program `what` is refused. Either way it is taken to succeed. */
+bool calls_begin(Shell *shell, Origin origin, const char *what, const Value *doubt);
+/* kubeadm_call.c */
+ProgramReader kubeadm_run;
 /* metadata.c: curl, wget, imds and ec2-metadata, where they ask the metadata service. */
 ProgramReader metadata_run;
 /* eksctl.c: its helper scripts, known by their paths. */

@@ -17,8 +17,7 @@ static Doc *environment_of(const Shell *shell, bool (*is_used)(const char *name)
     return environment;
 }
 
-/* False if the call is refused. Either way it is taken to succeed. */
-static bool begin_call(Shell *shell, Origin origin, const char *what, const Value *doubt) {
+bool calls_begin(Shell *shell, Origin origin, const char *what, const Value *doubt) {
     Scripts *scripts = scripts_of(shell);
     scripts_add_step(shell, (Step){STEP_CALL}, (Arguments){0});
     shell_print(shell, shell_unknown(shell, "the output of %s", what));
@@ -58,8 +57,8 @@ static void drop_earlier_call(Scripts *scripts, Origin origin) {
 static void call_bootstrap(Shell *shell, Origin origin, Arguments arguments) {
     Scripts *scripts = scripts_of(shell);
     Arena *arena = shell->arena;
-    scripts->just_called = true;
-    if (!begin_call(shell, origin, "bootstrap.sh", scripts->trust))
+    scripts->just_called = "bootstrap.sh";
+    if (!calls_begin(shell, origin, "bootstrap.sh", scripts->trust))
         return;
 
     Doc *words = doc_new(arena, DOC_LIST, origin);
@@ -90,7 +89,7 @@ static bool run_bootstrap(Shell *shell, Arguments arguments, bool is_sourced) {
     if (file_is_as_shipped(shell, BOOTSTRAP_PATH) && !is_sourced) {
         call_bootstrap(shell, origin, arguments_from(arguments, 1));
     } else if (is_unknown(content)) {
-        if (begin_call(shell, origin, "bootstrap.sh", NULL))
+        if (calls_begin(shell, origin, "bootstrap.sh", NULL))
             scripts_refuse(scripts, origin, "what bootstrap.sh does", content);
     } else {
         trace_mark_setting(scripts->reading->trace, BOOTSTRAP_PATH);
@@ -166,7 +165,7 @@ static bool run_nodeadm(Shell *shell, Arguments arguments) {
     }
     if (!is_init || !files.count)
         return false;
-    if (!begin_call(shell, shell->at, "nodeadm", NULL))
+    if (!calls_begin(shell, shell->at, "nodeadm", NULL))
         return true;
     /* Each call takes the place of the one before. */
     scripts_of(shell)->init_configs.count = 0;

@@ -129,12 +129,13 @@ static void on_skipped(Shell *shell, Arguments arguments) {
     const char *name = argument_text(arguments, 0);
     if (name && *name == '-' && scripts->just_called) {
         findings_error(findings, arguments.items[0]->origin,
-                       "'%s' starts a new command here, so it never reaches bootstrap.sh", name);
+                       "'%s' starts a new command here, so it never reaches %s", name,
+                       scripts->just_called);
         findings_help(findings, "end the line before with a backslash, and nothing after it; in "
                                 "Terraform, chomp() a here-document that is pasted there");
         scripts->reading->partial = true;
     }
-    scripts->just_called = false;
+    scripts->just_called = NULL;
     scripts_add_step(shell, (Step){STEP_RUN}, arguments);
     scripts_note_skipped(shell, name ? "%s" : "a computed command",
                          name ? text_base_name(name) : NULL);
@@ -153,6 +154,17 @@ static bool is_shipped(const char *path) {
     return text_equal(path, BOOTSTRAP_PATH);
 }
 
+/* Files that a call reads, or that mean nothing to the node. */
+static bool needs_no_note(const char *path) {
+    for (const char *const *piece =
+             STRINGS("/eksctl/", "kubeadm", "/kubeletconfiguration", "/run/cluster-api/");
+         *piece; piece++) {
+        if (strstr(path, *piece))
+            return true;
+    }
+    return is_shipped(path) || is_drop_in(path) || text_after(path, "/tmp/");
+}
+
 static void on_wrote(Shell *shell, const Value *path, const Value *text, bool appends) {
     const char *name = is_text(path) ? path->text : NULL;
     if (scripts_of(shell)->reading->trace)
@@ -162,8 +174,7 @@ static void on_wrote(Shell *shell, const Value *path, const Value *text, bool ap
                          (Arguments){0});
     if (!name)
         scripts_note_skipped(shell, "writing a file whose name is computed", NULL);
-    else if (!is_shipped(name) && !is_drop_in(name) && !strstr(name, "/eksctl/") &&
-             !text_after(name, "/tmp/"))
+    else if (!needs_no_note(name))
         scripts_note_skipped(shell, "writing %s", name);
 }
 
@@ -212,6 +223,7 @@ static const char *shipped_text(Arena *arena, const char *path) {
 
 static bool on_run(Shell *shell, const char *program, Arguments arguments, bool is_sourced) {
     return calls_run(shell, program, arguments, is_sourced) ||
+           kubeadm_run(shell, program, arguments, is_sourced) ||
            eksctl_run(shell, program, arguments, is_sourced) ||
            metadata_run(shell, program, arguments, is_sourced);
 }

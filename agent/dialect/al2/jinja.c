@@ -1,4 +1,5 @@
-/* The variables are those of cloud-init's data source for EC2. */
+/* On EC2 the variables are a closed list. Elsewhere ds.meta_data is the platform's own metadata,
+ * whose keys may be the operator's. */
 
 #include "jinja.h"
 
@@ -93,7 +94,18 @@ static bool is_named(const char *path, const Strings *keys) {
     return !*path;
 }
 
-static bool find_variable(const Facts *facts, const Strings *keys, Variable *ret_variable) {
+static bool find_among(const Variable *variables, size_t count, const Strings *keys,
+                       Variable *ret_variable) {
+    for (size_t i = 0; i < count; i++) {
+        if (is_named(variables[i].path, keys)) {
+            *ret_variable = variables[i];
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool find_on_ec2(const Facts *facts, const Strings *keys, Variable *ret_variable) {
     const Variable variables[] = {
         {"v1/availability-zone", facts->zone},
         {"v1/cloud-name", "aws"},
@@ -118,13 +130,32 @@ static bool find_variable(const Facts *facts, const Strings *keys, Variable *ret
         {IDENTITY "instanceType", facts->instance_type},
         {IDENTITY "region", facts->region},
     };
-    ARRAY_EACH (variable, variables) {
-        if (is_named(variable->path, keys)) {
-            *ret_variable = *variable;
+    return find_among(variables, COUNT_OF(variables), keys, ret_variable);
+}
+
+/* Every data source of cloud-init's has these. */
+static bool find_off_ec2(const Facts *facts, const Strings *keys, Variable *ret_variable) {
+    const char *name = doc_string(doc_get(facts->metadata, "hostname"));
+    name = name ? name : facts->hostname;
+    const Variable variables[] = {
+        {"v1/instance-id", facts->instance_id},
+        {"v1/local-hostname", name},
+        {METADATA "instance-id", facts->instance_id},
+        {METADATA "local-hostname", name},
+    };
+    return find_among(variables, COUNT_OF(variables), keys, ret_variable);
+}
+
+static bool find_variable(const Template *template, const Strings *keys, Variable *ret_variable) {
+    const Facts *facts = template->facts;
+    if (facts_on_aws(facts))
+        return find_on_ec2(facts, keys, ret_variable);
+    DOC_EACH (item, facts->metadata) {
+        Variable variable = {arena_printf(template->arena, METADATA "%s", item->key)};
+        if (find_among(&variable, 1, keys, ret_variable))
             return true;
-        }
     }
-    return false;
+    return find_off_ec2(facts, keys, ret_variable);
 }
 
 /* NULL if it is not known. */
@@ -136,7 +167,7 @@ static const char *value_of(const Template *template, Variable variable) {
     if (item && !fetched && !value && !strings_contain(&template->needs->metadata, item))
         VECTOR_PUSH(template->arena, &template->needs->metadata, item);
     /* cloud-init makes a list of an item with several lines, and a mapping of one with JSON. */
-    if (!value || !text_made_of(value, TEXT_ALNUM ".:_-"))
+    if (!value || !text_made_of(value, TEXT_ALNUM ".:_-/"))
         return NULL;
     if (is_short_name)
         text_cut(template->arena, value, '.', &value);
@@ -159,20 +190,24 @@ static const char *read_construct(const Template *template, const char **at) {
     *at += 2;
     Strings keys = start[1] == '{' ? read_keys(template->arena, at) : (Strings){0};
     Variable variable;
+    bool is_known = find_variable(template, &keys, &variable);
     if (start[1] == '#' && start[-1] == '$')
         refuse(template, start, "starts a comment in a jinja template, so the shell never sees it",
                "count in another way, such as with wc");
-    else if (!find_variable(template->facts, &keys, &variable))
+    else if (is_known && !(value = value_of(template, variable)))
+        refuse(template, start, "is a jinja variable whose value is not known here",
+               "give it in --facts: as a fact, or else as an item under 'metadata'");
+    else if (!is_known && keys.count > 2 && text_equal(keys.items[0], "ds") &&
+             text_in(keys.items[1], STRINGS("meta_data", "meta-data")) &&
+             !facts_on_aws(template->facts))
+        refuse(template, start,
+               "is not in this machine's metadata, so cloud-init puts CI_MISSING_JINJA_VAR there",
+               "correct its name; or if the machine has it, give it under 'metadata' in --facts");
+    else if (!is_known)
         refuse(template, start, "is jinja that nodeboot does not follow",
                "only a node with cloud-init renders this part; elsewhere, keep to plain variables "
                "that describe the instance, such as {{ v1.region }} and {{ ds.meta_data.local_ipv4 "
-               "}}");
-    else if (!facts_on_aws(template->facts))
-        refuse(template, start, "is a jinja variable, which nodeboot follows only on EC2",
-               "only a node with cloud-init renders this part");
-    else if (!(value = value_of(template, variable)))
-        refuse(template, start, "is a jinja variable whose value is not known here",
-               "give it in --facts: as a fact, or else as an item under 'metadata'");
+               "}}. For a machine off EC2, give its 'cloud' and 'metadata' in --facts");
     return value;
 }
 

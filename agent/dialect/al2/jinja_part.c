@@ -5,8 +5,9 @@
 Part jinja_part_open(Reading *reading, const Part *part, bool is_only_part) {
     /* Where scripts run, cloud-init renders the template, so it must not block the node. Nor must a
      * template beside the settings that has nothing to do with the join. */
-    bool is_needed =
-        !reading->runs_scripts && (is_only_part || strstr(part->source->text.data, "/etc/eks/"));
+    const char *text = part->source->text.data;
+    bool is_needed = !reading->runs_scripts &&
+                     (is_only_part || strstr(text, "/etc/eks/") || strstr(text, "kubeadm"));
     const Source *rendered =
         jinja_render(reading->findings, is_needed ? SEVERITY_ERROR : SEVERITY_WARNING, part,
                      reading->facts, reading->needs);

@@ -12,13 +12,13 @@ Scripts *scripts_new(Reading *reading) {
     return scripts;
 }
 
-static void add(Scripts *scripts, const Source *source, Doc *cloud_config) {
+void scripts_add(Scripts *scripts, const Source *source, Doc *cloud_config) {
     Layer *layer = reading_add_layer(scripts->reading, NULL, (Origin){source, 1});
     VECTOR_PUSH(scripts->reading->arena, &scripts->list, {source, cloud_config, layer});
 }
 
 void scripts_add_shell(Scripts *scripts, const Source *source) {
-    add(scripts, source, NULL);
+    scripts_add(scripts, source, NULL);
 }
 
 void scripts_add_cloud_config(Scripts *scripts, const Source *source) {
@@ -27,7 +27,7 @@ void scripts_add_cloud_config(Scripts *scripts, const Source *source) {
     Findings *findings = reading->runs_scripts ? &(Findings){reading->arena} : reading->findings;
     Doc *config = yaml_read(findings, source);
     if (doc_is_set(config) && expect_map(findings, config, "cloud-config"))
-        add(scripts, source, config);
+        scripts_add(scripts, source, config);
     else if (!reading->runs_scripts)
         reading->partial |= !doc_is(config, DOC_NULL);
     else if (findings_errors(findings))
@@ -46,11 +46,17 @@ static void start_machine(Scripts *scripts) {
     scripts->edits = edits_new(reading, false);
 }
 
+/* The program that the text seems to join with, or NULL. */
+static const char *program_named(const Source *source) {
+    if (source && strstr(source->text.data, "bootstrap.sh"))
+        return "bootstrap.sh";
+    return source && strstr(source->text.data, "kubeadm") ? "kubeadm" : NULL;
+}
+
 static void follow_script(Shell *shell, const Script *script) {
     const Source *source = script->source;
     Machine *machine = shell->machine;
-    if (template_report_directive(machine->findings, source) &&
-        strstr(source->text.data, "bootstrap.sh")) {
+    if (template_report_directive(machine->findings, source) && program_named(source)) {
         findings_error(
             machine->findings, shell->at,
             "what this script does cannot be told until its Terraform template is rendered");
@@ -98,17 +104,17 @@ static void follow_runcmd(Shell *shell, const Script *script) {
 static void follow_process(Scripts *scripts, const Script *script,
                            void (*follow)(Shell *shell, const Script *script)) {
     scripts->current = script;
-    scripts->just_called = false;
+    scripts->just_called = NULL;
     scripts->item = scripts->machine.at = (Origin){0};
     scripts->machine.script = script->source;
     Shell shell = shell_start(&scripts->machine, (Origin){script->source, 1});
     follow(&shell, script);
-    if (shell.stop && !scripts->tried_call && strstr(script->source->text.data, "bootstrap.sh"))
+    const char *program = program_named(script->source);
+    if (shell.stop && !scripts->tried_call && program)
         findings_warn(scripts->reading->findings, shell.stop->origin,
-                      "the script ends here without a call of bootstrap.sh, since %s",
+                      "the script ends here without a call of %s, since %s", program,
                       value_reason(shell.arena, shell.stop));
-    if (shell.state.is_reached && shell.state.lost && !scripts->lost &&
-        strstr(script->source->text.data, "bootstrap.sh"))
+    if (shell.state.is_reached && shell.state.lost && !scripts->lost && program)
         scripts->lost = shell.state.lost;
     shell_finish(&shell);
 }
@@ -156,11 +162,17 @@ static void stop_machine(Scripts *scripts) {
     const Value *why =
         source && strstr(source->text.data, "bootstrap.sh") ? wrapper : scripts->lost;
     if (why && !scripts->tried_call && !scripts->machine.gave_up)
-        scripts_refuse(scripts, why->origin, "whether bootstrap.sh is called", why);
+        scripts_refuse(scripts, why->origin,
+                       text_equal(program_named(scripts->list.items[0].source), "kubeadm")
+                           ? "whether kubeadm is called"
+                           : "whether bootstrap.sh is called",
+                       why);
     reading->partial |= scripts->machine.gave_up;
 
     const Doc *files = scripts_changed_files(&shell);
-    edits_finish(scripts->edits, files);
+    /* What an edit comes to is known only for a node that has nodeboot's own unit and files. */
+    if (!scripts->joined)
+        edits_finish(scripts->edits, files);
     read_written_node_configs(reading, files);
     VECTOR_EACH (config, &scripts->init_configs)
         nodeadm_read(reading, *config);

@@ -1,4 +1,5 @@
-/* Ignition configs, as Typhoon's worker modules make them, read for what they want of kubelet. */
+/* Ignition configs, as Typhoon's worker modules and Cluster API make them, read for what they want
+ * of kubelet. */
 #pragma once
 
 #include "../dialects.h"
@@ -27,6 +28,10 @@ Doc *unit_kubelet_words(Ignition *ignition, const char **ret_image);
 
 /* kubeconfig.c */
 void kubeconfig_read(Ignition *ignition, const Source *source, Layer *layer);
+
+/* cluster_api.c: takes kubeadm.service and the files out, as scripts. False if there is no such
+ * unit. */
+bool cluster_api_read(Ignition *ignition);
 
 /* extras.c: whatever kubelet did not use. */
 void extras_add_file(Layer *layer, const char *path, Bytes content, int64_t mode, Origin origin);

@@ -1,19 +1,10 @@
 /* The cluster and the credentials in a kubeconfig. */
 
+#include "nodeboot/spec/kubeconfig.h"
 #include "ignition.h"
 #include "nodeboot/base/encoding.h"
 #include "nodeboot/doc/expect.h"
 #include "nodeboot/doc/yaml.h"
-
-/* Typhoon's context has no name and there is no current one. Go clients match the two blanks. */
-static const Doc *find_named(const Doc *config, const char *list, const char *name,
-                             const char *member) {
-    DOC_EACH (item, doc_get(config, list)) {
-        if (text_equal(doc_text_at(item->value, "name"), name))
-            return doc_get(item->value, member);
-    }
-    return NULL;
-}
 
 /* Given as KEY-data, or as KEY with the path of one of the config's files. */
 static bool read_pem(Ignition *ignition, const Doc *from, const char *key, Layer *layer,
@@ -38,10 +29,8 @@ static bool read_pem(Ignition *ignition, const Doc *from, const char *key, Layer
 void kubeconfig_read(Ignition *ignition, const Source *source, Layer *layer) {
     Findings *findings = layer->findings;
     const Doc *config = yaml_read(findings, source);
-    const Doc *context =
-        find_named(config, "contexts", doc_text_at(config, "current-context"), "context");
-    const Doc *cluster = find_named(config, "clusters", doc_text_at(context, "cluster"), "cluster");
-    const Doc *user = find_named(config, "users", doc_text_at(context, "user"), "user");
+    const KubeconfigContext context = kubeconfig_context(config);
+    const Doc *cluster = context.cluster, *user = context.user;
     if (!doc_is_set(doc_get(cluster, "server")) || !user) {
         if (config)
             findings_error(findings, (Origin){source},

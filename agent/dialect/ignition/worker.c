@@ -140,6 +140,10 @@ void ignition_read(Reading *reading, const Source *source) {
         reading->partial = true;
         return;
     }
+    if (cluster_api_read(&ignition)) {
+        extras_read(&ignition, layer_new(reading->findings, NULL, ignition.origin));
+        return;
+    }
     const Doc *unit = doc_get(ignition.units, "kubelet.service");
     bool is_worker = *doc_text_at(unit, "contents") && !doc_bool(doc_get(unit, "mask"), false);
     Layer *layer =
@@ -148,9 +152,9 @@ void ignition_read(Reading *reading, const Source *source) {
     const Doc *words = is_worker ? unit_kubelet_words(&ignition, &image) : NULL;
     reading->partial |= is_worker && !words;
     if (!is_worker)
-        findings_warn(
-            reading->findings, ignition.origin,
-            "this Ignition config has no kubelet.service, or masks it, so it is no worker's");
+        findings_warn(reading->findings, ignition.origin,
+                      "this Ignition config has no kubelet.service or kubeadm.service, or masks "
+                      "it, so it is no worker's");
     if (words) {
         layer_add_kubelet_words(layer, words);
         read_config_file(&ignition, layer);

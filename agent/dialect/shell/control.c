@@ -152,11 +152,28 @@ static void follow_round(Shell *shell, const Loop *loop) {
     catch_end(shell, &catch);
 }
 
-static const Value *any_item(Shell *shell, Arguments items) {
+/* For `$(find /DIRECTORY TEST... | sort)`, the shape that all its words have; else NULL. Cluster
+ * API's templates run the scripts of a directory so, and a path is no function or builtin. */
+static const char *shape_of_found_paths(Arena *arena, const Words *words) {
+    const char *text = words->count == 1 ? bytes_text(arena, words->items[0]->written) : "";
+    if (!text_after(text, "$(find /") || !text_ends_with(text, ")"))
+        return NULL;
+    text = text_without_suffix(arena, text_without_suffix(arena, text, ")"), " | sort");
+    Strings arguments = text_split(arena, text + strlen("$(find"), " ");
+    bool is_plain = text_made_of(arguments.items[0], TEXT_ALNUM "/._-") && arguments.count % 2;
+    for (size_t i = 1; is_plain && i < arguments.count; i += 2)
+        is_plain =
+            text_in(arguments.items[i], STRINGS("-name", "-type", "-maxdepth", "-mindepth")) &&
+            text_made_of(arguments.items[i + 1], TEXT_ALNUM "*._-'\"");
+    return is_plain ? arena_printf(arena, "%s*", arguments.items[0]) : NULL;
+}
+
+static const Value *any_item(Shell *shell, const Command *command, Arguments items) {
     const Value *words = arguments_unknown(items, items.count, MAY_BE_WORDS), *any = words;
     for (size_t i = 0; words && i < items.count; i++)
         any = value_merge(shell->arena, any, items.items[i], words);
-    return any ? value_because(shell->arena, any, any->text, 0) : NULL;
+    const char *shape = any ? shape_of_found_paths(shell->arena, &command->words) : NULL;
+    return any ? value_because(shell->arena, any, shape ? shape : any->text, 0) : NULL;
 }
 
 /* Rounds are followed exactly while it is sure that they happen. After that, the state at the start
@@ -165,7 +182,7 @@ static void follow_loop(Shell *shell, const Command *command) {
     Loop loop = {command};
     if (command->name) {
         loop.items = shell_expand_words(shell, &command->words);
-        loop.any_item = any_item(shell, loop.items);
+        loop.any_item = any_item(shell, command, loop.items);
     }
     bool follows_failure = shell->state.follows_failure;
     Catch catch = catch_begin(shell, FLOW_BREAK);

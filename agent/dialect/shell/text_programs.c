@@ -182,6 +182,45 @@ static bool tee(Shell *shell, Arguments arguments) {
     return true;
 }
 
+/* The value that envsubst gives for the text at a dollar sign, which it moves past. */
+static const Value *substitute_one(Shell *shell, const char **at) {
+    bool has_braces = (*at)[1] == '{';
+    const char *start = *at + 1 + has_braces;
+    size_t size = strspn(start, TEXT_ALNUM "_");
+    const char *name = arena_copy(shell->arena, start, size);
+    if (!is_variable_name(name) || (has_braces && start[size] != '}')) {
+        ++*at;
+        return shell_text(shell, "$");
+    }
+    *at = start + size + has_braces;
+    const Value *value = variable_exported(shell, name);
+    if (!value)
+        findings_warn(shell->machine->findings, shell->at,
+                      "no script exports the variable '%s', so envsubst leaves nothing of it",
+                      name);
+    return value ? value : shell_text(shell, "");
+}
+
+static bool substitute_variables(Shell *shell, Arguments arguments) {
+    if (arguments.count > 1)
+        return false;
+    const Value *input = shell_take_input(shell), *output = input;
+    if (is_text(input)) {
+        output = value_of(shell->arena, "", input->origin);
+        for (const char *at = value_text(shell->arena, input); *at;) {
+            size_t size = strcspn(at, "$");
+            const Value *piece =
+                size ? value_of(shell->arena, arena_copy(shell->arena, at, size), input->origin)
+                     : substitute_one(shell, &at);
+            output = value_join(shell->arena, output, piece);
+            at += size;
+        }
+    }
+    shell_print(shell, output);
+    shell_set_status(shell, 0);
+    return true;
+}
+
 /* cloud-init runs scripts as root. */
 static bool identify(Shell *shell, Arguments arguments) {
     bool is_name = text_ends_with(arguments.items[0]->text, "whoami");
@@ -197,6 +236,7 @@ const ProgramRow shell_text_programs[] = {
     {"[", shell_test},
     {"cat", cat},
     {"echo", shell_echo},
+    {"envsubst", substitute_variables},
     {"false", shell_true_or_false},
     {"id", identify},
     {"printf", shell_echo},

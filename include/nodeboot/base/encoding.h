@@ -16,5 +16,7 @@ const char *digest_hex(Arena *arena, const char *name, Bytes bytes);
 const char *percent_encode(Arena *arena, const char *text);
 /* Whether `pem` holds at least one X.509 certificate. */
 bool pem_has_certificate(Bytes pem);
+/* For each certificate, "sha256:" and the hash of its public key, as kubeadm pins a CA. */
+Strings pem_pins(Arena *arena, Bytes pem);
 /* Takes the millisecond that OpenSSL needs for its first certificate, at a time of our choice. */
 void pem_warm_up(void);

@@ -32,7 +32,9 @@ typedef struct {
     Layers layers;
     Strings scripts;  /* if they are run: each as a program's text, in order */
     bool has_scripts; /* also for those that only cloud-init understands */
-    bool partial;     /* something could not be read, and may have held settings */
+    bool
+        has_own_scripts; /* that cloud-init does not understand, so that nodeboot has to run them */
+    bool partial;        /* something could not be read, and may have held settings */
     AgentSettings allowed;
     const Doc *awaited_file; /* its path */
     bool has_foreign_commands;

@@ -13,3 +13,7 @@ void doc_drop_nulls(Doc *doc);
 
 /* What doc_merge would have to lay over `from` to get `to`. NULL if they are the same. */
 Doc *doc_difference(Arena *arena, const Doc *from, const Doc *to);
+
+/* Applies one operation of a JSON patch (RFC 6902) below the top of `doc`. Returns NULL, or why it
+ * cannot be applied; `doc` may then be half changed. */
+const char *doc_patch(Doc *doc, const Doc *operation);

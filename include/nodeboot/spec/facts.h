@@ -15,10 +15,13 @@ typedef struct {
     const Doc *vpc_cidrs;
     int64_t max_enis, ipv4_per_eni;
     const char *cluster_endpoint, *cluster_ca, *cluster_service_cidr, *cluster_id;
+    /* Of a cluster that kubeadm made. Its cluster-info gives the endpoint and the CA above. */
+    const Doc *cluster_kubelet_config;
+    const char *cluster_image_repository;
     const char *hypervisor;
     const char
         *lifecycle; /* the state that its Auto Scaling group wants, such as "Warmed:Stopped" */
-    Doc *metadata;  /* other metadata items that scripts look up, by path; null if absent */
+    Doc *metadata;  /* other items that scripts and templates look up, by path; null if absent */
 
     /* From the machine and its image. */
     int64_t cpus, memory_mib;
@@ -44,10 +47,11 @@ typedef enum {
     NEED_NODE_NAME = 1 << 1,
     NEED_SERVICE_CIDR = 1 << 2,
     NEED_INSTANCE_LIMITS = 1 << 3,
+    NEED_DISCOVERY = 1 << 4, /* kubeadm's: the cluster's endpoint, CA and kubelet config */
 } Need;
 
 /* There is no node without these. The others have a fallback. */
-#define NEEDS_ESSENTIAL (NEED_CLUSTER | NEED_NODE_NAME)
+#define NEEDS_ESSENTIAL (NEED_CLUSTER | NEED_NODE_NAME | NEED_DISCOVERY)
 
 typedef struct {
     unsigned facts;

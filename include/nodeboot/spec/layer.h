@@ -13,11 +13,12 @@ typedef enum {
     SETTING_ENDPOINT,
     SETTING_CA, /* base64 */
     SETTING_SERVICE_CIDR,
-    SETTING_IP_FAMILY,   /* "ipv4" or "ipv6" */
-    SETTING_DNS,         /* list */
-    SETTING_DNS_PREPEND, /* list */
-    SETTING_DNS_APPEND,  /* list */
-    SETTING_OUTPOST,     /* bool */
+    SETTING_IP_FAMILY,    /* "ipv4" or "ipv6" */
+    SETTING_DNS,          /* list */
+    SETTING_DNS_PREPEND,  /* list */
+    SETTING_DNS_APPEND,   /* list */
+    SETTING_OUTPOST,      /* bool */
+    SETTING_KUBEADM_JOIN, /* spec/kubeadm.h has its keys */
 
     SETTING_AUTHENTICATION, /* "aws", "tls" or "certificate" */
     SETTING_BOOTSTRAP_TOKEN,

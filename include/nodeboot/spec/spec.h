@@ -68,11 +68,12 @@ struct Dialect {
     const char *name; /* of the tool, for findings */
     /* How its users write a setting, for telling them what to add. */
     const char *spelling[SETTING_COUNT];
-    /* `spec` holds what the user set. */
+    /* `spec` holds what the user set. kubeadm has no such function: the cluster has its defaults.
+     */
     void (*add_defaults)(Spec *spec, Layer *defaults);
     bool has_runtime_spec;
     bool api_bypasses_proxy;
-    bool is_ignitions;
+    bool is_ignitions, is_kubeadms;
 };
 
 /* Fill in the first five members. The result is complete unless there are errors, or essential
@@ -95,7 +96,7 @@ bool spec_waits_in_warm_pool(const Spec *spec);
 bool spec_deletes_node(const Spec *spec);
 /* How long kubelet holds up a shutdown to stop its pods. */
 uint64_t spec_shutdown_grace_usec(const Spec *spec);
-/* Whether a layer says which cluster to join, or that there is none. */
+/* Whether a layer says which cluster to join, or that there is none. kubeadm's does not count. */
 bool layers_name_a_cluster(const Layers *layers);
 const char *spec_endpoint_host(Arena *arena, const Spec *spec);
 /* Where local disks are mounted, or NULL if they are not. */
