@@ -6,10 +6,11 @@ shopt -s nullglob
 export PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:$PATH LC_ALL=C
 
 usage() {
-    echo "Usage: provision.sh [PACKAGE] [--clean]
-  PACKAGE  nodeboot's .deb or .rpm. LOCK_TIMEOUT is the seconds to wait for dpkg's lock (600).
-  --clean  Remove this machine's identity, credentials and the builder's SSH key.
-           Nobody can log in with that key afterwards, so make it the bake's last step."
+    echo "Usage: provision.sh [PACKAGE] [--observe] [--clean]
+  PACKAGE    nodeboot's .deb or .rpm. LOCK_TIMEOUT is the seconds to wait for dpkg's lock (600).
+  --observe  For a trial: nodeadm or bootstrap.sh still boots the node, and nodeboot observes.
+  --clean    Remove this machine's identity, credentials and the builder's SSH key.
+             Nobody can log in with that key afterwards, so make it the bake's last step."
     exit "$1"
 }
 
@@ -103,6 +104,7 @@ clean() {
         [[ $path == */displaced ]] || remove "$path"
     done
     remove /var/lib/kubelet/{pki,kubeconfig}{,.*} /var/lib/kubelet/bootstrap-kubeconfig
+    remove /etc/kubernetes/{bootstrap-,}kubelet.conf{,.*} /etc/secret-userdata.txt
     # Not "cloud-init clean", which also removes the image's own scripts in /var/lib/cloud/scripts.
     remove /var/lib/cloud/{data,instance,instances,sem} /var/log/cloud-init{,-output}.log
 
@@ -122,11 +124,12 @@ clean() {
     if command -v dnf >/dev/null; then dnf clean all; fi
 }
 
-package='' cleans=false lock_timeout=${LOCK_TIMEOUT:-600}
+package='' cleans=false observes=false lock_timeout=${LOCK_TIMEOUT:-600}
 for argument; do
     case $argument in
     --help) usage 0 ;;
     --clean) cleans=true ;;
+    --observe) observes=true ;;
     *.deb | *.rpm)
         [[ -z $package ]] || usage 2 >&2
         package=$(realpath --canonicalize-existing -- "$argument")
@@ -142,6 +145,7 @@ if $cleans && is_working_node; then
 fi
 
 [[ -z $package ]] || "install_${package##*.}" "$package"
+if $observes; then nodeboot-switch observe; fi
 note_versions
 # A bake that fails keeps its key, so that its owner can log in and look.
 if $cleans && nodeboot doctor --image >/dev/null; then clean; fi

@@ -54,6 +54,12 @@ static const ProblemKind kinds[PROBLEM_COUNT] = {
     [PROBLEM_SCRIPT_SLOW] = {LINK_SCRIPTS, "script-slow", NULL,
                              "'systemctl status cloud-final nodeboot-scripts' shows what runs; "
                              "bake slow work into the image"},
+    [PROBLEM_JOIN_NOT_STARTED] = {LINK_SCRIPTS, "join-not-started", NULL,
+                                  "check that the user data runs kubeadm join, nodeadm or "
+                                  "bootstrap.sh; or set 'mode: manage'"},
+    [PROBLEM_JOIN_FAILED] = {LINK_SCRIPTS, "join-failed", NULL,
+                             "see that program's output, in its unit's journal or "
+                             "/var/log/cloud-init-output.log; then run it again"},
 
     [PROBLEM_PROGRAM_MISSING] = {LINK_HOST, "program-missing", NULL,
                                  "install it in /usr/bin or /usr/local/bin"},
@@ -70,6 +76,17 @@ static const ProblemKind kinds[PROBLEM_COUNT] = {
          "user data, which sets them up on every boot, or disable the unit"},
     [PROBLEM_SYSTEMD_FAILED] = {LINK_HOST, "systemd-failed", NULL,
                                 "check that the unit is installed and not masked"},
+    [PROBLEM_SWITCH_FAILED] = {LINK_HOST, "switch-failed", NULL,
+                               "see 'journalctl -u nodeboot-switch@*'; a change of mode needs /etc "
+                               "and /usr to be writable"},
+    [PROBLEM_JOINED_ELSEWHERE] =
+        {LINK_HOST, "already-joined", "other-cluster",
+         "run 'kubeadm reset' before the join; bake images from a machine that has never joined"},
+    [PROBLEM_JOIN_LEFTOVERS] = {LINK_HOST, "already-joined", "leftovers",
+                                "run 'kubeadm reset' before the join, and before each retry"},
+    [PROBLEM_FORWARDING_OFF] =
+        {LINK_HOST, "ip-forwarding-off", NULL,
+         "set it to 1 in /etc/sysctl.d, and run 'sysctl --system' before the join"},
     [PROBLEM_FILE_CONTESTED] = {LINK_HOST, "file-contested", NULL,
                                 "stop what rewrites it and run 'nodeboot reload'; or set the file "
                                 "to EnsureExists under reconcile.files"},
@@ -78,16 +95,16 @@ static const ProblemKind kinds[PROBLEM_COUNT] = {
     [PROBLEM_SWAP_ON] =
         {LINK_HOST, "kubelet-down", "swap-on",
          "run 'swapoff -a' and remove the swap from the image, or set failSwapOn to false"},
-    [PROBLEM_KERNEL_SETTINGS] =
-        {LINK_HOST, "kubelet-down", "kernel-settings",
-         "nodeboot sets it again; remove what else sets it from /etc/sysctl.d or the user data, or "
-         "set protectKernelDefaults to false"},
+    [PROBLEM_KERNEL_SETTINGS] = {LINK_HOST, "kubelet-down", "kernel-settings",
+                                 "nodeboot sets it again, unless it only observes; remove what "
+                                 "else sets it from /etc/sysctl.d or the user data, or "
+                                 "set protectKernelDefaults to false"},
     [PROBLEM_CGROUPS] = {LINK_HOST, "kubelet-down", "cgroups",
                          "boot with systemd.unified_cgroup_hierarchy=1 and no cgroup_disable=; for "
                          "cgroup v1, set failCgroupV1 to false"},
 
     [PROBLEM_CONTAINERD_STOPPED] = {LINK_CONTAINERD, "containerd-down", "stopped",
-                                    "'nodeboot reload' starts it"},
+                                    "run 'systemctl start containerd'"},
     [PROBLEM_CONTAINERD_CONFIG] =
         {LINK_CONTAINERD, "containerd-down", "bad-config",
          "fix the script or tool that edits the file; 'containerd config dump' checks it"},
@@ -110,7 +127,7 @@ static const ProblemKind kinds[PROBLEM_COUNT] = {
                             "the pause image in"},
 
     [PROBLEM_KUBELET_STOPPED] = {LINK_KUBELET, "kubelet-down", "stopped",
-                                 "'nodeboot reload' starts it"},
+                                 "run 'systemctl start kubelet'"},
     [PROBLEM_KUBELET_FLAG] =
         {LINK_KUBELET, "kubelet-down", "bad-flag",
          "remove it; 'systemctl cat kubelet' shows the drop-ins that add arguments"},
@@ -133,9 +150,9 @@ static const ProblemKind kinds[PROBLEM_COUNT] = {
     [PROBLEM_KUBELET_STARVED] =
         {LINK_KUBELET, "kubelet-unresponsive", "memory-pressure",
          "raise kubeReserved's memory, evict earlier, and give pods memory limits"},
-    [PROBLEM_KUBELET_HUNG] =
-        {LINK_KUBELET, "kubelet-unresponsive", "unknown",
-         "nodeboot restarts it; see 'journalctl -u kubelet' for what came before"},
+    [PROBLEM_KUBELET_HUNG] = {LINK_KUBELET, "kubelet-unresponsive", "unknown",
+                              "nodeboot restarts it, unless it only observes; see 'journalctl -u "
+                              "kubelet' for what came before"},
 
     [PROBLEM_DNS_RESOLVER] = {LINK_DNS, "api-server-unreachable", "resolver-down",
                               "check the name servers in /etc/resolv.conf, the DHCP options, and "
@@ -164,6 +181,12 @@ static const ProblemKind kinds[PROBLEM_COUNT] = {
     [PROBLEM_API_UNKNOWN] =
         {LINK_TLS, "api-server-unreachable", "unknown",
          "nodeboot does not know this cause; check the endpoint, and the API server's own health"},
+    [PROBLEM_NO_CLUSTER_INFO] = {LINK_TLS, "discovery-failed", "no-cluster-info",
+                                 "check that kubeadm made this cluster; if it forbids anonymous "
+                                 "requests, use --discovery-file"},
+    [PROBLEM_WRONG_CA_HASH] =
+        {LINK_TLS, "discovery-failed", "wrong-ca-hash",
+         "take the endpoint and the hash from 'kubeadm token create --print-join-command'"},
     [PROBLEM_CLOCK_CERTIFICATE] = {LINK_CLOCK, "api-server-unreachable", "clock",
                                    "if this time is wrong, " SET_THE_CLOCK
                                    "; else renew the API server's certificate"},
@@ -172,6 +195,15 @@ static const ProblemKind kinds[PROBLEM_COUNT] = {
 
     [PROBLEM_AWS_NO_CREDENTIALS] = {LINK_AUTHENTICATION, "aws-no-credentials", NULL,
                                     "attach an instance profile with the node's IAM role"},
+    [PROBLEM_CREDENTIALS_UNUSABLE] = {LINK_AUTHENTICATION, "credentials-unusable", NULL,
+                                      "nodeboot cannot ask whether this Node is Ready; see "
+                                      "'kubectl get node' and 'journalctl -u kubelet'"},
+    [PROBLEM_TOKEN_EXPIRED] =
+        {LINK_AUTHENTICATION, "discovery-failed", "token-expired",
+         "make a new token with 'kubeadm token create'; Cluster API's last 15 minutes"},
+    [PROBLEM_WRONG_TOKEN_SECRET] =
+        {LINK_AUTHENTICATION, "discovery-failed", "wrong-token-secret",
+         "correct the 16 characters after the token's dot; 'kubeadm token list' shows them"},
     [PROBLEM_TOKEN_REFUSED] = {LINK_AUTHENTICATION, "no-client-certificate", "token-refused",
                                "it has expired, or is another cluster's; issue a new one, as "
                                "'kubeadm token create' does"},
@@ -185,6 +217,10 @@ static const ProblemKind kinds[PROBLEM_COUNT] = {
     [PROBLEM_ROLE_UNMAPPED] =
         {LINK_AUTHENTICATION, "api-server-unauthorized", "role-not-mapped",
          "give this role an access entry of type EC2_LINUX, and check the cluster's name"},
+    [PROBLEM_TOKEN_FORBIDDEN] =
+        {LINK_AUTHORIZATION, "discovery-failed", "token-forbidden",
+         "use a token of the group system:bootstrappers:kubeadm:default-node-token, in a cluster "
+         "that kubeadm made"},
     [PROBLEM_NOT_A_NODE] =
         {LINK_AUTHORIZATION, "api-server-forbidden", "not-a-node",
          "make the role's access entry of type EC2_LINUX, not STANDARD; in aws-auth, map it to "
@@ -195,6 +231,9 @@ static const ProblemKind kinds[PROBLEM_COUNT] = {
     [PROBLEM_WRONG_NODE_NAME] =
         {LINK_NODE_NAME, "api-server-forbidden", "wrong-node-name",
          "remove the host name override, or map the role to the name that the node uses"},
+    [PROBLEM_NODE_NAME_TAKEN] =
+        {LINK_NODE_NAME, "node-name-taken", NULL,
+         "give this machine a name of its own, or delete that Node with 'kubectl delete node'"},
     [PROBLEM_NODE_NOT_REGISTERED] = {LINK_REGISTRATION, "node-not-registered", "unknown",
                                      SEE_KUBELET},
     [PROBLEM_NO_HEARTBEAT] = {LINK_REGISTRATION, "node-not-ready", "no-heartbeat",

@@ -12,9 +12,9 @@
 #include "nodeboot/dialect/write.h"
 
 static const Command *const commands[] = {
-    &command_status, &command_wait,    &command_reload,   &command_check,
-    &command_render, &command_explain, &command_convert,  &command_doctor,
-    &command_run,    &command_token,   &command_internal,
+    &command_status, &command_wait,    &command_reload,  &command_check,
+    &command_render, &command_explain, &command_convert, &command_diff,
+    &command_doctor, &command_run,     &command_token,   &command_internal,
 };
 
 static const struct {

@@ -47,7 +47,7 @@ struct Command {
 };
 
 extern const Command command_run, command_status, command_wait, command_reload, command_check,
-    command_render, command_token, command_doctor, command_explain, command_convert,
+    command_render, command_token, command_doctor, command_explain, command_convert, command_diff,
     command_internal;
 
 /* Both print the message, and return their exit status. */

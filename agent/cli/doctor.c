@@ -21,7 +21,8 @@ static void check_image(Doc *report, const char *root) {
     ImageChecks checks = image_inspect(report->arena, root);
     VECTOR_EACH (check, &checks) {
         add_check(report, check->name,
-                  !check->finding       ? "ok"
+                  check->is_skipped     ? "skipped"
+                  : !check->finding     ? "ok"
                   : check->is_essential ? "error"
                                         : "warning",
                   check->finding, check->advice);

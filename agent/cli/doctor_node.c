@@ -3,6 +3,7 @@
 
 #include "doctor_node.h"
 
+#include "load_question.h"
 #include "nodeboot/daemon/daemon.h"
 #include "nodeboot/diagnose/history.h"
 #include "nodeboot/disk/disk.h"
@@ -17,6 +18,7 @@ typedef struct {
     const LoadOptions *options;
     UnitState units[UNIT_COUNT];
     const char *script_failure;
+    bool scripts_have_ended;
     const Config *config;
     DoctorReport report;
     bool step_is_done;
@@ -37,19 +39,6 @@ static void conclude(Pass *pass, const Problem *problem, bool is_early) {
                                   problem_describe(pass->arena, problem), is_early};
 }
 
-static void on_loaded(void *object, Config *config, const Problem *problem) {
-    Pass *pass = object;
-    pass->config = config;
-    if (problem)
-        conclude(pass, problem, false);
-    else if (config->plan->hold == HOLD_FOR_FILE)
-        conclude(pass,
-                 problem_new(pass->arena, PROBLEM_INPUT_UNREADABLE, "%s has not been delivered yet",
-                             config->plan->awaited_file),
-                 true);
-    end_step(pass);
-}
-
 static int check_sources(Pass *pass, Error *error) {
     const char *root = pass->options->root;
     LoadRequest request = {pass->options, ARENA_NEW(pass->arena, LoadCache),
@@ -65,8 +54,53 @@ static int check_sources(Pass *pass, Error *error) {
             request.script_failure = pass->script_failure =
                 scripts_describe_failure(pass->arena, pass->units);
     }
-    config_load(pass->loop, pass->arena, &request, on_loaded, pass);
-    return await_step(pass, error);
+    LoadOutcome outcome;
+    int result = ask_for_config(pass->loop, pass->arena, &request, &outcome, error);
+    if (result < 0)
+        return result;
+    pass->config = outcome.config;
+    pass->scripts_have_ended = request.scripts_have_ended;
+    if (outcome.problem)
+        conclude(pass, outcome.problem, false);
+    else if (pass->config->plan->hold == HOLD_FOR_FILE)
+        conclude(pass,
+                 problem_new(pass->arena, PROBLEM_INPUT_UNREADABLE, "%s has not been delivered yet",
+                             pass->config->plan->awaited_file),
+                 true);
+    return 0;
+}
+
+static int check_kubeadm_join(Pass *pass, bool is_set_up, Error *error) {
+    JoinRequest request = {join_attempt_read(pass->arena), pass->config};
+    JoinOutcome outcome = {0};
+    int result = 0;
+    if (request.attempt.call.data || (!is_set_up && pass->scripts_have_ended))
+        result = ask_for_join(pass->loop, pass->arena, &request, &outcome, error);
+    if (outcome.problem)
+        conclude(pass, outcome.problem, false);
+    return result;
+}
+
+/* From here on the config is that of the kubelet which another program has set up. */
+static int look_at_kubelet(Pass *pass, Error *error) {
+    const Mode *mode = &pass->config->plan->mode;
+    KubeletLook look;
+    int result = ask_for_look(pass->loop, pass->arena, pass->config, pass->units[UNIT_KUBELET].pid,
+                              &look, error);
+    if (result >= 0 && mode->is_kubeadms)
+        result = check_kubeadm_join(pass, look.config, error);
+    if (result < 0 || pass->report.problem)
+        return result;
+    const Problem *failure = join_units_problem(pass->arena, pass->units, mode->is_kubeadms);
+    if (failure && !unit_is_running(&pass->units[UNIT_KUBELET]))
+        conclude(pass, failure, false);
+    else if (!look.config && pass->script_failure)
+        conclude(pass, &(Problem){PROBLEM_SCRIPT_FAILED, pass->script_failure}, false);
+    else if (!look.config)
+        conclude(pass, &(Problem){PROBLEM_JOIN_NOT_STARTED, "no program has set kubelet up yet"},
+                 true);
+    pass->config = look.config;
+    return 0;
 }
 
 static void check_scripts_and_host(Pass *pass) {
@@ -89,7 +123,6 @@ static UnitHistory history_of(const UnitState *state, uint64_t now_usec) {
 
 /* A unit in a crash loop is up for moments, so this waits for it to settle either way. */
 static int read_programs(Pass *pass, Observations *seen, Error *error) {
-    Timer *pause = timer_new(pass->loop, pass->arena, end_step, pass);
     for (uint64_t deadline_usec = now_monotonic_usec() + PATIENCE_USEC;;) {
         int result = ask_for_units(pass->loop, unit_names, PROGRAM_COUNT, pass->units, error);
         if (result < 0)
@@ -107,8 +140,7 @@ static int read_programs(Pass *pass, Observations *seen, Error *error) {
                                  "containerd.service is starting or stopping"},
                 true);
         /* The last pause lets a unit's last lines reach the journal. */
-        timer_start(pause, LOOK_AGAIN_USEC);
-        result = await_step(pass, error);
+        result = pause_for(pass->loop, LOOK_AGAIN_USEC, error);
         if (result < 0 || has_settled || now > deadline_usec)
             return result;
     }
@@ -122,8 +154,9 @@ static int run_probes(Pass *pass, Error *error) {
                            .spec = spec,
                            .root = pass->options->root,
                            .has_units = pass->options->manages_units,
-                           .spares_cluster = spec->auth.kind == AUTH_NONE ||
-                                             !disk_exists(pass->options->root, PATH_CA),
+                           .spares_cluster =
+                               spec->auth.kind == AUTH_NONE ||
+                               (!spec->is_observed && !disk_exists(pass->options->root, PATH_CA)),
                            .heartbeat = ARENA_NEW(pass->arena, Heartbeat)};
     int result = seen->has_units ? read_programs(pass, seen, error) : 0;
     if (result < 0 || pass->report.problem)
@@ -149,7 +182,9 @@ int doctor_check_node(Arena *arena, const LoadOptions *options, DoctorReport *re
     int result = loop_new(arena, &pass->loop, error);
     if (result >= 0)
         result = check_sources(pass, error);
-    if (result >= 0 && !pass->report.problem && options->manages_units)
+    if (result >= 0 && !pass->report.problem && pass->config->plan->hold == HOLD_OBSERVING)
+        result = look_at_kubelet(pass, error);
+    else if (result >= 0 && !pass->report.problem && options->manages_units)
         check_scripts_and_host(pass);
     if (result >= 0 && !pass->report.problem)
         result = run_probes(pass, error);

@@ -65,6 +65,20 @@ static void print_node(Arena *arena, const Doc *node) {
     print_row(stdout, "Dialect", doc_text_at(node, "dialect"));
 }
 
+static void print_mode(Arena *arena, const Doc *status) {
+    const Doc *counts = doc_get(status, "differences");
+    if (*doc_text_at(status, "mode"))
+        print_row(stdout, "Mode",
+                  arena_printf(arena, "%s (%s)", doc_text_at(status, "mode"),
+                               doc_text_at(status, "modeReason")));
+    if (doc_is_set(counts))
+        print_row(stdout, "Differences",
+                  arena_printf(
+                      arena, "%" PRId64 " unexplained, %" PRId64 " on purpose; see 'nodeboot diff'",
+                      doc_int(doc_get(counts, "unexplained"), 0),
+                      doc_int(doc_get(counts, "onPurpose"), 0)));
+}
+
 static void print_unit(Arena *arena, const char *name, const Doc *unit) {
     int64_t pid = doc_int(doc_get(unit, "pid"), 0);
     print_row(stdout, name,
@@ -133,6 +147,7 @@ void status_print(Arena *arena, const Doc *status) {
                            since(arena, status)));
     if (!has_problems)
         print_row(stdout, "Status", doc_text_at(status, "summary"));
+    print_mode(arena, status);
     print_node(arena, doc_get(status, "node"));
     DOC_EACH (unit, doc_get(status, "units"))
         print_unit(arena, unit->key, unit->value);

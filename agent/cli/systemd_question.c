@@ -63,3 +63,16 @@ int take_daemons_environment(Loop *loop, Error *error) {
     }
     return 0;
 }
+
+int restart_unit(Loop *loop, const char *unit, Error *error) {
+    SCOPED_ARENA Arena *arena = arena_new();
+    Question question = {.error = error};
+    UnitState state;
+    int result = ask_for_units(loop, &unit, 1, &state, error);
+    if (result < 0 || (result = begin(loop, arena, &question)) < 0)
+        return result;
+    if (state.needs_reload)
+        systemd_reload(question.batch);
+    systemd_queue(question.batch, "RestartUnit", unit);
+    return await(loop, &question);
+}

@@ -10,3 +10,5 @@ MUST_CHECK int ask_for_units(Loop *loop, const char *const *units, size_t count,
 /* For a command that acts in the daemon's place. The caller's own proxy and credentials would lead
  * elsewhere. */
 MUST_CHECK int take_daemons_environment(Loop *loop, Error *error);
+/* Queues the job, after a reload of systemd if the unit's files have changed. */
+MUST_CHECK int restart_unit(Loop *loop, const char *unit, Error *error);

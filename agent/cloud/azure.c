@@ -1,9 +1,14 @@
 /* Microsoft Azure. */
 
 #include "nodeboot/base/encoding.h"
-#include "nodeboot/base/log.h"
+#include "nodeboot/base/limits.h"
 #include "nodeboot/cloud/metadata.h"
+#include "nodeboot/disk/disk.h"
 #include "nodeboot/doc/json.h"
+#include "seed.h"
+#include "xml.h"
+
+#define PATH_AGENTS_COPY "/var/lib/waagent/ovf-env.xml"
 
 /* The service allows a VM five requests a second, which cloud-init and Azure's agents need too. So
  * each job makes one request, and we take two a second at most. */
@@ -28,6 +33,35 @@ static const char *first_address(CloudFetch *fetch, const Doc *instance, const c
                    : NULL;
 }
 
+/* Custom data comes on a disc, which Azure ejects in the first boot. NULL if this copy of its
+ * ovf-env.xml is missing, or is that of the machine that the image was made on. */
+static const char *find_custom_data(const CloudFetch *fetch, const char *path) {
+    Arena *arena = fetch->job.arena;
+    Bytes text = {0};
+    Error ignored;
+    if (disk_read(arena, fetch->root, path, LIMIT_INPUT_BYTES, &text, &ignored) < 0)
+        return NULL;
+    const Doc *settings =
+        doc_at(xml_parse(arena, text), "ProvisioningSection.LinuxProvisioningConfigurationSet");
+    return text_equal(doc_text_at(settings, "HostName"), fetch->facts->hostname)
+               ? doc_text_at(settings, "CustomData")
+               : NULL;
+}
+
+/* In base64; or "" if the fetch has the user data itself, or is to wait. */
+static const char *take_custom_data(CloudFetch *fetch) {
+    if (cloud_init_is_in_boot(fetch->root)) {
+        cloud_init_read_copy(fetch);
+        return "";
+    }
+    fetch->useless_file_usec =
+        disk_changed_usec(disk_path(fetch->job.arena, fetch->root, PATH_AGENTS_COPY));
+    const char *encoded = find_custom_data(fetch, SEED_COPY "/ovf-env.xml");
+    encoded = encoded ? encoded : find_custom_data(fetch, PATH_AGENTS_COPY);
+    fetch->awaited_file = encoded ? NULL : PATH_AGENTS_COPY;
+    return encoded ? encoded : "";
+}
+
 static const char *read_instance(CloudFetch *fetch, const MetadataItem *items) {
     const Doc *instance = json_parse(fetch->job.arena, items[0].value),
               *compute = doc_get(instance, "compute");
@@ -48,8 +82,7 @@ static const char *read_instance(CloudFetch *fetch, const MetadataItem *items) {
 
     const char *encoded = doc_text_at(compute, "userData");
     if (!*encoded && doc_bool(doc_at(instance, "extended.compute.hasCustomData"), false))
-        log_warning("this VM has custom data, which Azure does not serve to nodeboot; give it as "
-                    "user data");
+        encoded = take_custom_data(fetch);
     return !*encoded || base64_decode(fetch->job.arena, bytes_of(encoded), &fetch->user_data)
                ? NULL
                : "its user data is not base64";
@@ -89,6 +122,7 @@ const Cloud cloud_azure = {
     .signs = SIGNS({DMI "chassis_asset_tag", "7783-7084-3265-9085-8269-3286-77"}),
     .instance_id_path = DMI "product_uuid",
     .may_swap_id_bytes = true,
+    .may_have_seed = true,
     .fetch = fetch_instance,
     .ask_for_notices = ask_for_notices,
 };

@@ -7,12 +7,12 @@
 #include "nodeboot/disk/disk.h"
 
 extern const Cloud cloud_nocloud, cloud_gce, cloud_azure, cloud_hetzner, cloud_digitalocean,
-    cloud_openstack;
+    cloud_openstack, cloud_vmware;
 
 /* The first that matches counts. Several clouds are built on OpenStack, so that comes last. */
-static const Cloud *const clouds[] = {&cloud_aws,      &cloud_nocloud, &cloud_gce,
-                                      &cloud_azure,    &cloud_hetzner, &cloud_digitalocean,
-                                      &cloud_openstack};
+static const Cloud *const clouds[] = {&cloud_aws,       &cloud_nocloud, &cloud_gce,
+                                      &cloud_azure,     &cloud_hetzner, &cloud_digitalocean,
+                                      &cloud_openstack, &cloud_vmware,  &cloud_by_cloud_init};
 
 static bool has_name(const Cloud *cloud, const char *name) {
     return strcasecmp(name, cloud->name) == 0 ||

@@ -15,6 +15,7 @@
 #include <sys/stat.h>
 #include <systemd/sd-event.h>
 
+#include "join_watch.h"
 #include "listener.h"
 #include "nodeboot/base/log.h"
 #include "server.h"
@@ -33,6 +34,9 @@ typedef struct {
     Loader *loader;
     Supervisor *supervisor;
     ScriptRunner *script_runner;
+    Observer *observer;
+    Comparer *comparer;
+    JoinWatch *join_watch;
     Joiner *joiner;
     Monitor *monitor;
     Reconciler *reconciler;
@@ -53,11 +57,15 @@ static NodeState take_reports(Daemon *daemon) {
     NodeState state = {.manages_units = daemon->state.manages_units,
                        .daemon_is_stopping = daemon->is_told_to_stop,
                        .scripts_have_run = doc_get(steps, "scripts"),
+                       .was_configured = doc_get(steps, "configured"),
                        .programs_have_started =
                            doc_get(steps, "containerd") && doc_get(steps, "kubelet"),
                        .load = loader_take_report(daemon->loader),
                        .scripts = script_runner_report(daemon->script_runner),
                        .supervisor = supervisor_report(daemon->supervisor),
+                       .observer = observer_report(daemon->observer),
+                       .comparer = comparer_report(daemon->comparer),
+                       .kubeadm_problem = join_watch_report(daemon->join_watch),
                        .join = joiner_take_report(daemon->joiner),
                        .monitor = monitor_take_report(daemon->monitor),
                        .files = reconciler_take_report(daemon->reconciler),
@@ -74,6 +82,9 @@ static NodeState take_reports(Daemon *daemon) {
         state.supervisor.systemd_problem = before->supervisor.systemd_problem;
         state.monitor.verdict = before->monitor.verdict;
         state.signal_problem = before->signal_problem;
+        state.observer = before->observer;
+        state.comparer = before->comparer;
+        state.kubeadm_problem = before->kubeadm_problem;
     }
     return state;
 }
@@ -82,6 +93,7 @@ static NodeState take_reports(Daemon *daemon) {
 static void set_state(Daemon *daemon, const NodeState *state) {
     node_state_log_changes(&daemon->state, state);
     config_replace(&daemon->state.load.config, state->load.config);
+    config_replace(&daemon->state.observer.config, state->observer.config);
     daemon->state = *state;
 }
 
@@ -95,7 +107,7 @@ static void reach_steps(Daemon *daemon, const Policy *policy) {
     } steps[] = {
         {"started", true},
         {"fetched", state->load.has_fetched},
-        {"configured", state->load.config && plan_has_files(state->load.config->plan)},
+        {"configured", node_state_kubelets_config(state)},
         {"scripts", state->scripts.progress == SCRIPTS_ENDED},
         {"containerd", units_count && unit_is_running(&units[UNIT_CONTAINERD])},
         {"kubelet", units_count && unit_is_running(&units[UNIT_KUBELET])},
@@ -134,17 +146,24 @@ static void tell_parts(Daemon *daemon, const Policy *policy, bool is_new_config)
     const NodeState *state = &daemon->state;
     const Config *config = state->load.config;
     const UnitState *units = state->supervisor.units;
+    const Config *kubelets = node_state_observes(state) ? state->observer.config : config;
 
+    observer_update(daemon->observer, policy->observe ? config : NULL, units);
+    comparer_update(daemon->comparer, policy->compare ? config : NULL, state->observer.config,
+                    state->observer.snapshot);
+    join_watch_update(daemon->join_watch, policy->watch_kubeadm ? config : NULL,
+                      policy->kubeadm_is_overdue);
     /* If the joiner finds that its answer is out of date, the phase is too, and the others must not
      * hear it. */
-    joiner_update(daemon->joiner, policy->confirm_join ? config : NULL, units);
+    joiner_update(daemon->joiner, policy->confirm_join ? kubelets : NULL, units);
     bool phase_holds = !daemon->has_changed;
     if (phase_holds) {
         reach_steps(daemon, policy);
         monitor_update(daemon->monitor, (MonitorInput){.mode = policy->monitor,
-                                                       .config = config,
+                                                       .config = kubelets,
                                                        .units = units,
-                                                       .is_ready = policy->phase == PHASE_READY});
+                                                       .is_ready = policy->phase == PHASE_READY,
+                                                       .may_repair = !policy->observe});
     }
     if (state->manages_units)
         tell_supervisor(daemon, policy, is_new_config);
@@ -156,7 +175,7 @@ static void tell_parts(Daemon *daemon, const Policy *policy, bool is_new_config)
                                                             .watches = policy->watch_files,
                                                             .units = units});
     interruption_watcher_update(daemon->interruptions, policy->poll_notices ? config : NULL,
-                                state->manages_units && policy->phase != PHASE_STOPPING);
+                                policy->may_act);
     stack_signaller_update(daemon->signaller, policy->signal_stack ? config : NULL,
                            state->programs_have_started);
 }
@@ -228,6 +247,7 @@ static void release(void *object) {
     Daemon *daemon = object;
     sd_event_source_disable_unref(daemon->update);
     config_replace(&daemon->state.load.config, NULL);
+    config_replace(&daemon->state.observer.config, NULL);
 }
 
 /* The update comes before every other event. So no part acts on an old config after the loader has
@@ -267,6 +287,9 @@ int daemon_run(const LoadOptions *options, const char *socket_path, Error *error
         loader_new(loop, arena, options, daemon->timeline.is_restart, on_changed, daemon);
     daemon->supervisor = supervisor_new(loop, arena, on_changed, daemon);
     daemon->script_runner = script_runner_new(loop, arena, on_changed, daemon);
+    daemon->observer = observer_new(loop, arena, on_changed, daemon);
+    daemon->comparer = comparer_new(loop, arena, options, on_changed, daemon);
+    daemon->join_watch = join_watch_new(loop, arena, on_changed, daemon);
     daemon->joiner = joiner_new(loop, arena, on_changed, daemon);
     daemon->monitor = monitor_new(loop, arena, on_changed, daemon);
     daemon->reconciler = reconciler_new(loop, arena, on_changed, daemon);

@@ -7,7 +7,7 @@
 #include "nodeboot/base/redact.h"
 
 static Doc *describe_node(Arena *arena, const Config *config) {
-    if (!config || !plan_has_files(config->plan))
+    if (!config)
         return doc_new(arena, DOC_NULL, (Origin){0});
     const Spec *spec = &config->plan->spec;
     Strings dns = doc_strings(arena, spec_get(spec, SETTING_DNS));
@@ -22,6 +22,19 @@ static Doc *describe_node(Arena *arena, const Config *config) {
     doc_set_strings(node, "clusterDNS", &dns);
     doc_set_string(node, "dialect", spec->merged.dialect->id);
     return node;
+}
+
+static void describe_mode(const NodeState *state, Doc *status) {
+    const Mode *mode = state->load.config ? &state->load.config->plan->mode : NULL;
+    doc_set_string(status, "mode", mode ? mode_name(mode) : NULL);
+    doc_set_string(status, "modeReason", mode ? mode->reason : NULL);
+    doc_set_string(status, "differences", NULL);
+    if (!state->comparer.has_counts)
+        return;
+    Doc *counts = doc_new_map(status->arena);
+    doc_set_int(counts, "unexplained", (int64_t)state->comparer.unexplained);
+    doc_set_int(counts, "onPurpose", (int64_t)state->comparer.on_purpose);
+    doc_set(status, "differences", counts);
 }
 
 static void describe_units(const NodeState *state, Doc *units) {
@@ -78,7 +91,8 @@ Doc *describe_status(Arena *arena, const NodeState *state, Phase phase, const Do
     doc_set_string(doc, "since", NULL);
     doc_set(doc, "problems",
             problem_slots_describe(arena, problems.slots, COUNT_OF(problems.slots), audience));
-    doc_set(doc, "node", describe_node(arena, load->config));
+    doc_set(doc, "node", describe_node(arena, node_state_kubelets_config(state)));
+    describe_mode(state, doc);
     describe_units(state, doc_ensure(doc, "units", DOC_MAP));
     doc_set(doc, "drift", doc_copy(arena, state->files.drift));
     describe_notices(state->interruptions.notices, doc_ensure(doc, "notices", DOC_LIST));
@@ -95,8 +109,16 @@ Doc *describe_status(Arena *arena, const NodeState *state, Phase phase, const Do
     return doc;
 }
 
-static const char *describe_wait(Arena *arena, const Config *config) {
+static const char *describe_wait(Arena *arena, const NodeState *state) {
+    const Config *config = state->load.config;
     switch (config->plan->hold) {
+    case HOLD_OBSERVING:
+        if (!state->manages_units)
+            return "nodeboot only observes, so it writes no file";
+        if (state->observer.config)
+            return "for kubelet to be started";
+        return config->plan->mode.is_kubeadms ? "for kubeadm join"
+                                              : "for another program to set kubelet up";
     case HOLD_FOR_FILE:
         return arena_printf(arena, "for %s to be delivered", config->plan->awaited_file);
     case HOLD_FOR_CALL:
@@ -118,18 +140,18 @@ const char *describe_activity(Arena *arena, const NodeState *state, Phase phase)
     if (phase == PHASE_STOPPING)
         return state->supervisor.machine_is_stopping ? "the machine is shutting down"
                                                      : "kubelet is left as it is";
-    if (state->load.waits_for_network && !(config && plan_has_files(config->plan)))
+    if (state->load.waits_for_network && !node_state_kubelets_config(state))
         return "waiting for the network";
     if (!config)
         return phase == PHASE_FETCHING ? "reading the user data and the instance's facts"
                                        : "working out the node's settings";
     if (phase == PHASE_WAITING)
-        return describe_wait(arena, config);
+        return describe_wait(arena, state);
     if (phase == PHASE_STARTING)
         return unit_is_known(&state->supervisor.units[UNIT_KUBELET])
                    ? "waiting for containerd and kubelet to run"
                    : "waiting for systemd to answer";
-    const Spec *spec = &config->plan->spec;
+    const Spec *spec = &node_state_kubelets_config(state)->plan->spec;
     if (spec->auth.kind == AUTH_NONE)
         return "kubelet runs standalone";
     return arena_printf(

@@ -6,6 +6,7 @@
 
 #include "nodeboot/disk/disk.h"
 #include "nodeboot/host/watch.h"
+#include "nodeboot/spec/kubeadm.h"
 
 #define POLL_USEC (5 * USEC_PER_SEC)
 /* For a copy that is under way to end. */
@@ -17,6 +18,8 @@ typedef struct {
     HoldMayHaveEnded *changed;
     void *owner;
     Timer *timer;
+    const char *path; /* of the file, with the root */
+    uint64_t useless_usec;
     CloudSession session;
     CloudFetch fetch;
     Facts facts;
@@ -52,7 +55,9 @@ static void poll_lifecycle(void *object) {
 
 static void look_for_file(void *object) {
     const HoldWatch *watch = object;
-    if (disk_exists(watch->config->root, watch->config->plan->awaited_file))
+    /* A file that was there at the load, and was of no use, only counts once it has changed. */
+    uint64_t changed_usec = disk_changed_usec(watch->path);
+    if (changed_usec && changed_usec != watch->useless_usec)
         watch->changed(watch->owner, NULL);
     else
         timer_start(watch->timer, POLL_USEC);
@@ -69,8 +74,13 @@ void hold_watch(Loop *loop, Arena *arena, const Config *config, HoldMayHaveEnded
     config_hold(arena, config);
     arena_defer(arena, end_fetch, watch);
 
-    if (config->plan->hold == HOLD_FOR_FILE) {
-        Strings paths = strings_of(arena, STRINGS(config->plan->awaited_file));
+    /* A script that was to call bootstrap.sh may run kubeadm instead. */
+    const char *awaited = config->plan->hold == HOLD_FOR_CALL ? PATH_KUBEADM_BOOTSTRAP_KUBECONFIG
+                                                              : config->plan->awaited_file;
+    if (awaited) {
+        Strings paths = strings_of(arena, STRINGS(awaited));
+        watch->path = disk_path(arena, config->root, awaited);
+        watch->useless_usec = config->awaited_user_data ? config->awaited_changed_usec : 0;
         /* The timer also finds the file, and one in a directory that is made later. */
         Error ignored;
         watch->timer = timer_new(loop, arena, look_for_file, watch);

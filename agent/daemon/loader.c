@@ -5,7 +5,10 @@
  * keep every load from ending.
  *
  * A load that fails is retried with a back-off. Until one works, the node runs on the last good
- * inputs, which are planned again after each failure. */
+ * inputs, which are planned again after each failure; or nodeboot observes it.
+ *
+ * Two helpers may have to run first: one copies a seed, and one switches the image to another mode.
+ * No load runs meanwhile, and one follows each. */
 
 #include "loader.h"
 
@@ -14,10 +17,12 @@
 
 #include "apply.h"
 #include "hold_watch.h"
+#include "image_switch.h"
 #include "nodeboot/base/log.h"
 #include "nodeboot/disk/disk.h"
 #include "nodeboot/doc/json.h"
 #include "nodeboot/host/image.h"
+#include "nodeboot/host/owners.h"
 #include "script_files.h"
 
 struct Loader {
@@ -42,6 +47,9 @@ struct Loader {
     Arena *call_arena;
     Inputs call;
     bool call_was_refused;
+
+    UnitStart seed_helper, switch_helper;
+    bool has_seed, has_switched;
 
     Timer *next;
     unsigned failures;
@@ -93,7 +101,8 @@ static void save_record(Loader *loader) {
 
 static void prepare_kernel(Loader *loader) {
     Error error;
-    bool has_failed = loader->options->manages_units && kernel_prepare(&error) < 0;
+    bool has_failed = loader->options->manages_units &&
+                      loader->config->plan->hold != HOLD_OBSERVING && kernel_prepare(&error) < 0;
     problem_slot_set(&loader->report.kernel_problem,
                      has_failed ? &(Problem){PROBLEM_WRITE_FAILED, error.message} : NULL);
 }
@@ -144,9 +153,17 @@ static int put_in_place(Loader *loader, Config *config, Error *error) {
             loader->has_taken_old_pending ? applied->actions : config->record.pending;
         loader->has_taken_old_pending = true;
     }
+    bool observes = config->plan->hold == HOLD_OBSERVING;
     if (config->scripts_are_to_run && config->plan->hold != HOLD_NONE &&
-        config->plan->hold != HOLD_IN_WARM_POOL)
+        config->plan->hold != HOLD_IN_WARM_POOL && !observes)
         script_files_seed(plan_has_files(config->plan));
+    if (observes && loader->options->manages_units)
+        mode_publish(&config->plan->mode);
+    /* The two programs may be running under the image's own units. */
+    if (loader->has_switched && plan_has_files(config->plan)) {
+        report->actions |= ACTION_RESTART_CONTAINERD | ACTION_RESTART_KUBELET;
+        loader->has_switched = false;
+    }
 
     arena_free(loader->config_arena);
     loader->config_arena = arena_new();
@@ -161,21 +178,37 @@ static int put_in_place(Loader *loader, Config *config, Error *error) {
     return 0;
 }
 
-static void fall_back(Loader *loader, const Config *failed, ProblemCode code) {
+static Config *last_good_config(Loader *loader, const Config *failed, ProblemCode code) {
     const Config *current = loader->config;
     /* Without the programs' versions, the same inputs could give other files. */
     if (!current && code == PROBLEM_PROGRAM_MISSING)
-        return;
+        return NULL;
     LoadRequest request = make_request(loader);
     Config *config = config_from_record(loader->attempt.arena, &request, failed);
-    if (!config || !config->plan->is_complete || !plan_has_files(config->plan))
-        return;
-    if (current && current->plan->hold == config->plan->hold &&
-        current->scripts_are_to_run == config->scripts_are_to_run)
+    return config && config->plan->is_complete &&
+                   (plan_has_files(config->plan) || config->plan->hold == HOLD_OBSERVING)
+               ? config
+               : NULL;
+}
+
+static void fall_back(Loader *loader, const Config *failed, ProblemCode code) {
+    const Config *current = loader->config;
+    /* An image that is switched away from nodeboot may have a record from before that. */
+    bool trusts_record =
+        current || !loader->options->manages_units || image_state() != IMAGE_OBSERVE;
+    Config *config = trusts_record ? last_good_config(loader, failed, code) : NULL;
+    LoadRequest request = make_request(loader);
+    if (!config && !current)
+        config = config_for_observing(loader->attempt.arena, &request, failed);
+    if (!config ||
+        (current && current->plan->hold == config->plan->hold &&
+         current->scripts_are_to_run == config->scripts_are_to_run) ||
+        image_switch_if_needed(&loader->switch_helper, config))
         return;
     Error error;
     if (put_in_place(loader, config, &error) >= 0)
-        log_warning("going on with the last inputs that worked");
+        log_warning("%s", config->lacks_user_data ? "observing the node without its user data"
+                                                  : "going on with the last inputs that worked");
     else if (loader->failures == 1)
         log_warning("the last inputs that worked cannot be used either: %s", error.message);
 }
@@ -199,6 +232,8 @@ static void on_success(Loader *loader) {
 
 static void on_failure(Loader *loader, Config *failed, ProblemCode code) {
     loader->failures++;
+    /* A volume may be attached late. */
+    loader->has_seed &= code != PROBLEM_CLOUD_UNKNOWN;
     loader->call_was_refused |= loader->attempt.has_call && code == PROBLEM_USER_DATA_INVALID;
     loader->reuses_answers &= code == PROBLEM_METADATA_UNAVAILABLE;
     /* The fallback makes a plan too, and may need as much memory. */
@@ -210,7 +245,7 @@ static void on_failure(Loader *loader, Config *failed, ProblemCode code) {
     timer_start(loader->next,
                 blocks_boot ? 200 * USEC_PER_MSEC
                             : backoff_usec(loader->failures, USEC_PER_SEC, 30 * USEC_PER_SEC));
-    loader->report.outcomes += !blocks_boot;
+    loader->report.outcomes += !blocks_boot && !loader->switch_helper.arena;
 }
 
 static void log_findings(Arena *arena, const Findings *findings) {
@@ -242,6 +277,10 @@ static void on_loaded(void *object, Config *config, const Problem *problem) {
     Loader *loader = object;
     LoaderReport *report = &loader->report;
     Error error;
+    if (!problem && image_switch_if_needed(&loader->switch_helper, config)) {
+        loader->attempt.arena = arena_free(loader->attempt.arena);
+        return;
+    }
     if (!problem || config->plan) /* A failure may come before there is a plan. */
         take_findings(loader, &config->plan->findings);
     if (!problem && put_in_place(loader, config, &error) < 0)
@@ -277,8 +316,41 @@ static void on_network_changed(void *object) {
     loader->changed(loader->owner);
 }
 
+static void on_switched(void *object) {
+    Loader *loader = object;
+    const ProblemSlot *failure = &loader->switch_helper.problem;
+    loader->has_switched = true;
+    if (!failure->is_active) {
+        want_load(loader);
+        return;
+    }
+    problem_slot_set(&loader->report.load_problem,
+                     &(Problem){PROBLEM_SWITCH_FAILED, failure->evidence});
+    loader->report.state = LOAD_FAILED;
+    loader->report.is_up_to_date = false;
+    loader->report.reloads_finished = loader->report.reloads_requested;
+    loader->report.outcomes++;
+    timer_start(loader->next, backoff_usec(++loader->failures, USEC_PER_SEC, 30 * USEC_PER_SEC));
+    loader->changed(loader->owner);
+}
+
+/* Another source may serve as well, so a failure is for the load to judge. */
+static void on_seed_copied(void *object) {
+    Loader *loader = object;
+    if (loader->seed_helper.problem.is_active)
+        log_warning("%s; see 'journalctl -u nodeboot-seed'", loader->seed_helper.problem.evidence);
+    want_load(loader);
+}
+
 static void start_attempt(void *object) {
     Loader *loader = object;
+    if (!loader->has_seed && !loader->seed_helper.arena) {
+        loader->has_seed = true;
+        if (load_needs_seed(loader->options))
+            unit_run(&loader->seed_helper, "nodeboot-seed.service");
+    }
+    if (loader->seed_helper.arena || loader->switch_helper.arena)
+        return;
     LoadRequest request = make_request(loader);
     request.fetched = on_fetched;
     loader->attempt.arena = arena_new();
@@ -295,7 +367,7 @@ int64_t loader_reload(Loader *loader) {
     /* The programs may have been upgraded. */
     memset(loader->cache.is_current, 0, sizeof(loader->cache.is_current));
     loader->failures = 0;
-    loader->reuses_answers = false;
+    loader->reuses_answers = loader->has_seed = false;
     /* On a node that has its files, whoever asks for a reload is waiting for the outcome. */
     if (loader->config && plan_has_files(loader->config->plan) && !loader->call.count)
         loader->network.deadline_usec = 0;
@@ -374,6 +446,8 @@ static void release(void *object) {
     arena_free(loader->attempt.arena);
     arena_free(loader->config_arena);
     arena_free(loader->findings_arena);
+    unit_start_cancel(&loader->seed_helper);
+    unit_start_cancel(&loader->switch_helper);
     drop_call(loader);
 }
 
@@ -386,6 +460,8 @@ Loader *loader_new(Loop *loop, Arena *arena, const LoadOptions *options, bool is
                  .changed = changed,
                  .owner = owner,
                  .repair = timer_new(loop, arena, repair, loader),
+                 .seed_helper = {loop, on_seed_copied, loader},
+                 .switch_helper = {loop, on_switched, loader},
                  .was_served_before = is_restart || disk_exists(options->root, PATH_CONFIGURED),
                  .next = timer_new(loop, arena, start_attempt, loader)};
     /* A daemon that is restarted has a running node to look after, and the record to do it by. */

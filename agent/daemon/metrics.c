@@ -37,6 +37,17 @@ static void write_phase(Writer *writer, const Doc *status) {
         sample(writer, STRINGS("phase", *phase), text_equal(*phase, doc_text_at(status, "phase")));
 }
 
+static void write_mode(Writer *writer, const Doc *status) {
+    for (const char *const *mode = STRINGS("manage", "observe"); *mode; mode++)
+        sample(writer, STRINGS("mode", *mode), text_equal(*mode, doc_text_at(status, "mode")));
+}
+
+static void write_differences(Writer *writer, const Doc *status) {
+    const Doc *count = doc_at(status, "differences.unexplained");
+    if (count)
+        sample(writer, NULL, (double)count->integer);
+}
+
 static void write_problem_count(Writer *writer, const Doc *status) {
     sample(writer, NULL, (double)doc_count(doc_get(status, "problems")));
 }
@@ -118,6 +129,9 @@ static const struct {
 } metrics[] = {
     {"info", "gauge", "nodeboot's version, and the node's dialect.", write_info},
     {"phase", "gauge", "1 for the current phase.", write_phase},
+    {"mode", "gauge", "1 for the current mode.", write_mode},
+    {"differences", "gauge", "Unexplained differences from what nodeboot would write.",
+     write_differences},
     {"problems", "gauge", "How many problems are active.", write_problem_count},
     {"problem", "gauge", "1 for each problem that is active.", write_problems},
     {"findings", "gauge", "Findings about the input.", write_findings},

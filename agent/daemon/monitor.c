@@ -29,7 +29,7 @@ struct Monitor {
 
     const Config *config;
     MonitorMode mode;
-    bool is_ready;
+    bool is_ready, may_repair;
     Track tracks[PROGRAM_COUNT];
     Heartbeat heartbeat;
 
@@ -112,7 +112,7 @@ static void on_observed(void *object) {
     bool is_active =
         verdict.problem && (!verdict.early_by_usec || has_verdict(monitor, verdict.problem->code));
     set_verdict(monitor, is_active ? verdict.problem : NULL);
-    if (is_active)
+    if (is_active && monitor->may_repair)
         repair(monitor, verdict.problem->code);
 
     /* Before Kubernetes 1.32 a node may watch any name, so join.c does not notice a wrong one. */
@@ -218,9 +218,12 @@ void monitor_update(Monitor *monitor, MonitorInput input) {
         schedule(monitor, AFTER_EXIT_USEC);
 
     bool is_new_mode = input.mode != monitor->mode;
-    if (is_new_mode && monitor->mode == MONITOR_SCRIPTS)
+    /* With no config, an observed node has been reset, and its old verdict is about nothing. */
+    if ((is_new_mode && monitor->mode == MONITOR_SCRIPTS) ||
+        (!input.config && monitor->report.verdict.is_active))
         set_verdict(monitor, NULL);
     monitor->mode = input.mode;
+    monitor->may_repair = input.may_repair;
     if (input.mode == MONITOR_UNITS) {
         follow_units(monitor, &input, is_new_mode);
     } else if (is_new_mode && input.mode == MONITOR_SCRIPTS) {

@@ -11,7 +11,7 @@ typedef struct {
     MonitorMode mode;
     const Config *config;
     const UnitState *units;
-    bool is_ready;
+    bool is_ready, may_repair;
 } MonitorInput;
 
 typedef struct {

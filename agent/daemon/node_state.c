@@ -10,11 +10,9 @@ static const char *const load_names[LOAD_STATE_COUNT] = {[LOAD_FETCHING] = "fetc
                                                          [LOAD_FAILED] = "failed",
                                                          [LOAD_CURRENT] = "current"};
 
-static const char *const hold_names[HOLD_COUNT] = {[HOLD_NONE] = "none",
-                                                   [HOLD_FOR_SCRIPTS] = "scripts",
-                                                   [HOLD_FOR_CALL] = "call",
-                                                   [HOLD_FOR_FILE] = "file",
-                                                   [HOLD_IN_WARM_POOL] = "warm-pool"};
+static const char *const hold_names[HOLD_COUNT] = {
+    [HOLD_NONE] = "none",     [HOLD_FOR_SCRIPTS] = "scripts",    [HOLD_FOR_CALL] = "call",
+    [HOLD_FOR_FILE] = "file", [HOLD_IN_WARM_POOL] = "warm-pool", [HOLD_OBSERVING] = "observing"};
 
 static const char *const script_names[SCRIPT_PROGRESS_COUNT] = {[SCRIPTS_UNKNOWN] = "unknown",
                                                                 [SCRIPTS_NOT_STARTED] =
@@ -37,14 +35,31 @@ static const char *const join_names[JOIN_STATE_COUNT] = {[JOIN_OFF] = "off",
                                                          [JOIN_REGISTERED] = "registered",
                                                          [JOIN_READY] = "ready"};
 
+bool node_state_observes(const NodeState *state) {
+    return state->load.config && state->load.config->plan->hold == HOLD_OBSERVING;
+}
+
+const Config *node_state_kubelets_config(const NodeState *state) {
+    const Config *config = state->load.config;
+    if (node_state_observes(state))
+        return state->observer.config;
+    return config && plan_has_files(config->plan) ? config : NULL;
+}
+
 NodeProblems node_state_problems(const NodeState *state) {
     static const ProblemSlot none;
     /* With no cluster named, the loader reports a script's failure, as the cause of that. */
     bool awaits_call = state->load.config && state->load.config->plan->hold == HOLD_FOR_CALL;
+    /* What nodeboot would refuse is likely to be why the other program has not started kubelet. */
+    bool is_refused = state->observer.problem.is_active && state->comparer.refusal.is_active;
+    bool is_explained = state->kubeadm_problem.is_active || state->scripts.failure.is_active;
     return (NodeProblems){{
         &state->load.load_problem,
+        is_refused ? &state->comparer.refusal : &none,
         &state->scripts.start_problem,
+        &state->kubeadm_problem,
         awaits_call ? &none : &state->scripts.failure,
+        is_explained ? &none : &state->observer.problem,
         &state->load.record_problem,
         &state->load.kernel_problem,
         &state->supervisor.host_problem,

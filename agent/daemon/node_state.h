@@ -2,10 +2,12 @@
  * with no timers or connections. Only daemon.c writes them. */
 #pragma once
 
+#include "comparer.h"
 #include "interruptions.h"
 #include "join.h"
 #include "loader.h"
 #include "monitor.h"
+#include "observer.h"
 #include "reconciler.h"
 #include "script_runner.h"
 #include "supervisor.h"
@@ -14,10 +16,13 @@ typedef struct {
     bool manages_units; /* false under --root, and without systemd */
     bool daemon_is_stopping;
     /* From the timeline, so these are about any daemon of this boot. */
-    bool scripts_have_run, programs_have_started;
+    bool scripts_have_run, was_configured, programs_have_started;
     LoaderReport load;
     ScriptReport scripts;
     SupervisorReport supervisor;
+    ObserverReport observer;
+    ComparerReport comparer;
+    ProblemSlot kubeadm_problem;
     JoinReport join;
     MonitorReport monitor;
     ReconcilerReport files;
@@ -25,8 +30,14 @@ typedef struct {
     ProblemSlot signal_problem;
 } NodeState;
 
+/* Whether starting kubelet is another program's job. */
+bool node_state_observes(const NodeState *state);
+/* The config whose spec is kubelet's: the loader's, or the observer's. NULL if there is none yet.
+ */
+const Config *node_state_kubelets_config(const NodeState *state);
+
 /* Each part's problems, earliest link of the chain first. */
-enum { PROBLEM_SLOT_COUNT = 16 };
+enum { PROBLEM_SLOT_COUNT = 19 };
 typedef struct {
     const ProblemSlot *slots[PROBLEM_SLOT_COUNT];
 } NodeProblems;

@@ -12,6 +12,8 @@ const char *const phase_names[PHASE_COUNT] = {
 /* A hold only keeps kubelet from starting. If it runs all the same, the status has to say so. */
 static bool is_held(const NodeState *state) {
     const Plan *plan = state->load.config->plan;
+    if (node_state_observes(state))
+        return !state->observer.expects_kubelet;
     return plan->hold != HOLD_NONE &&
            !(plan_has_files(plan) && unit_is_running(&state->supervisor.units[UNIT_KUBELET]));
 }
@@ -21,8 +23,19 @@ static bool restart_is_pending(const NodeState *state) {
     return (supervisor_pending(&state->supervisor.state) | state->load.actions) & RESTART_EITHER;
 }
 
+/* Until the observer has looked at a new process, its config may be that of the one before. */
+static bool observed_programs_run(const NodeState *state) {
+    const UnitState *units = state->supervisor.units;
+    return unit_is_running(&units[UNIT_KUBELET]) &&
+           state->observer.kubelet_usec == units[UNIT_KUBELET].started_monotonic_usec &&
+           (unit_is_running(&units[UNIT_CONTAINERD]) ||
+            !spec_uses_containerd(&state->observer.config->plan->spec));
+}
+
 static bool programs_run(const NodeState *state) {
     const UnitState *units = state->supervisor.units;
+    if (node_state_observes(state))
+        return observed_programs_run(state);
     return unit_is_running(&units[UNIT_CONTAINERD]) && unit_is_running(&units[UNIT_KUBELET]) &&
            !restart_is_pending(state);
 }
@@ -43,12 +56,14 @@ static MonitorMode choose_monitor(const NodeState *state) {
     const SupervisorReport *supervisor = &state->supervisor;
     Hold hold = state->load.config->plan->hold;
     if (is_held(state))
-        return (hold == HOLD_FOR_SCRIPTS || hold == HOLD_FOR_CALL) &&
+        return (hold == HOLD_FOR_SCRIPTS || hold == HOLD_FOR_CALL ||
+                (hold == HOLD_FOR_FILE && state->load.config->awaited_user_data)) &&
                        state->scripts.progress != SCRIPTS_ENDED
                    ? MONITOR_SCRIPTS
                    : MONITOR_OFF;
     /* A unit that nobody has asked to run yet is not down for any reason worth reporting. */
-    bool is_expected = supervisor->state.has_queued || programs_run(state);
+    bool is_expected =
+        supervisor->state.has_queued || node_state_observes(state) || programs_run(state);
     return is_expected && !restart_is_pending(state) &&
                    unit_is_known(&supervisor->units[UNIT_KUBELET])
                ? MONITOR_UNITS
@@ -57,6 +72,17 @@ static MonitorMode choose_monitor(const NodeState *state) {
 
 static bool is_on(const Config *config, Setting setting, const char *key, bool by_default) {
     return doc_bool(doc_get(spec_get(&config->plan->spec, setting), key), by_default);
+}
+
+static void decide_observing(const NodeState *state, Policy *policy) {
+    const Plan *plan = state->load.config->plan;
+    bool is_set_up = state->observer.config, is_stuck = state->observer.problem.is_active;
+    policy->observe = true;
+    policy->start_scripts &= plan->scripts.count || plan->stub.names.count;
+    policy->compare = !plan->mode.is_kubeadms && (is_set_up || is_stuck);
+    policy->watch_kubeadm = plan->mode.is_kubeadms;
+    policy->kubeadm_is_overdue =
+        !state->was_configured && (state->scripts.progress == SCRIPTS_ENDED || is_stuck);
 }
 
 Policy policy_decide(const NodeState *state) {
@@ -84,6 +110,9 @@ Policy policy_decide(const NodeState *state) {
     policy.signal_stack = policy.start_units && config->facts.instance_id &&
                           is_on(config, SETTING_STACK_SIGNAL, "enabled", false);
     policy.monitor = choose_monitor(state);
+    policy.may_act = config->plan->mode.kind != NODE_IS_OBSERVED;
+    if (node_state_observes(state))
+        decide_observing(state, &policy);
     return policy;
 }
 

@@ -23,6 +23,9 @@ typedef struct {
     bool watch_scripts, start_scripts;
     bool watch_files, confirm_join, poll_notices, signal_stack;
     MonitorMode monitor;
+    bool may_act; /* on a notice */
+    /* Where starting kubelet is another program's job. */
+    bool observe, compare, watch_kubeadm, kubeadm_is_overdue;
 } Policy;
 
 Policy policy_decide(const NodeState *state);

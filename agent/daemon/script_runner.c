@@ -9,6 +9,7 @@
 #include "nodeboot/base/log.h"
 #include "nodeboot/disk/disk.h"
 #include "script_files.h"
+#include "secret_fetch.h"
 #include "unit_start.h"
 
 struct ScriptRunner {
@@ -19,7 +20,8 @@ struct ScriptRunner {
     UnitStart start;
     Timer *pause; /* after a start, for the unit's state to show it, or before the next try */
     bool is_pausing;
-    unsigned starts;
+    unsigned starts, fetches;
+    Arena *fetch_arena; /* while the real user data is being fetched for a stub */
 };
 
 static void on_pause_ended(void *object) {
@@ -35,11 +37,37 @@ static void on_started(void *object) {
     runner->changed(runner->owner);
 }
 
+static void end_fetch(void *object) {
+    ScriptRunner *runner = object;
+    runner->fetch_arena = arena_free(runner->fetch_arena);
+}
+
+static void on_secrets_fetched(void *object, const Problem *problem) {
+    ScriptRunner *runner = object;
+    problem_slot_set(&runner->report.start_problem, problem);
+    timer_start(runner->pause,
+                problem ? backoff_usec(++runner->fetches, 2 * USEC_PER_SEC, 30 * USEC_PER_SEC) : 0);
+    end_fetch(runner);
+    runner->changed(runner->owner);
+}
+
+/* The loader then finds the file, and the next config has the scripts. */
+static void fetch_secrets(ScriptRunner *runner, const Config *config) {
+    if (disk_exists("", PATH_SECRET_USER_DATA))
+        return;
+    runner->is_pausing = true;
+    runner->fetch_arena = arena_new();
+    secret_fetch(config, &(Job){runner->start.loop, runner->fetch_arena, .done = on_secrets_fetched,
+                                .owner = runner});
+}
+
 /* The helper itself sees to it that the scripts run once, however often its unit is started. */
 static void start_own_unit(ScriptRunner *runner, const Config *config) {
     Error error;
     if (!runner->starts++)
-        log_info("cloud-init is not part of this boot, so %s runs the scripts",
+        log_info("cloud-init %s, so %s runs the scripts",
+                 config->plan->has_own_scripts ? "does not read this user data"
+                                               : "is not part of this boot",
                  unit_names[UNIT_SCRIPTS]);
     runner->is_pausing = true;
     if (script_files_write(config, &error) >= 0) {
@@ -78,7 +106,9 @@ void script_runner_update(ScriptRunner *runner, const Config *config,
         return;
     }
     note_cloud_final(runner, &units[UNIT_CLOUD_FINAL]);
-    ScriptProgress progress = scripts_progress(units, runner->cloud_final_began);
+    ScriptProgress progress = config->plan->has_own_scripts
+                                  ? own_scripts_progress(units)
+                                  : scripts_progress(units, runner->cloud_final_began);
     if (progress == SCRIPTS_UNKNOWN)
         return;
     follow_failure(runner, units, scripts_have_failed(units));
@@ -91,7 +121,7 @@ void script_runner_update(ScriptRunner *runner, const Config *config,
         runner->changed(runner->owner);
     }
     if (progress == SCRIPTS_NOT_STARTED && may_start && !runner->is_pausing)
-        start_own_unit(runner, config);
+        (config->plan->stub.names.count ? fetch_secrets : start_own_unit)(runner, config);
 }
 
 ScriptReport script_runner_report(const ScriptRunner *runner) {
@@ -106,5 +136,6 @@ ScriptRunner *script_runner_new(Loop *loop, Arena *arena, Callback *changed, voi
                              .start = {loop, on_started, runner},
                              .pause = timer_new(loop, arena, on_pause_ended, runner)};
     arena_defer(arena, unit_start_cancel, &runner->start);
+    arena_defer(arena, end_fetch, runner);
     return runner;
 }

@@ -105,7 +105,8 @@ bool status_publish(Status *status, const NodeState *state, Phase phase, const D
     Published *published = &status->published;
     if (phase != status->phase || !status->arena)
         enter_phase(status, state, phase, timeline);
-    config_replace(&published->config, state->load.config);
+    config_replace(&published->config,
+                   node_state_observes(state) ? state->observer.config : state->load.config);
 
     SCOPED_ARENA Arena *scratch = arena_new();
     /* Any user can ask systemd for a unit's status line. */

@@ -1,6 +1,7 @@
-/* Starting a unit that nothing waits for. */
+/* Starting a unit other than those of the supervisor. */
 #pragma once
 
+#include "nodeboot/host/systemd.h"
 #include "nodeboot/net/loop.h"
 #include "problems.h"
 
@@ -12,8 +13,14 @@ typedef struct {
 
     Arena *arena; /* NULL unless a start is under way */
     ProblemSlot problem;
+    const char *unit;
+    Systemd *systemd;
+    UnitState state;
+    unsigned looks;
 } UnitStart;
 
 void unit_start(UnitStart *start, const char *unit);
+/* For a helper: `done` comes when it has ended, and `problem` also says if it has failed. */
+void unit_run(UnitStart *start, const char *unit);
 /* Takes a UnitStart, and can be deferred to an arena. */
 void unit_start_cancel(void *object);

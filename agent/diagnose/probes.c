@@ -24,6 +24,8 @@ void probe_next(void *object) {
 void diagnose_observe(Loop *loop, Observations *seen, const KubeAccess *access, Callback *done,
                       void *owner) {
     Probing *probing = ARENA_NEW(seen->arena, Probing);
+    if (!spec_uses_containerd(seen->spec))
+        seen->containerd = (UnitHistory){0};
     *probing = (Probing){seen, loop, *access, .done = done, .owner = owner};
     timer_start(timer_new(loop, seen->arena, probe_next, probing), 0);
 }
@@ -61,14 +63,7 @@ void probe_host(Probing *probing) {
     probe_next(probing);
 }
 
-static const char *runtime_socket(const Observations *seen) {
-    const char *flag = spec_flag(seen->spec, "container-runtime-endpoint");
-    const char *endpoint =
-        flag ? flag : doc_text_at(seen->spec->effective, "containerRuntimeEndpoint");
-    return text_after(endpoint, "unix://") ? text_after(endpoint, "unix://") : endpoint;
-}
-
-/* containerd 2 does not report its pause image, so that comes from the config that we wrote. */
+/* containerd 2 does not report its pause image, so that comes from its config. */
 static const char *pause_image(const Observations *seen) {
     const char *image = doc_text_at(seen->cri_config, "sandboxImage");
     DOC_EACH (plugin, doc_get(spec_get(seen->spec, SETTING_CONTAINERD_CONFIG), "plugins")) {
@@ -97,10 +92,10 @@ static void on_runtime_status(void *object, const HttpReply *reply) {
     seen->cri = cri_outcome(seen->arena, reply);
     seen->cri_config = cri_read_config(seen->arena, reply->body);
     if (seen->cri == CRI_FAILED)
-        cri_knock(probing->loop, seen->arena, runtime_socket(seen), on_knocked, probing);
+        cri_knock(probing->loop, seen->arena, spec_runtime_socket(seen->spec), on_knocked, probing);
     else if (seen->cri == CRI_ANSWERED && *pause_image(seen))
-        cri_ask_image(probing->loop, seen->arena, runtime_socket(seen), pause_image(seen), on_image,
-                      probing);
+        cri_ask_image(probing->loop, seen->arena, spec_runtime_socket(seen->spec),
+                      pause_image(seen), on_image, probing);
     else
         probe_next(probing);
 }
@@ -108,8 +103,8 @@ static void on_runtime_status(void *object, const HttpReply *reply) {
 void probe_runtime(Probing *probing) {
     const Observations *seen = probing->seen;
     if (unit_is_running(&seen->containerd.state))
-        cri_ask_status(probing->loop, seen->arena, runtime_socket(seen), on_runtime_status,
-                       probing);
+        cri_ask_status(probing->loop, seen->arena, spec_runtime_socket(seen->spec),
+                       on_runtime_status, probing);
     else
         probe_next(probing);
 }

@@ -59,6 +59,7 @@ static ProblemCode refusal_of(AuthKind kind) {
     case AUTH_CLIENT_CERTIFICATE:
         return PROBLEM_CERTIFICATE_REFUSED;
     case AUTH_NONE:
+    case AUTH_UNUSABLE:
         break;
     }
     return PROBLEM_API_UNKNOWN;
@@ -77,9 +78,11 @@ const char *clock_is_off(const Observations *seen) {
 }
 
 const char *token_is_refused(const Observations *seen) {
-    if (!is_refused_as(seen, PROBLEM_TOKEN_REFUSED))
+    if (!is_refused_as(seen, PROBLEM_TOKEN_REFUSED) || !seen->client->token.text)
         return NULL;
-    /* The part before the dot is its public name. */
+    /* The part before the dot is its public name. An observed kubelet may have another kind. */
+    if (strcspn(seen->client->token.text, ".") != 6)
+        return arena_printf(seen->arena, "%s refuses kubelet's token", seen->client->endpoint);
     return arena_printf(seen->arena, "%s refuses the bootstrap token with the ID %.6s",
                         seen->client->endpoint, seen->client->token.text);
 }

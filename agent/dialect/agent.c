@@ -23,6 +23,7 @@ static Doc *expect_kinds(Findings *findings, Doc *value, const char *what) {
 }
 
 static const Field fields[] = {
+    {"mode", NULL, field_skip},
     {"cloud", NULL, field_skip},
     {"metadataEndpoint", NULL, field_skip},
     {"scripts", NULL, field_skip, .choices = STRINGS("run", "read")},
@@ -76,6 +77,12 @@ void agent_settings_read(Reading *reading, const Source *source, AgentSettings *
     Doc *doc = yaml_read(findings, source);
     if (!doc_is_set(doc) || !expect_map(findings, doc, "nodeboot's settings"))
         return;
+    Doc *mode = doc_get(doc, "mode");
+    if (doc_is_set(mode) &&
+        (mode = expect_choice(findings, mode, "mode", STRINGS("auto", "manage", "observe"))))
+        reading->mode = mode;
+    if (settings && reading->mode)
+        settings->mode = reading->mode->text;
     read_image_settings(findings, doc, settings ? settings : &(AgentSettings){0}, settings);
     fields_read(reading_add_layer(reading, NULL, doc->origin),
                 &(FieldTable){fields, COUNT_OF(fields)}, doc);

@@ -185,6 +185,15 @@ static void check_for_mistakes(Findings *findings, const Format *dialect, const 
         template_check(findings, part->source);
 }
 
+void reading_notice_programs(Reading *reading, Bytes text) {
+    for (Bytes line; bytes_take_line(&text, &line);) {
+        if (bytes_start_with(bytes_trim(line), "#"))
+            continue;
+        reading->names_kubeadm |= contains(line, "kubeadm");
+        reading->names_eks_tool |= contains(line, "/etc/eks/") || contains(line, "nodeadm");
+    }
+}
+
 Layer *reading_add_layer(Reading *reading, const Dialect *dialect, Origin origin) {
     Layer *layer = layer_new(reading->findings, dialect, origin);
     VECTOR_PUSH(reading->arena, &reading->layers, layer);
@@ -201,6 +210,8 @@ const Source *reading_delivered(Reading *reading, const Doc *path) {
 }
 
 void dialect_read(Reading *reading, const Parts *parts) {
+    if (secret_stub_read(reading, parts))
+        return;
     Scripts *scripts = scripts_new(reading);
     size_t errors = findings_errors(reading->findings);
     VECTOR_EACH (given, parts) {
@@ -216,6 +227,7 @@ void dialect_read(Reading *reading, const Parts *parts) {
             dialect->read(reading, part.source);
         } else if (dialect->add_script) {
             dialect->add_script(scripts, part.source);
+            reading_notice_programs(reading, part.source->text);
             reading->has_scripts = true;
         } else if (dialect->recognize == is_include && reading->runs_scripts) {
             reading->has_scripts = true;

@@ -151,3 +151,10 @@ bool disk_has(const char *root, const File *file) {
            disk_read(arena, root, file->path, file->content.size, &content, &ignored) == 0 &&
            bytes_equal(content, file->content);
 }
+
+uint64_t disk_changed_usec(const char *path) {
+    struct stat info;
+    if (stat(path, &info) < 0)
+        return 0;
+    return (uint64_t)info.st_mtim.tv_sec * USEC_PER_SEC + (uint64_t)info.st_mtim.tv_nsec / 1000;
+}

@@ -4,6 +4,7 @@
 
 #include "image_programs.h"
 #include "nodeboot/host/image.h"
+#include "nodeboot/host/owners.h"
 
 #define SWITCH_ON "run 'nodeboot-switch on'"
 #define REINSTALL "unmask it with systemctl, or install nodeboot again"
@@ -164,6 +165,8 @@ static const struct {
     {"nodeboot-host.service", check_unit, "nodeboot-host.service", true, REINSTALL},
     {"nodeboot-scripts.service", check_unit, "nodeboot-scripts.service", true, REINSTALL},
     {"nodeboot-interfaces.service", check_unit, "nodeboot-interfaces.service", true, REINSTALL},
+    {"nodeboot-switch@.service", check_unit, "nodeboot-switch@.service", true, REINSTALL},
+    {"nodeboot-seed.service", check_unit, "nodeboot-seed.service", false, REINSTALL},
     {"nodeboot-leave.service", check_unit, "nodeboot-leave.service", false, REINSTALL},
     {"nodeboot-power-off.service", check_unit, "nodeboot-power-off.service", false, REINSTALL},
     {"kubelet is not masked", check_unmasked, "kubelet.service", true, UNMASK},
@@ -198,6 +201,7 @@ static const struct {
      CLEAN "remove that state record, which holds user data"},
     {"no credentials of this machine", check_absent, "/var/lib/kubelet/pki*", false,
      CLEAN "remove those kubelet credentials"},
+    {"no kubeadm join", check_absent, "/etc/kubernetes/kubelet.conf", false, "run 'kubeadm reset'"},
     {"no cloud-init state", check_absent, "/var/lib/cloud/instances/*", false,
      CLEAN "remove that directory, which holds user data"},
     {"no machine ID", check_machine_id, "/etc/machine-id", false, CLEAN "empty that file"},
@@ -207,13 +211,23 @@ static const struct {
      CLEAN "remove the builder's key"},
 };
 
+/* An image that is switched to observing has another program's units and commands on purpose. */
+static bool is_for_managing(const char *(*find)(const Image *image, const char *what)) {
+    return find == check_drop_in || find == check_wrapper || find == check_nodeadm ||
+           find == check_off;
+}
+
 ImageChecks image_inspect(Arena *arena, const char *root) {
+    const Image image = {arena, root};
+    bool observes = text_in(image_text(&image, PATH_SWITCHED_TO), STRINGS("observe", "kubeadm"));
     ImageChecks results = {0};
     ARRAY_EACH (check, checks) {
-        const char *finding = check->find(&(Image){arena, root}, check->what);
+        bool is_skipped = observes && is_for_managing(check->find);
+        const char *finding = is_skipped ? NULL : check->find(&image, check->what);
         VECTOR_PUSH(arena, &results,
                     {.name = check->name,
                      .is_essential = check->is_essential,
+                     .is_skipped = is_skipped,
                      .finding = finding,
                      .advice = finding ? check->advice : NULL});
     }

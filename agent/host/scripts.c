@@ -31,6 +31,10 @@ static ScriptProgress progress_of(const UnitState *state, bool has_begun) {
     return has_run ? SCRIPTS_ENDED : SCRIPTS_NOT_STARTED;
 }
 
+ScriptProgress own_scripts_progress(const UnitState units[UNIT_COUNT]) {
+    return progress_of(&units[UNIT_SCRIPTS], false);
+}
+
 ScriptProgress scripts_progress(const UnitState units[UNIT_COUNT], bool cloud_final_began) {
     ScriptProgress progress = progress_of(&units[UNIT_CLOUD_FINAL], cloud_final_began);
     /* Stopping the stage's unit does not stop the stage. */
@@ -38,7 +42,7 @@ ScriptProgress scripts_progress(const UnitState units[UNIT_COUNT], bool cloud_fi
     if (progress == SCRIPTS_ENDED && unit_is_running(&units[UNIT_CLOUD_MAIN]) &&
         is_unfinished(read_final_stage(arena)))
         return SCRIPTS_RUNNING;
-    return progress == SCRIPTS_NOT_STARTED ? progress_of(&units[UNIT_SCRIPTS], false) : progress;
+    return progress == SCRIPTS_NOT_STARTED ? own_scripts_progress(units) : progress;
 }
 
 /* The failure that cloud-final.service does not show, or NULL. `systemctl reset-failed` ends it, as

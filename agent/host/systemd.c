@@ -214,6 +214,13 @@ static int read_is(sd_bus_message *reply, const char *wanted, bool *ret_is) {
     return result;
 }
 
+static int read_flag(sd_bus_message *reply, bool *ret_flag) {
+    int flag = 0;
+    int result = sd_bus_message_read(reply, "v", "b", &flag);
+    *ret_flag = flag;
+    return result;
+}
+
 static int read_id(sd_bus_message *reply, char field[SD_ID128_STRING_MAX]) {
     const void *bytes = NULL;
     size_t size = 0;
@@ -249,6 +256,8 @@ static int read_property(sd_bus_message *reply, const char *name, UnitState *sta
         return read_id(reply, state->invocation);
     if (strcmp(name, "UnitFileState") == 0)
         return read_is(reply, "enabled", &state->is_enabled);
+    if (strcmp(name, "NeedDaemonReload") == 0)
+        return read_flag(reply, &state->needs_reload);
     if (strcmp(name, "Job") != 0)
         return sd_bus_message_skip(reply, "v");
 
@@ -290,15 +299,18 @@ void systemd_read_is_stopping(SystemdBatch *batch, bool *ret_is_stopping) {
               MANAGER_PATH, PROPERTIES, "Get", MANAGER, "SystemState");
 }
 
-static int read_variables(const Call *call, sd_bus_message *reply) {
+static int read_strings(const Call *call, sd_bus_message *reply) {
     Arena *arena = call->batch->arena;
-    const char *variable;
-    int result = sd_bus_message_enter_container(reply, 'v', "as");
-    if (result >= 0)
-        result = sd_bus_message_enter_container(reply, 'a', "s");
-    while (result >= 0 && (result = sd_bus_message_read(reply, "s", &variable)) > 0)
-        VECTOR_PUSH(arena, (Strings *)call->result, arena_strdup(arena, variable));
+    const char *text;
+    int result = sd_bus_message_enter_container(reply, 'a', "s");
+    while (result >= 0 && (result = sd_bus_message_read(reply, "s", &text)) > 0)
+        VECTOR_PUSH(arena, (Strings *)call->result, arena_strdup(arena, text));
     return result;
+}
+
+static int read_variables(const Call *call, sd_bus_message *reply) {
+    int result = sd_bus_message_enter_container(reply, 'v', "as");
+    return result < 0 ? result : read_strings(call, reply);
 }
 
 void systemd_read_environment(SystemdBatch *batch, const char *unit, Strings *ret_variables) {
@@ -306,4 +318,40 @@ void systemd_read_environment(SystemdBatch *batch, const char *unit, Strings *re
     send_call(call, MANAGER_PATH, PROPERTIES, "Get", MANAGER, "Environment");
     send_call(call, unit_path(batch->arena, unit), PROPERTIES, "Get", DESTINATION ".Service",
               "Environment");
+}
+
+#define EXEC_COMMAND "sasbttttuii"
+
+/* The first command's program is skipped, and its words are taken. */
+static int read_command(const Call *call, sd_bus_message *reply) {
+    int result = sd_bus_message_enter_container(reply, 'v', "a(" EXEC_COMMAND ")");
+    if (result > 0)
+        result = sd_bus_message_enter_container(reply, 'a', "(" EXEC_COMMAND ")");
+    if (result > 0)
+        result = sd_bus_message_enter_container(reply, 'r', EXEC_COMMAND);
+    if (result > 0)
+        result = sd_bus_message_skip(reply, "s");
+    return result > 0 ? read_strings(call, reply) : result;
+}
+
+static int read_environment_files(const Call *call, sd_bus_message *reply) {
+    Arena *arena = call->batch->arena;
+    const char *path;
+    int result = sd_bus_message_enter_container(reply, 'v', "a(sb)");
+    if (result >= 0)
+        result = sd_bus_message_enter_container(reply, 'a', "(sb)");
+    while (result >= 0 && (result = sd_bus_message_read(reply, "(sb)", &path, NULL)) > 0)
+        VECTOR_PUSH(arena, (Strings *)call->result, arena_strdup(arena, path));
+    return result;
+}
+
+void systemd_read_command(SystemdBatch *batch, const char *unit, UnitCommand *ret_command) {
+    const char *path = unit_path(batch->arena, unit),
+               *action = arena_printf(batch->arena, "read the command of %s", unit);
+    systemd_read_environment(batch, unit, &ret_command->environment);
+    send_call((Call){batch, action, .read = read_command, .result = &ret_command->words}, path,
+              PROPERTIES, "Get", DESTINATION ".Service", "ExecStart");
+    send_call((Call){batch, action, .read = read_environment_files,
+                     .result = &ret_command->environment_files},
+              path, PROPERTIES, "Get", DESTINATION ".Service", "EnvironmentFiles");
 }

@@ -16,6 +16,9 @@ const char *const unit_names[UNIT_COUNT] = {
     [UNIT_KUBELET_MOUNT] = "var-lib-kubelet.mount",
     [UNIT_CONTAINERD_MOUNT] = "var-lib-containerd.mount",
     [UNIT_POD_LOGS_MOUNT] = "var-log-pods.mount",
+    [UNIT_NODEADM_CONFIG] = "nodeadm-config.service",
+    [UNIT_NODEADM_RUN] = "nodeadm-run.service",
+    [UNIT_KUBEADM] = "kubeadm.service",
 };
 
 const char *const program_names[PROGRAM_COUNT] = {
@@ -64,4 +67,14 @@ const Problem *mount_units_problem(Arena *arena, const UnitState units[UNIT_COUN
                                        "not mounted, so the node writes to the disk below: %s",
                                        strings_join(arena, &missing, ", "))
                          : NULL;
+}
+
+const Problem *join_units_problem(Arena *arena, const UnitState units[UNIT_COUNT],
+                                  bool is_kubeadms) {
+    for (Unit unit = UNIT_NODEADM_CONFIG; unit <= UNIT_KUBEADM; unit++) {
+        if (unit_has_failed(&units[unit]) && is_kubeadms == (unit == UNIT_KUBEADM))
+            return problem_new(arena, PROBLEM_JOIN_FAILED, "%s has failed, with status %d",
+                               unit_names[unit], units[unit].exit_status);
+    }
+    return NULL;
 }

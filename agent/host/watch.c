@@ -60,3 +60,15 @@ int watch_files(sd_event *event, Arena *arena, const char *root, const Strings *
     }
     return 0;
 }
+
+int watch_opening(sd_event *event, Arena *arena, const char *path, void (*opened)(void *owner),
+                  void *owner, Error *error) {
+    Directory *file = ARENA_NEW(arena, Directory);
+    *file = (Directory){NULL, opened, owner};
+    sd_event_source *source = NULL;
+    int result = sd_event_add_inotify(event, &source, path, IN_OPEN, on_event, file);
+    if (result < 0)
+        return error_set(error, result, "cannot watch %s", path);
+    arena_defer(arena, release, source);
+    return 0;
+}

@@ -89,6 +89,7 @@ KubeAccess config_kube_access(const Config *config, Arena *arena) {
         access.tokens = aws_eks_token_source(arena, &client, spec->auth.token_cluster);
         break;
     case AUTH_NONE:
+    case AUTH_UNUSABLE:
     case AUTH_BOOTSTRAP_TOKEN:
     case AUTH_CLIENT_CERTIFICATE:
         break;

@@ -47,7 +47,23 @@ Config *config_from_record(Arena *arena, const LoadRequest *request, const Confi
     Sources sources = {config->arena, config->root, .inputs = record->inputs};
     Error ignored; /* The load that failed has reported it. */
     return plan_config(config, request, &sources, &ignored) >= 0 &&
-                   config->plan->spec.merged.dialect
+                   (config->plan->spec.merged.dialect || config->plan->hold == HOLD_OBSERVING)
+               ? config
+               : NULL;
+}
+
+Config *config_for_observing(Arena *arena, const LoadRequest *request, const Config *failed) {
+    Config *config = config_new(arena, request->options->root);
+    Sources sources = {config->arena, config->root};
+    Error ignored; /* The load that failed has reported it. */
+    config->lacks_user_data = true;
+    config->record.facts.cloud = "none";
+    config->record.facts.instance_id =
+        arena_strdup(config->arena, failed->record.facts.instance_id);
+    if (sources_add_settings(&sources, request->options->config_path, &ignored) < 0)
+        sources.inputs.count = 0;
+    return plan_config(config, request, &sources, &ignored) >= 0 &&
+                   config->plan->hold == HOLD_OBSERVING
                ? config
                : NULL;
 }

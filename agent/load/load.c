@@ -7,10 +7,8 @@
 
 #include "nodeboot/load/load.h"
 
-#include <limits.h>
 #include <stdio.h>
 #include <sys/param.h>
-#include <unistd.h>
 
 #include "nodeboot/base/encoding.h"
 #include "nodeboot/base/log.h"
@@ -40,8 +38,9 @@ struct Load {
     Config *config;
     Sources sources;
     const Problem *local_problem;
-    const Record *earlier;       /* the last good one, if it is this instance's */
-    unsigned earlier_needs_open; /* of the current config, when its record was copied */
+    const Problem *missing_program; /* It only counts on a node that nodeboot manages. */
+    const Record *earlier;          /* the last good one, if it is this instance's */
+    unsigned earlier_needs_open;    /* of the current config, when its record was copied */
     bool has_lost_user_data;
 
     Arena *job_arena;
@@ -71,6 +70,9 @@ static void run_next_step(void *object) {
 
 /* This may free the load. */
 static void finish(Load *load, const Problem *problem) {
+    const Plan *plan = load->config->plan;
+    if (load->missing_program && !(plan && plan->hold == HOLD_OBSERVING))
+        problem = load->missing_program;
     load->done(load->owner, load->config, problem);
 }
 
@@ -113,11 +115,17 @@ static void read_local_files(Load *load) {
     Config *config = load->config;
     Error error;
     load->local_problem = machine_identify(&load->sources, options->config_path, &config->machine);
-    config->asks_cloud = config->machine.cloud && !(options->user_data_path && options->facts);
     if (!load->local_problem &&
         (sources_add_layers(&load->sources, &error) < 0 || add_given_user_data(load, &error) < 0))
         load->local_problem =
             problem_new(config->arena, PROBLEM_INPUT_UNREADABLE, "%s", error.message);
+    /* A machine that has its cluster from the image must not wait for cloud-init, or get another
+     * identity from it. */
+    if (!load->local_problem && !config->machine.cloud && config->machine.is_detected &&
+        !options->user_data_path && cloud_init_is_in_boot(config->root) &&
+        !plan_names_a_cluster(&load->sources.inputs))
+        config->machine.cloud = &cloud_by_cloud_init;
+    config->asks_cloud = config->machine.cloud && !(options->user_data_path && options->facts);
 
     if (load->local_problem && !load->request.current &&
         !(config->machine.is_identified && disk_exists(config->root, RECORD_PATH)))
@@ -200,14 +208,16 @@ static void take_in_fetched(Load *load) {
         finish(load, load->local_problem);
         return;
     }
-    char name[HOST_NAME_MAX + 1] = {0};
-    if (!facts->hostname && !facts_on_aws(facts) && gethostname(name, sizeof(name) - 1) == 0)
-        facts->hostname = arena_strdup(config->arena, name);
+    if (!facts->hostname && !facts_on_aws(facts))
+        facts->hostname = own_host_name(config->arena);
     if (request->asks_api_for_name)
         facts->hostname = NULL;
-    if (config->machine.cloud && !request->options->user_data_path)
+    if (config->machine.cloud && !request->options->user_data_path) {
         VECTOR_PUSH(config->arena, &load->sources.inputs,
                     {INPUT_USER_DATA, "user-data", load->fetch.user_data});
+        config->awaited_user_data = load->fetch.awaited_file;
+        config->awaited_changed_usec = load->fetch.useless_file_usec;
+    }
     take_in_earlier_record(load);
 
     /* A script calls once in an instance's life. Later loads have its call from the record. */
@@ -245,11 +255,17 @@ static void start_fetch(Load *load) {
     take_in_fetched(load);
 }
 
+static void go_on_without_program(Load *load, const Error *error) {
+    load->missing_program =
+        problem_new(load->config->arena, PROBLEM_PROGRAM_MISSING, "%s", error->message);
+    go_on_with(load, start_fetch);
+}
+
 static void on_version(void *object, const char *version, const Error *error) {
     Load *load = object;
     LoadCache *cache = load->request.cache;
     if (!version) {
-        fail(load, PROBLEM_PROGRAM_MISSING, error->message);
+        go_on_without_program(load, error);
         return;
     }
     snprintf(cache->versions[load->program_asked], sizeof(*cache->versions), "%s", version);
@@ -271,7 +287,7 @@ static void ask_for_versions(Load *load) {
     load->job_arena = arena_new();
     if (image_ask_version(loop_event(load->loop), load->job_arena,
                           program_names[load->program_asked], on_version, load, &error) < 0)
-        fail(load, PROBLEM_PROGRAM_MISSING, error.message);
+        go_on_without_program(load, &error);
 }
 
 /* An answer that this instance got before is better than a guess, and keeps a reload from changing
@@ -382,7 +398,9 @@ static void make_plan(Load *load) {
     const Strings *items = &plan->needs.metadata;
     bool is_refused = findings_errors(&plan->findings);
 
-    if (plan->hold == HOLD_FOR_CALL && load->request.call) {
+    if (load->missing_program && plan->hold != HOLD_OBSERVING) {
+        finish(load, load->missing_program);
+    } else if (plan->hold == HOLD_FOR_CALL && load->request.call) {
         /* Nothing else names a cluster, so the refused call is still the reason to give. */
         add_calls(load, load->request.call);
         plan_with_drop_ins(load);

@@ -1,9 +1,12 @@
 #include "nodeboot/load/machine.h"
 
+#include <strings.h>
+
 #include "nodeboot/load/record.h"
 
 static Machine identify(const char *root, const AgentSettings *settings) {
-    Machine machine = {.reads_scripts = text_equal(settings->scripts, "read")};
+    Machine machine = {.reads_scripts = text_equal(settings->scripts, "read"),
+                       .is_detected = !settings->cloud || strcasecmp(settings->cloud, "auto") == 0};
     machine.is_identified = cloud_identify(settings->cloud, root, &machine.cloud);
     machine.metadata_endpoint = cloud_endpoint(machine.cloud, settings->metadata_endpoint);
     return machine;

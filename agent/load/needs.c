@@ -48,10 +48,21 @@ static void ask_for_limits(const Question *question) {
     aws_look_up_instance_limits(instance_lookup_new(question));
 }
 
+/* On a machine with systemd, the join is a script's. */
+static bool only_writes_files(const Config *config) {
+    return !config->facts.for_mode.has_units && config->facts.for_mode.is_asked;
+}
+
+static void ask_for_discovery(const Question *question) {
+    join_discover(question->config, question->job);
+}
+
 static void reuse_cluster(Record *record, const Record *earlier) {
     record->facts.cluster_endpoint = earlier->facts.cluster_endpoint;
     record->facts.cluster_ca = earlier->facts.cluster_ca;
     record->facts.cluster_id = earlier->facts.cluster_id;
+    record->facts.cluster_kubelet_config = earlier->facts.cluster_kubelet_config;
+    record->facts.cluster_image_repository = earlier->facts.cluster_image_repository;
     record->facts.cluster_service_cidr = earlier->facts.cluster_service_cidr;
 }
 
@@ -92,6 +103,7 @@ static const Way ways[] = {
     {NEED_NODE_NAME, is_on_ec2, ask_for_node_name, reuse_node_name},
     {NEED_SERVICE_CIDR, is_on_ec2, ask_for_service_cidr, reuse_service_cidr, has_same_endpoint},
     {NEED_INSTANCE_LIMITS, is_on_ec2, ask_for_limits, reuse_limits, has_same_type},
+    {NEED_DISCOVERY, only_writes_files, ask_for_discovery, reuse_cluster},
 };
 
 static const Way *find_way(const Config *config, Need need) {

@@ -12,3 +12,13 @@ LoadOptions load_options_new(Arena *arena, const char *root) {
         options.executable = arena_strdup(arena, path);
     return options;
 }
+
+bool load_needs_seed(const LoadOptions *options) {
+    SCOPED_ARENA Arena *arena = arena_new();
+    Machine machine;
+    if (!options->manages_units || options->user_data_path ||
+        machine_identify(&(Sources){arena, options->root}, options->config_path, &machine))
+        return false;
+    return machine.cloud ? machine.cloud->may_have_seed && !machine.metadata_endpoint
+                         : machine.is_detected;
+}

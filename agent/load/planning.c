@@ -4,6 +4,7 @@
 #include "nodeboot/base/limits.h"
 #include "nodeboot/disk/disk.h"
 #include "nodeboot/host/image.h"
+#include "nodeboot/host/owners.h"
 #include "steps.h"
 
 static void add_versions(Arena *arena, const LoadCache *cache, Facts *facts) {
@@ -40,10 +41,18 @@ static Facts all_facts(const Config *config, const LoadRequest *request) {
         facts_read(&(Findings){arena}, options->facts, &facts);
     /* A warm pool only keeps kubelet from starting. nodeboot never stops one that has started. */
     facts.kubelet_may_run = options->manages_units && disk_exists(options->root, PATH_CONFIGURED);
+    facts.awaited_user_data = config->awaited_user_data;
+    facts.for_mode =
+        (ModeFacts){.is_asked = !request->is_hypothetical,
+                    .lacks_user_data = config->lacks_user_data || config->awaited_user_data};
+    if (options->manages_units)
+        owners_read_facts(arena, &facts.for_mode);
     return facts;
 }
 
 static ScriptState script_state(const Config *config, const LoadRequest *request) {
+    if (request->is_hypothetical)
+        return SCRIPTS_HAVE_RUN;
     if (!request->options->manages_units || config->machine.reads_scripts)
         return SCRIPTS_ARE_READ;
     bool have_run = request->scripts_have_ended ||
@@ -67,11 +76,16 @@ int plan_config(Config *config, const LoadRequest *request, Sources *sources, Er
     config->facts = all_facts(config, request);
     ScriptState scripts = script_state(config, request);
     Plan *plan = plan_again(config, sources, scripts);
-    int result = sources_add_awaited(sources, plan, error);
+    /* The real bootstrap.sh has had the call, so only the script's text still tells of it. */
+    if (request->is_hypothetical && plan->hold == HOLD_FOR_CALL)
+        plan = plan_again(config, sources, scripts = SCRIPTS_ARE_READ);
+    int result = config->awaited_user_data ? 0 : sources_add_awaited(sources, plan, error);
     if (result > 0)
         plan = plan_again(config, sources, scripts);
     sources_note_skipped(sources, &plan->findings);
 
+    if (plan->hold == HOLD_OBSERVING)
+        scripts = request->scripts_have_ended ? SCRIPTS_HAVE_RUN : SCRIPTS_WILL_RUN;
     config->scripts_are_to_run = scripts == SCRIPTS_WILL_RUN && plan->has_scripts;
     config->record.inputs = sources->inputs;
     config->record.endpoint = spec_text(&plan->spec, SETTING_ENDPOINT);
@@ -80,7 +94,7 @@ int plan_config(Config *config, const LoadRequest *request, Sources *sources, Er
     return result < 0 ? result : 0;
 }
 
-static const Problem *describe_refusal(const Config *config) {
+const Problem *describe_refusal(const Config *config) {
     Arena *arena = config->arena;
     const Findings *findings = &config->plan->findings;
     const Finding *first = findings_first_error(findings);

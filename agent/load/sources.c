@@ -134,7 +134,7 @@ static const char *const kind_names[INPUT_KIND_COUNT] = {
     [INPUT_AGENT_SETTINGS] = "settings",   [INPUT_IMAGE] = "image",
     [INPUT_USER_DATA] = "user-data",       [INPUT_CALL] = "call",
     [INPUT_DELIVERED] = "delivered",       [INPUT_DROP_IN] = "drop-in",
-    [INPUT_NODEADM_INIT] = "nodeadm-init",
+    [INPUT_NODEADM_INIT] = "nodeadm-init", [INPUT_KUBEADM_CALL] = "kubeadm-call",
 };
 
 Doc *inputs_to_doc(Arena *arena, const Inputs *inputs) {

@@ -10,12 +10,25 @@ Facts known_versions(Arena *arena, const LoadRequest *request);
  * adds the file that the plan waits for, if that has come. */
 MUST_CHECK int plan_config(Config *config, const LoadRequest *request, Sources *sources,
                            Error *error);
+/* For a plan with errors. */
+const Problem *describe_refusal(const Config *config);
 /* Why the plan gives no node, once there is nothing left to ask for; or NULL. */
 const Problem *judge_plan(const Config *config, const char *script_failure);
 
 /* kubelet_drop_ins.c: adds nothing unless the sources hold a call of bootstrap.sh.
  * `earlier` is this instance's last record, or NULL. */
 MUST_CHECK int sources_add_kubelet_drop_ins(Sources *sources, const Record *earlier, Error *error);
+
+/* collect.c: adds to the map `files` of `holder` what a reader asks for, round by round, in the
+ * form of GivenFiles.contents. Gives every path that was asked for. */
+typedef Strings WantedFiles(Arena *arena, const Doc *holder);
+Strings files_collect(Arena *arena, const char *root, Doc *holder, WantedFiles *list_wanted);
+
+/* observe.c: NULL if it cannot be told. */
+const char *own_host_name(Arena *arena);
+
+/* join.c: meets NEED_DISCOVERY. */
+void join_discover(Config *config, const Job *job);
 
 /* needs.c */
 void need_meet(Config *config, Need need, const Job *job, Tries *tries);

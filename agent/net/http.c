@@ -136,19 +136,28 @@ static size_t on_header(char *data, UNUSED size_t one, size_t size, void *object
     return call->headers.size > LIMIT_INPUT_BYTES ? 0 : size;
 }
 
+static void set_pem(CURL *easy, CURLoption option, const char *pem) {
+    if (pem)
+        curl_easy_setopt(easy, option,
+                         (&(struct curl_blob){(void *)pem, strlen(pem), CURL_BLOB_COPY}));
+}
+
 static void set_route(CURL *easy, const HttpRequest *request) {
     curl_easy_setopt(easy, CURLOPT_URL, request->url);
     curl_easy_setopt(easy, CURLOPT_PROXY, request->unix_socket ? "" : request->proxy);
     curl_easy_setopt(easy, CURLOPT_NOPROXY, request->no_proxy);
     curl_easy_setopt(easy, CURLOPT_UNIX_SOCKET_PATH, request->unix_socket);
     curl_easy_setopt(easy, CURLOPT_SSLCERT, request->client_certificate);
-    if (request->ca_pem)
-        curl_easy_setopt(easy, CURLOPT_CAINFO_BLOB,
-                         (&(struct curl_blob){(void *)request->ca_pem, strlen(request->ca_pem),
-                                              CURL_BLOB_COPY}));
-    if (request->ca_file) {
+    set_pem(easy, CURLOPT_SSLCERT_BLOB, request->client_pem);
+    set_pem(easy, CURLOPT_SSLKEY_BLOB, request->client_pem);
+    set_pem(easy, CURLOPT_CAINFO_BLOB, request->ca_pem);
+    if (request->ca_file || request->ca_pem || request->skips_verification) {
         curl_easy_setopt(easy, CURLOPT_CAINFO, request->ca_file);
         curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
+    }
+    if (request->skips_verification) {
+        curl_easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, 0L);
+        curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, 0L);
     }
     /* A kept connection would outlive its credentials, and sit idle at a server of 5,000 nodes. */
     curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, 1L);

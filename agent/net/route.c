@@ -7,7 +7,8 @@
 #include "nodeboot/base/address.h"
 
 void route_apply(const Route *route, HttpRequest *request) {
-    request->ca_pem = request->ca_file ? NULL : route->trusted_pem;
+    if (!request->ca_file && !request->ca_pem && !request->skips_verification)
+        request->ca_pem = route->trusted_pem;
     request->proxy = text_after(request->url, "http://") ? route->http_proxy : route->https_proxy;
     request->no_proxy = route->no_proxy;
 }

@@ -2,16 +2,19 @@
 
 #include <stdlib.h>
 
+#include "mode.h"
 #include "nodeboot/base/budget.h"
 #include "nodeboot/dialect/call.h"
+#include "nodeboot/dialect/kubeadm.h"
 #include "nodeboot/doc/json.h"
 
 static void read_input(Reading *reading, const Input *input, AgentSettings *settings) {
     if (input->kind == INPUT_DELIVERED)
         return;
     budget_at((Origin){&(Source){input->name}});
-    if (input->kind == INPUT_CALL) {
-        call_read(reading, json_parse(reading->arena, input->data));
+    if (input->kind == INPUT_CALL || input->kind == INPUT_KUBEADM_CALL) {
+        (input->kind == INPUT_CALL ? call_read : kubeadm_call_read)(
+            reading, json_parse(reading->arena, input->data));
         return;
     }
     size_t errors = findings_errors(reading->findings);
@@ -97,7 +100,8 @@ static Hold choose_hold(const Plan *plan, bool waits_for_scripts) {
 }
 
 bool plan_has_files(const Plan *plan) {
-    return plan->hold != HOLD_FOR_CALL && plan->hold != HOLD_FOR_FILE;
+    return plan->hold != HOLD_FOR_CALL && plan->hold != HOLD_FOR_FILE &&
+           plan->hold != HOLD_OBSERVING;
 }
 
 /* Rendering can find errors too, such as two files with one path. */
@@ -149,23 +153,76 @@ typedef struct {
     ScriptState scripts;
 } Planning;
 
+static Reading read_for(Plan *plan, const Inputs *inputs, ScriptState scripts) {
+    Reading reading = {plan->spec.arena,
+                       &plan->findings,
+                       plan->spec.facts,
+                       &plan->needs,
+                       scripts == SCRIPTS_WILL_RUN || scripts == SCRIPTS_HAVE_RUN,
+                       plan->spec.purpose == PURPOSE_BOOT};
+    reading.trace = scripts == SCRIPTS_ARE_TRACED ? &plan->trace : NULL;
+    read_inputs(&reading, inputs);
+    blame_user_data(inputs);
+    return reading;
+}
+
+/* Nothing else would run them on a machine with no cloud-init, where nodeboot has always done so.
+ * But a node that has joined is left alone, and so is one that Ignition has set up. */
+static bool runs_scripts_of_observed(const Plan *plan) {
+    const Facts *facts = plan->spec.facts;
+    return plan->mode.is_kubeadms && !text_equal(plan->mode.setting, "observe") &&
+           !facts->ignition_result && !facts->for_mode.has_kubeadms_files;
+}
+
+/* The user data is another program's, so nothing in it stops nodeboot. */
+static void fill_in_observing(Plan *plan, const Inputs *inputs, Reading reading) {
+    Findings *findings = &plan->findings;
+    /* The setting 'scripts: read' does not hold here: only a script can call kubeadm. */
+    if (!reading.runs_scripts) {
+        *findings = (Findings){findings->arena};
+        reading = read_for(plan, inputs, SCRIPTS_WILL_RUN);
+    }
+    const Findings found = *findings;
+    *findings = (Findings){findings->arena};
+    VECTOR_EACH (finding, &found.list)
+        findings_repeat(findings,
+                        finding->severity == SEVERITY_ERROR ? SEVERITY_WARNING : finding->severity,
+                        finding);
+    VECTOR_EACH (layer, &reading.layers)
+        layer_set(&plan->spec.merged, SETTING_INTERRUPTIONS,
+                  (*layer)->settings[SETTING_INTERRUPTIONS]);
+
+    plan->hold = HOLD_OBSERVING;
+    plan->is_complete = true;
+    plan->needs.facts = 0;
+    plan->awaited_file =
+        reading.stub.names.count ? PATH_SECRET_USER_DATA : plan->spec.facts->awaited_user_data;
+    plan->stub = runs_scripts_of_observed(plan) ? reading.stub : (SecretStub){0};
+    plan->has_scripts = reading.has_scripts && plan->spec.facts->for_mode.has_units;
+    plan->scripts = runs_scripts_of_observed(plan) ? reading.scripts : (Strings){0};
+    plan->has_own_scripts = reading.has_own_scripts && !plan->spec.facts->ignition_result;
+    sort_findings(findings);
+}
+
 static void fill_plan(void *context) {
     const Planning *planning = context;
     Plan *plan = planning->plan;
     const Inputs *inputs = planning->inputs;
     const Facts *facts = plan->spec.facts;
-    Purpose purpose = plan->spec.purpose;
     ScriptState scripts = planning->scripts;
 
-    Reading reading = {plan->spec.arena,
-                       &plan->findings,
-                       facts,
-                       &plan->needs,
-                       scripts == SCRIPTS_WILL_RUN || scripts == SCRIPTS_HAVE_RUN,
-                       purpose == PURPOSE_BOOT};
-    reading.trace = scripts == SCRIPTS_ARE_TRACED ? &plan->trace : NULL;
-    read_inputs(&reading, inputs);
-    blame_user_data(inputs);
+    Reading reading = read_for(plan, inputs, scripts);
+    plan->mode = mode_choose(&reading, was_called(inputs));
+    if (plan->mode.kind != NODE_IS_MANAGED) {
+        fill_in_observing(plan, inputs, reading);
+        return;
+    }
+    if (facts->awaited_user_data && !layers_name_a_cluster(&reading.layers)) {
+        plan->awaited_file = facts->awaited_user_data;
+        plan->hold = HOLD_FOR_FILE;
+        render_if_complete(plan);
+        return;
+    }
     if (reading.awaited_file)
         await_file(plan, reading.awaited_file);
     plan->has_foreign_commands = reading.has_foreign_commands;
@@ -190,6 +247,7 @@ Plan *plan_new(Arena *parent, const Facts *facts, Purpose purpose) {
     Plan *plan = ARENA_NEW(arena, Plan);
     plan->findings.arena = arena;
     plan->spec = (Spec){arena, &plan->findings, facts, &plan->needs, purpose};
+    plan->spec.merged.findings = &plan->findings;
     return plan;
 }
 
@@ -204,6 +262,13 @@ Plan *plan_make(Arena *arena, const Inputs *inputs, const Facts *facts, Purpose 
 void plan_free(const Plan *plan) {
     if (plan)
         arena_free(plan->spec.arena);
+}
+
+bool plan_names_a_cluster(const Inputs *inputs) {
+    SCOPED_ARENA Arena *arena = arena_new();
+    Facts facts = facts_example(arena);
+    const Spec *spec = &plan_make(arena, inputs, &facts, PURPOSE_CHECK, SCRIPTS_HAVE_RUN)->spec;
+    return layers_name_a_cluster(&spec->layers);
 }
 
 typedef struct {

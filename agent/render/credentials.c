@@ -47,7 +47,9 @@ static void add_token_command(const Renderer *renderer, Doc *user) {
     add_own_variables(spec, exec);
 }
 
-void render_identity(Renderer *renderer, unsigned actions) {
+/* The cluster's certificate authority, and the node's certificate if it is given. */
+static void render_identity(Renderer *renderer) {
+    const unsigned actions = ACTION_RESTART_KUBELET;
     const Spec *spec = renderer->spec;
     Bytes certificate, key;
     render_add_decoded(renderer, PATH_CA, spec_get(spec, SETTING_CA), MODE_PUBLIC, actions);
@@ -74,6 +76,7 @@ void render_kubeconfig(Renderer *renderer, Strings *flags) {
     Doc *cluster, *user, *kubeconfig = render_kubeconfig_frame(arena, &cluster, &user);
     switch (spec->auth.kind) {
     case AUTH_NONE:
+    case AUTH_UNUSABLE:
         return;
     case AUTH_EKS_TOKEN:
         add_token_command(renderer, user);
@@ -92,7 +95,7 @@ void render_kubeconfig(Renderer *renderer, Strings *flags) {
 
     /* With a bootstrap kubeconfig, kubelet writes the other one itself. */
     bool bootstraps = spec->auth.bootstraps_certificate;
-    render_identity(renderer, ACTION_RESTART_KUBELET);
+    render_identity(renderer);
     render_add(renderer, bootstraps ? PATH_BOOTSTRAP_KUBECONFIG : PATH_KUBECONFIG,
                yaml_write(arena, kubeconfig), render_mode_for(kubeconfig), ACTION_RESTART_KUBELET);
     VECTOR_PUSH(arena, flags, "--kubeconfig=" PATH_KUBECONFIG);

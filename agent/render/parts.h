@@ -31,8 +31,6 @@ Doc *render_kubeconfig_frame(Arena *arena, Doc **ret_cluster, Doc **ret_user);
 /* All the files of a node that joins as with kubeadm. */
 void render_kubeadm(Renderer *renderer);
 
-/* The cluster's certificate authority, and the node's certificate if it is given. */
-void render_identity(Renderer *renderer, unsigned actions);
 /* These two add the flags that kubelet needs for their files. */
 void render_kubeconfig(Renderer *renderer, Strings *flags);
 void render_credential_providers(Renderer *renderer, Strings *flags);

@@ -57,25 +57,8 @@ static void render_given_files(Renderer *renderer) {
     }
 }
 
-/* Only the files that nodeboot needs to watch this node. A file of the same name in /run takes the
- * place of our drop-in. */
-static void render_beside_ignition(Renderer *renderer) {
-    const Spec *spec = renderer->spec;
-    findings_note(
-        spec->findings, spec->merged.origin,
-        "Ignition has set this machine up, as %s shows, so nodeboot only watches its kubelet",
-        spec->facts->ignition_result);
-    render_identity(renderer, 0);
-    render_add(renderer, "/run/systemd/system/kubelet.service.d/90-nodeboot.conf",
-               "# This boot's kubelet is Ignition's.\n", MODE_PUBLIC, ACTION_RELOAD_SYSTEMD);
-}
-
 FileSet render_node(const Spec *spec, bool may_start) {
     Renderer renderer = {spec->arena, spec};
-    if (spec_yields_to_ignition(spec)) {
-        render_beside_ignition(&renderer);
-        return renderer.set;
-    }
     if (spec->merged.dialect->is_kubeadms) {
         render_kubeadm(&renderer);
         render_check_paths(&renderer);

@@ -114,6 +114,7 @@ static void require_endpoint_and_ca(Spec *spec) {
 static void require_credentials(Spec *spec) {
     switch (spec->auth.kind) {
     case AUTH_NONE:
+    case AUTH_UNUSABLE:
         break;
     case AUTH_EKS_TOKEN:
         eks_resolve_cluster(spec);

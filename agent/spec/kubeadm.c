@@ -134,15 +134,18 @@ static void check_file_discovery(Spec *spec, const Doc *file) {
     }
     if (spec_get(spec, SETTING_CLIENT_CERTIFICATE))
         spec_require(spec, SETTING_CLIENT_KEY, "client certificate's key");
-    else if (!text_after(file->text, "https://"))
+    else
         spec_require(spec, SETTING_BOOTSTRAP_TOKEN, "bootstrap token");
 }
 
-/* From discovery on, the endpoint is the one that cluster-info names. */
+/* From discovery on, the endpoint is the one that cluster-info names. Only anonymous may read that,
+ * so a discovery file with credentials has the last word. */
 static void take_cluster(Spec *spec, bool is_sound) {
     const Facts *facts = spec->facts;
-    spec_derive(spec, SETTING_ENDPOINT, facts->cluster_endpoint, "the cluster's cluster-info");
-    spec_derive(spec, SETTING_CA, facts->cluster_ca, "the cluster's cluster-info");
+    if (!join_at(spec, "fileHasCredentials")) {
+        spec_derive(spec, SETTING_ENDPOINT, facts->cluster_endpoint, "the cluster's cluster-info");
+        spec_derive(spec, SETTING_CA, facts->cluster_ca, "the cluster's cluster-info");
+    }
     if (!spec_get(spec, SETTING_ENDPOINT))
         layer_set(&spec->merged, SETTING_ENDPOINT, join_at(spec, "server"));
     if (!spec_get(spec, SETTING_CA))
@@ -173,9 +176,9 @@ static void resolve_cluster(Spec *spec, bool partial) {
     else if (!partial)
         check_token_discovery(spec);
     bootstrap_token_check(spec, spec_get(spec, SETTING_BOOTSTRAP_TOKEN));
-    spec->auth = (Auth){spec_get(spec, SETTING_CLIENT_CERTIFICATE) ? AUTH_CLIENT_CERTIFICATE
-                                                                   : AUTH_BOOTSTRAP_TOKEN,
-                        .bootstraps_certificate = true};
+    spec->auth = (Auth){
+        spec_get(spec, SETTING_CLIENT_CERTIFICATE) ? AUTH_CLIENT_CERTIFICATE : AUTH_BOOTSTRAP_TOKEN,
+        .bootstraps_certificate = true, .is_in_settings = true, .detail = "of the discovery file"};
     take_cluster(spec, !partial && findings_errors(spec->findings) == errors);
 }
 

@@ -94,6 +94,14 @@ Doc *spec_proxy(Arena *arena, const Spec *spec, const char *service) {
 
 Doc *spec_environment(Arena *arena, const Spec *spec, const char *service) {
     const Doc *environment = spec_get(spec, SETTING_ENVIRONMENT);
+    /* An observed kubelet has its own proxy or none, whichever we have. */
+    if (spec->is_observed) {
+        Doc *own = doc_new_map(arena);
+        for (const char *const *name = STRINGS("http_proxy", "https_proxy", "no_proxy"); *name;
+             name++)
+            doc_set_string(own, *name, "");
+        return doc_merge(arena, own, doc_get(environment, "kubelet"));
+    }
     Doc *variables = doc_merge(arena, doc_new_map(arena), doc_get(environment, "default"));
     doc_merge(arena, variables, spec_get(spec, SETTING_OWN_ENVIRONMENT));
     doc_merge(arena, variables, doc_get(environment, service));

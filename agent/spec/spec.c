@@ -25,8 +25,16 @@ bool spec_is_on(const Spec *spec, Setting setting) {
     return doc_bool(spec_get(spec, setting), false);
 }
 
-bool spec_yields_to_ignition(const Spec *spec) {
-    return spec->merged.dialect->is_ignitions && spec->facts->ignition_result;
+const char *spec_runtime_socket(const Spec *spec) {
+    const char *endpoint = doc_text_at(spec->effective, "containerRuntimeEndpoint");
+    if (!*endpoint)
+        return "/run/containerd/containerd.sock";
+    return text_after(endpoint, "unix://") ? text_after(endpoint, "unix://") : endpoint;
+}
+
+bool spec_uses_containerd(const Spec *spec) {
+    return !(spec->is_observed || spec->merged.dialect->is_kubeadms) ||
+           text_ends_with(spec_runtime_socket(spec), "/run/containerd/containerd.sock");
 }
 
 bool spec_deletes_node(const Spec *spec) {
@@ -130,7 +138,7 @@ static void merge_layers(Spec *spec, const Layers *layers) {
     }
 }
 
-void read_kubelet_version(Spec *spec) {
+static void read_kubelet_version(Spec *spec) {
     unsigned major;
     const char *version = spec->facts->kubelet_version;
     spec->kubelet_minor = kubelet_newest_minor();
@@ -205,4 +213,21 @@ void spec_resolve(Spec *spec, const Layers *layers, bool partial) {
     machine_settings_check(spec);
     upkeep_check(spec);
     kubelet_flags_apply(spec); /* again, for the fields that the last steps set */
+}
+
+void spec_observe(Spec *spec, const Layer *layer) {
+    spec->is_observed = true;
+    spec->merged = *layer;
+    read_kubelet_version(spec);
+    kubelet_config_check(spec);
+    kubelet_flags_check(spec);
+    kubelet_flags_apply(spec);
+    layer_set(&spec->merged, SETTING_DNS, doc_get(spec->effective, "clusterDNS"));
+    const Doc *names = layer_take_flag(&spec->merged, "hostname-override");
+    if (names && *names->last->value->text)
+        layer_set(&spec->merged, SETTING_NODE_NAME, names->last->value);
+    spec_derive(spec, SETTING_NODE_NAME, spec->facts->hostname, "the host's name");
+    Doc *name = spec_get(spec, SETTING_NODE_NAME);
+    if (name)
+        name->text = text_lower(spec->arena, name->text);
 }

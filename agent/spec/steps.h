@@ -4,7 +4,6 @@
 #include "nodeboot/spec/kubelet_tables.h"
 #include "nodeboot/spec/spec.h"
 
-void read_kubelet_version(Spec *spec);
 void kubelet_config_check(Spec *spec);
 void kubelet_flags_check(Spec *spec);
 void cluster_resolve(Spec *spec, bool partial);

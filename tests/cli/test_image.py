@@ -50,6 +50,7 @@ def change(root, changes):
 def image(tmp_path):
     root = tmp_path / "image"
     for source, target in (("units", LIB), ("packaging/sbin", "usr/sbin"),
+                           ("packaging/libexec", "usr/libexec/nodeboot"),
                            ("packaging/compat", "usr/share/nodeboot")):
         shutil.copytree(PROJECT / source, root / target)
     change(root, {

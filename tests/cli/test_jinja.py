@@ -95,7 +95,6 @@ def test_a_value_that_is_not_known_is_asked_for():
     text = HEADER + "#!/bin/sh\n{{ ds.meta_data.ami_id }}"
     result, = ours(text, facts=FACTS | {"metadata": {}})
     assert "whose value is not known here" in result["error"] and result["needs"] == "ami-id"
-    assert "only on EC2" in ours(text, facts=FACTS | {"cloud": "gce"})[0]["error"]
 
 
 def test_the_type_of_a_part_decides_whether_it_is_rendered():

@@ -20,8 +20,8 @@ def boot(require):
     require(harness.obstacle())
 
     @contextmanager
-    def booted(user_data, customize=lambda node: None, **options):
-        with harness.Node() as node:
+    def booted(user_data, customize=lambda node: None, kind=harness.Node, **options):
+        with kind() as node:
             node.prepare(user_data, **options)
             customize(node)
             node.boot()

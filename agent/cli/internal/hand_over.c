@@ -32,10 +32,15 @@ ExitStatus internal_hand_over(const Invocation *invocation, const Inputs *inputs
     Error error;
 
     /* The answer comes once the daemon has loaded the call. */
-    if (!client_post(invocation, "/v1/call",
-                     json_write(arena, inputs_to_doc(arena, inputs), JSON_ONE_LINE), PATIENCE_USEC,
-                     &error))
+    const Doc *status = client_post(invocation, "/v1/call",
+                                    json_write(arena, inputs_to_doc(arena, inputs), JSON_ONE_LINE),
+                                    PATIENCE_USEC, &error);
+    if (!status)
         return fail_cannot(error.message);
+    if (text_equal(doc_text_at(status, "mode"), "observe") && status_is_up_to_date(status))
+        return fail_cannot(arena_printf(
+            arena, "this is nodeboot's compatibility wrapper, and nodeboot only observes: %s",
+            doc_text_at(status, "modeReason")));
     return internal_await_status(invocation,
                                  cloud_init_holds_kubelet() ? status_is_up_to_date : has_started,
                                  deadline_usec, true);

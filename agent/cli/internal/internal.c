@@ -10,6 +10,7 @@ static const struct {
     {"bootstrap", internal_bootstrap},
     {"ecr-credential-provider", internal_ecr_credential_provider},
     {"ecr-login", internal_ecr_login},
+    {"kubeadm", internal_kubeadm},
     {"leave", internal_leave},
     {"max-pods", internal_max_pods},
     {"nodeadm", internal_nodeadm},

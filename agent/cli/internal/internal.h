@@ -9,6 +9,7 @@ ExitStatus internal_await(const Invocation *invocation);
 ExitStatus internal_bootstrap(const Invocation *invocation);
 ExitStatus internal_ecr_credential_provider(const Invocation *invocation);
 ExitStatus internal_ecr_login(const Invocation *invocation);
+ExitStatus internal_kubeadm(const Invocation *invocation);
 ExitStatus internal_leave(const Invocation *invocation);
 ExitStatus internal_max_pods(const Invocation *invocation);
 ExitStatus internal_nodeadm(const Invocation *invocation);

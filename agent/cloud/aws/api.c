@@ -96,7 +96,7 @@ static void on_refusal(Call *call, const HttpReply *reply, const Doc *body) {
     else if (reply->status == 429 ||
              text_in(code, STRINGS("RequestLimitExceeded", "Throttling", "ThrottlingException")))
         wait_for_turn(call, reason);
-    else if (text_equal(code, "ResourceNotFoundException"))
+    else if (text_equal(code, "ResourceNotFoundException") && call->request.cluster)
         fail(call, PROBLEM_CLUSTER_UNAVAILABLE,
              arena_printf(arena, "there is no cluster %s in %s", call->request.cluster,
                           call->client->region),
@@ -116,7 +116,7 @@ static void on_reply(void *object, const HttpReply *reply) {
         return;
     }
     const Doc *body =
-        (call->request.form ? aws_xml_parse : json_parse)(call->client->job.arena, reply->body);
+        (call->request.form ? xml_parse : json_parse)(call->client->job.arena, reply->body);
     if (reply->status != 200) {
         on_refusal(call, reply, body);
         return;
@@ -148,7 +148,7 @@ static void send_request(void *object) {
         signed_part.body = arena_printf(arena, "Action=%s&%s", wanted->action, wanted->form);
     } else if (wanted->target) {
         signed_part.content_type = "application/x-amz-json-1.1";
-        signed_part.body = "{}";
+        signed_part.body = wanted->json ? wanted->json : "{}";
         signed_part.target = arena_printf(arena, "%s.%s", wanted->target, wanted->action);
     }
 

@@ -2,6 +2,7 @@
  * sees success. */
 #pragma once
 
+#include "../xml.h"
 #include "nodeboot/cloud/aws.h"
 #include "nodeboot/cloud/metadata.h"
 #include "nodeboot/cloud/sigv4.h"
@@ -27,6 +28,7 @@ const char *aws_base_url(const AwsClient *client, const char *service);
 typedef struct {
     const char *service, *action;
     const char *form, *target, *path;
+    const char *json; /* with a target; NULL for no parameters */
     /* Takes what it wants from a reply. Returns NULL, or what the reply lacks so far. */
     const char *(*read)(void *object, const Doc *reply);
     void *object;
@@ -35,6 +37,3 @@ typedef struct {
 } AwsCall;
 
 void aws_call(AwsClient *client, const AwsCall *request);
-
-/* xml.c: the root's content. Children named `item` make a list, others a map. NULL if malformed. */
-Doc *aws_xml_parse(Arena *arena, Bytes text);

@@ -1,5 +1,6 @@
 #include "jinja_part.h"
 
+#include "../dialects.h"
 #include "jinja.h"
 
 Part jinja_part_open(Reading *reading, const Part *part, bool is_only_part) {
@@ -12,6 +13,7 @@ Part jinja_part_open(Reading *reading, const Part *part, bool is_only_part) {
         jinja_render(reading->findings, is_needed ? SEVERITY_ERROR : SEVERITY_WARNING, part,
                      reading->facts, reading->needs);
     reading->has_scripts = true;
+    reading_notice_programs(reading, part->source->text);
     reading->partial |= is_needed && !rendered;
 
     if (rendered && reading->trace) {

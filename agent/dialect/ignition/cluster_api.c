@@ -160,6 +160,6 @@ bool cluster_api_read(Ignition *ignition) {
     Scripts *scripts = scripts_new(reading);
     scripts_add(scripts, ignition->origin.source, config);
     scripts_finish(scripts);
-    reading->has_scripts = reading->has_own_scripts = true;
+    reading->has_scripts = reading->has_own_scripts = reading->names_kubeadm = true;
     return true;
 }

@@ -8,6 +8,7 @@
 void join_configuration_read(Reading *reading, const Source *source) {
     Arena *arena = reading->arena;
     Origin origin = {source, 1};
+    reading->names_kubeadm = true;
     if (!reading->runs_scripts) {
         Doc *words = doc_new(arena, DOC_LIST, origin);
         for (const char *const *word = STRINGS("join", "--config", PATH); *word; word++)

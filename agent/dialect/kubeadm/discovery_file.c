@@ -33,6 +33,8 @@ static void read_credentials(Join *join, const Doc *user, const char *directory)
     layer_set(layer, SETTING_CLIENT_KEY, key);
     layer_set(layer, SETTING_CLIENT_CERTIFICATE,
               read_pem(join, user, "client-certificate", directory));
+    if (key || doc_is_set(token))
+        join_set(join, "fileHasCredentials", doc_new_bool(join->arena, true, user->origin));
     if (doc_is_set(token))
         join_config_set(join, "discovery.tlsBootstrapToken", token, "the kubeconfig's token");
 }

@@ -57,6 +57,7 @@ const Source *join_open(Join *join, const char *path, Origin named_at) {
         trace_mark_setting(join->reading->trace, path);
         return given_source(join->arena, path, content);
     }
+    join->lacks_files = true;
     if (join->is_real_call) {
         findings_error(join->findings, named_at, "'%s' %s", path,
                        content ? "cannot be read, is too large, or is not text" : "does not exist");
@@ -208,7 +209,7 @@ typedef struct {
 static void survey(void *context) {
     Surveying *work = context;
     Join join = read_call(&work->reading, work->call);
-    work->survey = (KubeadmSurvey){join.kubeadms_own, join.files.wanted};
+    work->survey = (KubeadmSurvey){join.kubeadms_own, join.files.wanted, join.lacks_files};
 }
 
 KubeadmSurvey kubeadm_survey(Arena *arena, const Doc *call) {

@@ -19,6 +19,7 @@ typedef struct {
     bool is_real_call;          /* so a file that it lacks does not exist */
     const Source *given_config; /* in place of the file that --config names; or NULL */
 
+    bool lacks_files;
     /* What only the real kubeadm does, and where the call asks for it. */
     const char *kubeadms_own;
     Origin own_origin;

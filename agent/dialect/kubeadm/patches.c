@@ -93,7 +93,9 @@ static void apply_file(Join *join, const char *path, Origin named_at, Doc *confi
 
 void patches_apply(Join *join, const Doc *directory, Doc *config) {
     Strings paths;
-    if (!given_directory(&join->files, directory->text, &paths))
+    bool is_there = given_directory(&join->files, directory->text, &paths);
+    join->lacks_files |= !is_there;
+    if (!is_there)
         findings_add(join->findings, join->is_real_call ? SEVERITY_ERROR : SEVERITY_WARNING,
                      directory->origin,
                      join->is_real_call

@@ -46,3 +46,8 @@ void aws_signal_stack(AwsClient *client, const StackSignal *signal);
 bool aws_is_registry(const char *host);
 /* For such a host. The token's text is "user:password". */
 void aws_log_in_to_registry(AwsClient *client, const char *host, Token *ret_login);
+
+/* A secret of Secrets Manager; or if its name starts with a slash, a parameter of Parameter Store.
+ * The content lives in the job's arena. One that is gone already counts as deleted. */
+void aws_get_secret(AwsClient *client, const char *name, Bytes *ret_content);
+void aws_delete_secret(AwsClient *client, const char *name);

@@ -24,6 +24,9 @@ typedef struct {
     Arena *results; /* which may outlive the job */
     Facts *facts;
     Bytes user_data; /* empty if there is none */
+    /* Or the user data is yet to come, from a program that waits for us, and this file with it. */
+    const char *awaited_file;
+    uint64_t useless_file_usec; /* when that file last changed, if it is there already; else 0 */
 } CloudFetch;
 
 /* One request for interruption notices. Its results are in the job's arena. */
@@ -44,6 +47,8 @@ typedef struct {
 } CloudSign;
 #define SIGNS(...) ((const CloudSign[]){__VA_ARGS__, {NULL}})
 #define DMI "/sys/class/dmi/id/"
+/* What packaging/libexec/read-seed has copied from a volume or from the hypervisor. */
+#define SEED_COPY "/var/lib/nodeboot/seed"
 
 enum { MAX_NOTICE_POLLS = 2 };
 
@@ -54,6 +59,7 @@ typedef struct {
     const CloudSign *signs;        /* of which one is enough */
     const char *instance_id_path;  /* a file that has the ID without the network */
     bool may_swap_id_bytes;        /* that file may have the UUID in the other byte order */
+    bool may_have_seed;            /* so the daemon has SEED_COPY made before it fetches */
 
     /* The user data, and the facts that every boot needs. */
     void (*fetch)(CloudFetch *fetch);
@@ -67,6 +73,9 @@ typedef struct {
 } Cloud;
 
 extern const Cloud cloud_aws;
+/* Any other source, by cloud-init's copy. It has no signs: load/ picks it as the last resort. */
+extern const Cloud cloud_by_cloud_init;
+bool cloud_init_is_in_boot(const char *root);
 
 /* The cloud that `name` says, or for NULL or "auto", the one that this machine shows signs of.
  * It is NULL for "none", or if there is no sign. False if there is no cloud of that name. */
@@ -85,3 +94,6 @@ bool cloud_variable_is(const Doc *environment, const char *name, const char *val
 /* For the clouds themselves: a copy, or NULL if the value is no line of text, or no address. */
 const char *cloud_fact(Arena *arena, const Doc *reply, const char *path);
 const char *cloud_address(Arena *arena, const char *text);
+/* The plain values of a platform's metadata, by path, for jinja's ds.meta_data. Secrets stay out.
+ */
+Doc *cloud_metadata_items(Arena *arena, const Doc *metadata);

@@ -14,7 +14,16 @@ typedef struct {
     const char *scripts; /* "run" or "read" */
     bool ignition_files;
     const char *ssh_keys_for;
+    const char *mode; /* the image's, which the user data can override */
 } AgentSettings;
+
+/* Where Cluster API's provider for AWS has put the real user data, gzipped and in pieces. */
+typedef struct {
+    const char *region;
+    Strings names; /* of the secrets, in order; none if the user data is no such stub */
+} SecretStub;
+
+#define PATH_SECRET_USER_DATA "/etc/secret-userdata.txt"
 
 /* Set the first eight members, and read each source in turn. */
 typedef struct {
@@ -36,7 +45,11 @@ typedef struct {
         has_own_scripts; /* that cloud-init does not understand, so that nodeboot has to run them */
     bool partial;        /* something could not be read, and may have held settings */
     AgentSettings allowed;
+    const Doc *mode; /* the last that nodeboot's own settings give, or NULL */
+    /* Whether a script names kubeadm, or one of EKS's tools. Neither need be read for that. */
+    bool names_kubeadm, names_eks_tool;
     const Doc *awaited_file; /* its path */
+    SecretStub stub;         /* while that file is awaited */
     bool has_foreign_commands;
 } Reading;
 

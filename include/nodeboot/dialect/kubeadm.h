@@ -8,7 +8,8 @@ typedef struct {
     /* NULL for a worker's join, also for one with mistakes. Else what only the real kubeadm does.
      */
     const char *kubeadms_own;
-    Strings wanted; /* the files that the call names, so far as can be told from those it has */
+    Strings wanted;   /* the files that the call names, so far as can be told from those it has */
+    bool lacks_files; /* that it cannot do without */
 } KubeadmSurvey;
 
 KubeadmSurvey kubeadm_survey(Arena *arena, const Doc *call);

@@ -8,6 +8,8 @@ const char *disk_path(Arena *arena, const char *root, const char *path);
 /* The directory that holds `path`, with a slash at its end. */
 const char *disk_directory_of(Arena *arena, const char *path);
 bool disk_exists(const char *root, const char *path);
+/* When its content last changed, since 1970. 0 if there is no such file. */
+uint64_t disk_changed_usec(const char *path);
 /* `path` with each link followed as if `root` were "/", so that none leads out of it. From a name
  * that does not exist on, the path stays as it is. NULL for a loop of links. */
 const char *disk_resolve(Arena *arena, const char *root, const char *path);

@@ -5,7 +5,7 @@
 
 typedef struct {
     const char *name;
-    bool is_essential;
+    bool is_essential, is_skipped;
     const char *finding, *advice; /* both NULL if the check passes */
 } ImageCheck;
 

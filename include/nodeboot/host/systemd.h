@@ -39,3 +39,10 @@ void systemd_read_is_stopping(SystemdBatch *batch, bool *ret_is_stopping);
 /* As NAME=VALUE, in the batch's arena: what the manager gives every service, and then the unit's
  * own Environment=. */
 void systemd_read_environment(SystemdBatch *batch, const char *unit, Strings *ret_variables);
+
+/* A service's ExecStart=, with its variables not yet expanded, and what sets them. */
+typedef struct {
+    Strings words, environment, environment_files;
+} UnitCommand;
+
+void systemd_read_command(SystemdBatch *batch, const char *unit, UnitCommand *ret_command);

@@ -15,6 +15,10 @@ typedef enum {
     UNIT_KUBELET_MOUNT,
     UNIT_CONTAINERD_MOUNT,
     UNIT_POD_LOGS_MOUNT,
+    /* Those that set kubelet up on a node that nodeboot observes. */
+    UNIT_NODEADM_CONFIG,
+    UNIT_NODEADM_RUN,
+    UNIT_KUBEADM,
     UNIT_COUNT,
 } Unit;
 #define PROGRAM_COUNT (UNIT_KUBELET + 1)
@@ -30,6 +34,7 @@ typedef struct {
     int32_t exit_status;
     uint32_t restarts; /* by systemd, since it was last started on request */
     bool has_job, is_enabled;
+    bool needs_reload;   /* its files have changed since systemd read them */
     char invocation[33]; /* names this run in the journal */
 } UnitState;
 
@@ -44,6 +49,10 @@ const Problem *host_tasks_problem(Arena *arena, const UnitState *state);
 
 /* Names the mount units for the node's directories that should be mounted and are not. Or NULL. */
 const Problem *mount_units_problem(Arena *arena, const UnitState units[UNIT_COUNT]);
+
+/* Names the unit of nodeadm's, or else of kubeadm's, that has failed. Or NULL. */
+const Problem *join_units_problem(Arena *arena, const UnitState units[UNIT_COUNT],
+                                  bool is_kubeadms);
 
 /* cloud-init runs the user data's scripts if its last stage is part of this boot. Otherwise
  * nodeboot-scripts.service has to be started. */
@@ -60,6 +69,7 @@ typedef enum {
 #define PATH_CLOUD_FINAL_BEGAN "/run/nodeboot/cloud-final-began"
 
 ScriptProgress scripts_progress(const UnitState units[UNIT_COUNT], bool cloud_final_began);
+ScriptProgress own_scripts_progress(const UnitState units[UNIT_COUNT]);
 bool scripts_have_failed(const UnitState units[UNIT_COUNT]);
 /* For scripts that have failed. It may read cloud-init's log. */
 const char *scripts_describe_failure(Arena *arena, const UnitState units[UNIT_COUNT]);

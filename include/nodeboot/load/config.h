@@ -19,7 +19,10 @@ typedef struct {
     Facts facts;          /* all of them */
     unsigned needs_tried; /* the bits of Need that an API has been asked for */
     unsigned needs_open;  /* those of them that failed in a way that may pass */
-    bool scripts_are_to_run; /* the plan was made before they ended */
+    bool lacks_user_data; /* it could not be read or used */
+    const char *awaited_user_data; /* as in Facts */
+    uint64_t awaited_changed_usec; /* of that file, if it was there and of no use */
+    bool scripts_are_to_run;       /* the plan was made before they ended */
     const Plan *plan;
     size_t planning_steps; /* of all its plans so far */
 } Config;

@@ -39,6 +39,7 @@ typedef struct {
     const Inputs *call;         /* a script's call that is in no config yet, or NULL */
     bool call_was_refused;      /* then it only counts if nothing else names a cluster */
     bool asks_api_for_name;
+    bool is_hypothetical;  /* what would nodeboot write, if it managed a node that it observes? */
     bool is_reload;        /* somebody has asked for this load */
     const char *lifecycle; /* the latest that the caller has seen, or NULL */
 
@@ -60,6 +61,13 @@ void config_load(Loop *loop, Arena *arena, const LoadRequest *request, LoadDone 
  * `failed` shows that this is its instance. With neither config, the record is trusted. NULL if
  * there are no such inputs, or they name no cluster. Its plan need not be complete. */
 Config *config_from_record(Arena *arena, const LoadRequest *request, const Config *failed);
+
+/* For a load that has failed, on a machine where another program may own the join all the same.
+ * NULL if nothing shows that. */
+Config *config_for_observing(Arena *arena, const LoadRequest *request, const Config *failed);
+
+/* Whether nodeboot-seed.service has to run before a load. */
+bool load_needs_seed(const LoadOptions *options);
 
 /* Goes on asking, with a back-off, for the facts that the plan has had to guess after a failure
  * that may pass. At an answer it adds that to the config's record, and calls `answered`. A load

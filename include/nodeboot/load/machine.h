@@ -6,6 +6,7 @@
 
 typedef struct {
     bool is_identified;
+    bool is_detected;              /* the settings name no cloud, and do not say "none" */
     const Cloud *cloud;            /* NULL if there is none */
     const char *metadata_endpoint; /* if it is not the usual one */
     bool reads_scripts;            /* the image says `scripts: read` */

@@ -19,6 +19,8 @@ typedef struct {
     bool checks_resolver;         /* if a name is not found, for `lacks_network`. It may add 3 s. */
     const char *ca_file, *ca_pem; /* in place of the system's trust store */
     const char *client_certificate; /* a PEM file that also holds the key */
+    const char *client_pem;         /* the same, as text */
+    bool skips_verification;        /* of the server. Such a request must carry no secret. */
 
     /* For a stream: gets each line of a 200 reply, and returns true to end the request there. It
      * must not start or cancel a request. */

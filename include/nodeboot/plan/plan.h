@@ -13,6 +13,7 @@ typedef enum {
     INPUT_DROP_IN,
     INPUT_NODEADM_INIT, /* a source that a script gave to `nodeadm init`; may be empty */
     INPUT_DELIVERED, /* a file that the user data names and does not hold; its name is its path */
+    INPUT_KUBEADM_CALL, /* as JSON; never stored */
     INPUT_KIND_COUNT,
 } InputKind;
 
@@ -36,8 +37,28 @@ typedef enum {
     HOLD_FOR_CALL, /* only a script can still name the cluster, so there is no spec */
     HOLD_FOR_FILE,
     HOLD_IN_WARM_POOL,
+    HOLD_OBSERVING, /* starting kubelet is another program's job, so there is no spec */
     HOLD_COUNT,
 } Hold;
+
+typedef enum {
+    NODE_IS_MANAGED,
+    NODE_JOINS_AS_KUBEADM, /* the compatibility wrapper joins; the daemon then only observes */
+    NODE_IS_OBSERVED,
+} NodeMode;
+
+typedef struct {
+    NodeMode kind;
+    const char *setting; /* "auto", "manage" or "observe" */
+    const char *reason;
+    bool is_kubeadms;    /* the node is expected to join by `kubeadm join` */
+    const Dialect *tool; /* the user data's primary dialect, or NULL */
+} Mode;
+
+/* "manage" or "observe", as the status calls it. */
+const char *mode_name(const Mode *mode);
+/* Whether the image has to be switched for this mode, and to what. */
+bool mode_needs_switch(const Mode *mode, ImageState image, ImageState *ret_wanted);
 
 typedef struct {
     Findings findings; /* by source and line */
@@ -52,12 +73,16 @@ typedef struct {
     /* Where scripts are run. */
     Strings scripts; /* for a machine without cloud-init */
     bool has_scripts;
+    bool has_own_scripts; /* these are run even if there is cloud-init */
 
+    Mode mode;
     Hold hold;
     const char *awaited_file; /* add it as an input once it is there, and plan again */
+    SecretStub stub;          /* from which nodeboot can make that file, if cloud-init does not */
 } Plan;
 
-/* False while a call or a file is awaited, without which the cluster is not known. */
+/* False for a node that is observed, and while a call or a file is awaited, without which the
+ * cluster is not known. */
 bool plan_has_files(const Plan *plan);
 
 typedef enum {
@@ -74,6 +99,9 @@ Plan *plan_make(Arena *arena, const Inputs *inputs, const Facts *facts, Purpose 
                 ScriptState scripts);
 /* Frees a plan before its arena does. Accepts NULL. */
 void plan_free(const Plan *plan);
+
+/* Whether they name a cluster as they stand, with no script run. */
+bool plan_names_a_cluster(const Inputs *inputs);
 
 /* The settings that are needed before there is user data. False if they have an error, which
  * plan_make will report. Those that could be read are set even then. */

@@ -4,6 +4,19 @@
 #include "nodeboot/base/findings.h"
 #include "nodeboot/doc/doc.h"
 
+/* Whose units and programs the image has in place. docs/modes.md describes each. */
+typedef enum { IMAGE_ON, IMAGE_OBSERVE, IMAGE_KUBEADM, IMAGE_CHANGING } ImageState;
+
+/* What decides, with the settings, whether nodeboot manages a node or observes it. */
+typedef struct {
+    bool is_asked;  /* if not, the plan is for a node that nodeboot manages */
+    bool has_units; /* if not, nothing else will run here, and the next three are not looked at */
+    bool has_kubelet, has_kubeadm;
+    bool has_kubeadms_files; /* a join has begun on this machine, or has ended */
+    bool lacks_user_data;    /* it could not be read or used */
+    ImageState image;
+} ModeFacts;
+
 typedef struct {
     /* From the cloud. */
     const char *cloud;
@@ -31,6 +44,9 @@ typedef struct {
     const char *ignition_result; /* what shows that Ignition has run */
     int64_t nvidia_gpus;
     bool kubelet_may_run; /* it has been allowed to start in this boot; never stored */
+    const char
+        *awaited_user_data; /* the file that it will come with, if it is yet to; never stored */
+    ModeFacts for_mode;     /* never stored */
     int64_t image_scripts, boot_scripts; /* that cloud-init runs once, and on every boot */
     const Doc *own_proxy;            /* our own proxy variables, which are never stored or shown */
     const Doc *credential_providers; /* names of the programs that the image has */

@@ -21,7 +21,8 @@ enum { KUBEADM_INSTANCE_CONFIG_MINOR = 34 };
  *   endpoint, token, caCertHashes,   discovery by token
  *   unsafeSkipCAVerification
  *   discoveryFile                    discovery by file: its path or URL
- *   server, certificateAuthority     what that file says, if it is no URL
+ *   server, certificateAuthority,    what that file says, if it is no URL
+ *   fileHasCredentials
  *   caCertPath, criSocket            always set
  *   hostnameOverride                 the flag's value, if there is to be such a flag
  *   ignorePreflightErrors, skipPhases, patches, timeouts

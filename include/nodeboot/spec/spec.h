@@ -38,12 +38,20 @@ typedef enum {
 
 /* How kubelet proves itself to the API server. Switch on it with no default case, so that the
  * compiler lists every place that a new method has to fill in. */
-typedef enum { AUTH_NONE, AUTH_EKS_TOKEN, AUTH_BOOTSTRAP_TOKEN, AUTH_CLIENT_CERTIFICATE } AuthKind;
+typedef enum {
+    AUTH_NONE,
+    AUTH_EKS_TOKEN,
+    AUTH_BOOTSTRAP_TOKEN,
+    AUTH_CLIENT_CERTIFICATE,
+    AUTH_UNUSABLE, /* an observed kubelet's, in a way that nodeboot cannot follow */
+} AuthKind;
 
 typedef struct {
     AuthKind kind;                      /* none for a standalone kubelet */
     bool bootstraps_certificate;        /* kubelet trades its token for a client certificate */
     const char *token_cluster, *region; /* what an EKS token is signed for */
+    bool is_in_settings; /* the CA and the client certificate, and not in files at our own paths */
+    const char *detail;  /* where such a certificate is from; or why the credentials are unusable */
 } Auth;
 
 typedef struct {
@@ -53,6 +61,7 @@ typedef struct {
     Needs *needs;
     Purpose purpose;
 
+    bool is_observed; /* it describes a kubelet that another program has set up */
     unsigned kubelet_minor;
     Auth auth;
     Layers layers;  /* as they were before merging, from the primary dialect's defaults up */
@@ -81,6 +90,10 @@ struct Dialect {
  */
 void spec_resolve(Spec *spec, const Layers *layers, bool partial);
 
+/* For a layer that was read from kubelet's own command line and files. Set `auth` too. It adds no
+ * default of ours, and its findings mean nothing. */
+void spec_observe(Spec *spec, const Layer *layer);
+
 Doc *spec_get(const Spec *spec, Setting setting);
 /* NULL if it is not set. */
 const char *spec_text(const Spec *spec, Setting setting);
@@ -88,8 +101,10 @@ bool spec_is_on(const Spec *spec, Setting setting);
 /* The last value of one of kubelet's flags, or NULL. */
 const char *spec_flag(const Spec *spec, const char *name);
 
-/* Ignition itself has set this machine up from the same config, so kubelet's unit is its own. */
-bool spec_yields_to_ignition(const Spec *spec);
+/* The path of the container runtime's socket. */
+const char *spec_runtime_socket(const Spec *spec);
+/* Only an observed kubelet can have another runtime. */
+bool spec_uses_containerd(const Spec *spec);
 
 /* Whether the instance is in an Auto Scaling warm pool, and kubelet is to wait until it leaves. */
 bool spec_waits_in_warm_pool(const Spec *spec);

@@ -4,18 +4,21 @@ import json
 import os
 import shutil
 
-from tests.node.harness import container_image, control_plane, machine
+from tests.node.harness import container_image, control_plane, kubeadm_cluster, machine
 from tests.support import examples
 from tests.support.build import PROJECT
 from tests.support.waiting import until
 
 
 class Cluster(machine.Machine):
+    is_made_by_kubeadm = False
+
     def prepare(self, user_data, metadata_address="169.254.169.254", cluster=True, cloud="aws",
                 **instance):
         """`instance` sets attributes of the fake EC2."""
         self.cloud = cloud
-        self.authority = control_plane.install(self, cluster)
+        self.authority = (kubeadm_cluster.install(self) if self.is_made_by_kubeadm
+                          else control_plane.install(self, cluster))
         shutil.copytree(PROJECT / "tests/support", self.disk.path("/harness/tests/support"))
         if cloud == "aws":
             self.add_helper("fake-ec2", "fake_ec2", "/harness/cloud", metadata_address,

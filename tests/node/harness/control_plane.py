@@ -55,14 +55,16 @@ def install(machine, is_started=True):
     disk.put("/harness/bootstrap-token.json", _bootstrap_token_objects())
 
     if is_started:
-        _add_services(disk)
+        add_services(disk, "until kubectl get --raw /readyz && kubectl apply --validate=false "
+                           "-f /harness/bootstrap-token.json; do sleep 0.1; done")
         for task in ("initialize", "approve"):
             machine.add_helper(f"fake-{task}", "fake_controllers", ENDPOINT, PKI, task)
     return authority
 
 
-def _add_services(disk):
-    disk.add_service("etcd", "notify", ["etcd", "--data-dir=/var/lib/etcd"])
+def add_services(disk, set_up, more_controllers="", more_flags=()):
+    """`set_up` is a shell command that waits for the API server, and fills the cluster."""
+    disk.add_service("etcd", "notify", ["etcd", "--data-dir=/var/lib/cluster"])
     disk.add_service("kube-apiserver", "notify", [
         "kube-apiserver", "--etcd-servers=http://127.0.0.1:2379", f"--advertise-address={NODE_IP}",
         "--service-cluster-ip-range=10.96.0.0/16", f"--client-ca-file={PKI}/ca.crt",
@@ -75,14 +77,13 @@ def _add_services(disk):
         "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
         "--enable-bootstrap-token-auth", "--authentication-token-webhook-version=v1",
         "--authentication-token-webhook-cache-ttl=0s",
-        "--authentication-token-webhook-config-file=/harness/webhook.kubeconfig",
+        "--authentication-token-webhook-config-file=/harness/webhook.kubeconfig", *more_flags,
     ], after="etcd.service")
-    disk.add_service("control-plane", "oneshot", [
-        "sh -c 'export KUBECONFIG=/harness/admin.kubeconfig; until kubectl get --raw /readyz &&",
-        "kubectl apply --validate=false -f /harness/bootstrap-token.json; do sleep 0.1; done'",
-    ], after="kube-apiserver.service")
+    disk.add_service("control-plane", "oneshot",
+                     [f"sh -ec 'export KUBECONFIG=/harness/admin.kubeconfig; {set_up}'"],
+                     after="kube-apiserver.service")
     disk.add_service("kube-controller-manager", "exec", [
         "kube-controller-manager", "--kubeconfig=/harness/admin.kubeconfig", "--leader-elect=false",
-        "--secure-port=0", "--controllers=csrapproving,csrsigning",
+        "--secure-port=0", f"--controllers=csrapproving,csrsigning{more_controllers}",
         f"--cluster-signing-cert-file={PKI}/ca.crt", f"--cluster-signing-key-file={PKI}/ca.key",
     ], after="control-plane.service")

@@ -14,5 +14,6 @@ def obstacle():
     """Why there is no Kubernetes to run, or None."""
     if not os.environ.get("K8S_BIN"):
         return "K8S_BIN does not name a directory of Kubernetes programs"
-    missing = [str(program(name)) for name in PROGRAMS if not program(name).exists()]
+    missing = [str(program(name)) for name in (*PROGRAMS, "kubeadm")
+               if not program(name).exists()]
     return f"{missing[0]} is missing" if missing else None

@@ -34,6 +34,12 @@ spec:
 CNI_CONFIG = {"cniVersion": "1.0.0", "name": "test", "plugins": [{
     "type": "bridge", "bridge": "cni0", "isGateway": True,
     "ipam": {"type": "host-local", "subnet": "10.244.0.0/24", "routes": [{"dst": "0.0.0.0/0"}]}}]}
+PROVISION = ("/harness/provision.sh", "/harness/nodeboot.deb")
+
+
+def image_layer():
+    return IMAGE_LAYER.format(oom_score=Path("/proc/self/oom_score_adj").read_text().strip(),
+                              open_files=min(resource.getrlimit(resource.RLIMIT_NOFILE)[1], 4096))
 
 
 def obstacle():
@@ -47,20 +53,21 @@ class Node(Cluster):
         # A container has no DMI to be recognised by.
         self.disk.put("/etc/nodeboot/nodeboot.yaml", f"cloud: {self.cloud or 'auto'}\n")
 
-    def _install_package(self):
+    def bring_package(self):
         # The host's database, so that dpkg checks the package's dependencies against its /usr.
         (self.var_lib / "dpkg").mkdir()
         shutil.copy("/var/lib/dpkg/status", self.var_lib / "dpkg")
         shutil.copy(packages.build("DEB"), self.disk.path("/harness/nodeboot.deb"))
         shutil.copy(PROJECT / "packaging/provision.sh", self.disk.path("/harness"))
-        self.bake("/harness/provision.sh", "/harness/nodeboot.deb")
+
+    def _install_nodeboot(self):
+        self.bring_package()
+        self.bake(*PROVISION)
         self.disk.enable("nodeboot-wait-ready.service", "multi-user.target")
+        self.disk.put("/etc/nodeboot/node.d/10-container.yaml", image_layer())
 
     def _install_image(self):
-        self._install_package()
-        self.disk.put("/etc/nodeboot/node.d/10-container.yaml", IMAGE_LAYER.format(
-            oom_score=Path("/proc/self/oom_score_adj").read_text().strip(),
-            open_files=min(resource.getrlimit(resource.RLIMIT_NOFILE)[1], 4096)))
+        self._install_nodeboot()
         self.disk.put("/etc/systemd/system.conf.d/harness.conf",
                       "[Manager]\nDefaultTimeoutStopSec=10\n"
                       "DefaultEnvironment=AWS_ENDPOINT_URL=http://127.0.0.1:8000 "

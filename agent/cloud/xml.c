@@ -1,6 +1,7 @@
+#include "xml.h"
+
 #include <expat.h>
 
-#include "aws.h"
 #include "nodeboot/base/limits.h"
 
 typedef struct {
@@ -17,6 +18,7 @@ static void on_start(void *object, const XML_Char *name, UNUSED const XML_Char *
         XML_StopParser(reader->parser, XML_FALSE);
         return;
     }
+    name = strchr(name, ':') ? strchr(name, ':') + 1 : name;
     Doc *parent = reader->open[reader->depth],
         *child = doc_new(reader->arena, DOC_STRING, (Origin){0});
     if (parent->kind == DOC_STRING)
@@ -45,7 +47,7 @@ static void release_parser(void *parser) {
     XML_ParserFree(parser);
 }
 
-Doc *aws_xml_parse(Arena *arena, Bytes text) {
+Doc *xml_parse(Arena *arena, Bytes text) {
     SCOPED_ARENA Arena *scratch = arena_new();
     Reader reader = {.arena = arena, .open = {doc_new_map(arena)}, .text = {arena}};
     reader.parser = must_allocate(XML_ParserCreate(NULL));
