@@ -63,7 +63,9 @@ static ScriptState script_state(const Config *config, const LoadRequest *request
 /* The new plan takes the old one's place, so that a load needs the memory of one. */
 static Plan *plan_again(Config *config, const Sources *sources, ScriptState scripts) {
     config_drop_plan(config);
-    Plan *plan = plan_make(config->arena, &sources->inputs, &config->facts, PURPOSE_BOOT, scripts);
+    Plan *plan =
+        plan_make(config->arena, &sources->inputs, &config->facts,
+                  config->facts.for_mode.is_asked ? PURPOSE_BOOT : PURPOSE_COMPARE, scripts);
     config->plan = plan;
     /* A script can ask for one item of metadata after another, and is read again for each. */
     config->planning_steps += budget_used().steps;

@@ -39,6 +39,12 @@ static void add_tree(Doc *meaning, const char *key, const Doc *value) {
         DOC_EACH (entry, value)
             add_tree(meaning, arena_printf(arena, "%s.%s", key, doc_key_shown(arena, entry)),
                      entry->value);
+    } else if (doc_is(value, DOC_LIST) && value->count &&
+               doc_is(doc_first(value)->value, DOC_MAP)) {
+        /* As text, the order of each item's keys would count. */
+        size_t index = 0;
+        DOC_EACH (item, value)
+            add_tree(meaning, arena_printf(arena, "%s.%zu", key, index++), item->value);
     } else if (doc_is_set(value) && *text_of(arena, value)) {
         Origin origin = value->origin;
         origin.secret = doc_has_secret(value);

@@ -159,7 +159,7 @@ static Reading read_for(Plan *plan, const Inputs *inputs, ScriptState scripts) {
                        plan->spec.facts,
                        &plan->needs,
                        scripts == SCRIPTS_WILL_RUN || scripts == SCRIPTS_HAVE_RUN,
-                       plan->spec.purpose == PURPOSE_BOOT};
+                       purpose_is_on_node(plan->spec.purpose)};
     reading.trace = scripts == SCRIPTS_ARE_TRACED ? &plan->trace : NULL;
     read_inputs(&reading, inputs);
     blame_user_data(inputs);

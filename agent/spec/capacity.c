@@ -22,8 +22,8 @@ bool capacity_find(Spec *spec, Capacity *ret_capacity) {
     findings_warn(spec->findings, (Origin){0},
                   "the instance type '%s' is not in nodeboot's table%s max pods is 110 by default",
                   name,
-                  spec->purpose == PURPOSE_BOOT ? ", and EC2 did not describe it, so"
-                                                : "; unless EC2 describes it to the node,");
+                  purpose_is_on_node(spec->purpose) ? ", and EC2 did not describe it, so"
+                                                    : "; unless EC2 describes it to the node,");
     return false;
 }
 

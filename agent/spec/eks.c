@@ -64,8 +64,8 @@ const char *eks_guess_dns(Spec *spec) {
     findings_warn(spec->findings, spec->merged.origin,
                   "no cluster DNS address or service CIDR is given; %s %s is a guess from the "
                   "VPC's range",
-                  spec->purpose == PURPOSE_BOOT ? "EKS did not tell, so"
-                                                : "unless EKS tells the node,",
+                  purpose_is_on_node(spec->purpose) ? "EKS did not tell, so"
+                                                    : "unless EKS tells the node,",
                   guess);
     findings_help(spec->findings, "set %s", spec_spelling(spec, SETTING_DNS));
     return guess;

@@ -206,20 +206,28 @@ static void report_other_layers(Spec *spec, const Layers *layers, const Layer *j
     }
 }
 
-static size_t count_extra_flags(const Spec *spec) {
-    size_t count = 0;
-    DOC_EACH (flag, spec_get(spec, SETTING_KUBELET_FLAGS))
-        count += kubeadm_is_extra_argument(spec, flag->value);
-    return count;
+static Strings names_of_extra_flags(const Spec *spec) {
+    Strings names = {0};
+    DOC_EACH (flag, spec_get(spec, SETTING_KUBELET_FLAGS)) {
+        const char *name;
+        text_cut(spec->arena, flag->value->text, '=', &name);
+        if (kubeadm_is_extra_argument(spec, flag->value))
+            VECTOR_PUSH(spec->arena, &names, name);
+    }
+    return names;
 }
 
 static void check_flags(Spec *spec) {
-    size_t count = count_extra_flags(spec), errors = findings_errors(spec->findings);
+    Strings given = names_of_extra_flags(spec);
+    size_t errors = findings_errors(spec->findings);
     kubelet_flags_check(spec);
-    if (count_extra_flags(spec) < count && findings_errors(spec->findings) == errors)
-        findings_error(spec->findings, join_at(spec, "extraArgs.path")->origin,
-                       "nodeboot cannot drop a flag from %s, so kubelet would exit",
-                       kubeadm_setting(spec, "extraArgs.path"));
+    Strings kept = names_of_extra_flags(spec);
+    VECTOR_EACH (name, &given) {
+        if (!strings_contain(&kept, *name) && findings_errors(spec->findings) == errors)
+            findings_error(spec->findings, join_at(spec, "extraArgs.path")->origin,
+                           "kubelet would exit over '%s', and nodeboot cannot drop it from %s",
+                           *name, kubeadm_setting(spec, "extraArgs.path"));
+    }
 }
 
 void kubeadm_resolve(Spec *spec, const Layers *layers, const Layer *layer, bool partial) {

@@ -34,7 +34,7 @@ static Sum reserved(const Spec *spec, const char *resource) {
 }
 
 static void help_with_facts(Spec *spec, const char *fact) {
-    if (spec->purpose != PURPOSE_BOOT)
+    if (!purpose_is_on_node(spec->purpose))
         findings_help(spec->findings, "if the real machine has more, give its '%s' in --facts",
                       fact);
 }

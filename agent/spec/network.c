@@ -58,6 +58,7 @@ static void derive_dns(Spec *spec, const Network *network) {
             spec->findings, cidr->origin,
             "the cluster's DNS address is %s, the tenth of this network; %s would have used %s",
             text, spec->merged.dialect->name, their_text);
+    spec->tools_dns = their_text;
     set_one_dns(spec, text, cidr->origin);
 }
 

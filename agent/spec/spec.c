@@ -1,6 +1,7 @@
 #include "nodeboot/spec/spec.h"
 
 #include "nodeboot/base/encoding.h"
+#include "nodeboot/doc/expect.h"
 #include "nodeboot/doc/merge.h"
 #include "steps.h"
 
@@ -222,6 +223,10 @@ void spec_observe(Spec *spec, const Layer *layer) {
     kubelet_config_check(spec);
     kubelet_flags_check(spec);
     kubelet_flags_apply(spec);
+    Doc *addresses = layer_take_flag(&spec->merged, "cluster-dns");
+    if (addresses)
+        doc_set(spec->effective, "clusterDNS",
+                expect_words(spec->findings, addresses, "--cluster-dns"));
     layer_set(&spec->merged, SETTING_DNS, doc_get(spec->effective, "clusterDNS"));
     const Doc *names = layer_take_flag(&spec->merged, "hostname-override");
     if (names && *names->last->value->text)

@@ -60,7 +60,10 @@ def test_where_ignition_has_run_its_kubelet_is_the_only_one(boot):
         node.disk.add_service("kubelet", "exec", ["sleep infinity"])
 
     with boot(b"", customize, cloud="gce", cluster=False) as node:
-        until("Ignition's unit runs", lambda: node.ask("/v1/status")["phase"] == "joining")
+        until("Ignition's unit runs", lambda: node.show("kubelet", "ActiveState") == "active")
+        assert "Ignition has set this machine up" in until(
+            "the mode is known", lambda: node.ask("/v1/status")["modeReason"])
+        assert node.ask("/v1/status")["mode"] == "observe"
         assert node.out("ps", "-o", "comm=", node.show("kubelet", "MainPID")) == "sleep"
         assert node.run("pgrep", "kubelet", check=False).returncode == 1
         assert not node.disk.path("/etc/kubernetes/kubelet").exists()

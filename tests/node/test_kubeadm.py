@@ -32,7 +32,7 @@ def assert_ready(node, mode):
 
 
 def assert_token_is_nowhere(node):
-    shown = (node.journal("nodeboot*"), node.console(), node.out("nodeboot", "status", "--json"),
+    shown = (node.journal("nodeboot*"), node.console(), json.dumps(node.ask("/v1/status")),
              node.out("nodeboot", "doctor", check=False))
     assert kubeadm.SECRET not in "".join(shown)
 

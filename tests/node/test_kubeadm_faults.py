@@ -28,6 +28,7 @@ class Fault(NamedTuple):
     fix: str = ""
     seconds: int = 10
     stops_the_wrapper: bool = True
+    wrappers_label: str = ""  # if it finds the fault before kubelet does
 
 
 FAULTS = {
@@ -63,6 +64,7 @@ FAULTS = {
                   inject="echo '/dev/sdz partition 1024 0 -2' >>/run/swaps",
                   fix="echo Filename >/run/swaps"),
     "kubelet-flag": Fault("kubelet-down/bad-flag", "--bogus", seconds=30,
+                          wrappers_label="user-data-invalid",
                           inject="echo KUBELET_EXTRA_ARGS=--bogus >/etc/default/kubelet",
                           fix=": >/etc/default/kubelet"),
 }
@@ -93,6 +95,7 @@ def start_afresh(node, fix=""):
 @pytest.mark.parametrize("name", FAULTS)
 def test_a_join_that_fails_is_named(node, name, record_property):
     fault = FAULTS[name]
+    label = fault.label if node.has_kubeadm else fault.wrappers_label or fault.label
     node.run("sh", "-ec", fault.inject)
     before, started = len(node.problems_logged()), time.time()
     try:
@@ -101,10 +104,10 @@ def test_a_join_that_fails_is_named(node, name, record_property):
             node.wait_well()
             return
         problem = until(f"a problem follows {name}", lambda: node.problems_logged()[before:], 60)[0]
-        assert problem["label"] == fault.label and fault.evidence in problem["evidence"], problem
+        assert problem["label"] == label and fault.evidence in problem["evidence"], problem
         record_property("seconds", round(problem["time"] - started, 1))
         assert problem["time"] - started < fault.seconds
-        assert fault.label in node.out("nodeboot", "doctor", check=False)
+        assert label in node.out("nodeboot", "doctor", check=False)
         assert_token_is_nowhere(node)
     finally:
         start_afresh(node, fault.fix)

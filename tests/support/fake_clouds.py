@@ -75,7 +75,7 @@ class Azure(FakeServer):
     FACTS = {"instanceId": "02aab8a4-74ef-476e-8182-f6d2ba4166a6", "zone": "westus2-3",
              "region": "westus2", "instanceType": "Standard_D2s_v5", "ipv4": ADDRESS,
              "providerId": "azure://" + RESOURCE.format("my-group")}
-    events, recent = (), ()
+    events, recent, has_custom_data = (), (), False
     others_per_second = 0  # The limit is the whole VM's, and other agents use some of it.
     throttled, quiet_until, too_early = 0, 0, 0
 
@@ -106,6 +106,8 @@ class Azure(FakeServer):
                         "osProfile": {"computerName": NODE_NAME.upper()},
                         "resourceId": self.RESOURCE.format("My-Group"),
                         "userData": base64.b64encode(self.data or b"").decode()},
+            **({"extended": {"compute": {"hasCustomData": self.has_custom_data}}}
+               if parse_qs(url.query).get("extended") == ["true"] else {}),
             "network": {"interface": [{
                 "ipv4": {"ipAddress": [{"privateIpAddress": ADDRESS, "publicIpAddress": ""}]},
                 "ipv6": {"ipAddress": []}}]}})

@@ -23,7 +23,8 @@ NODE_NAME = "ip-192-0-2-10.us-west-2.compute.internal"
 MAC = "02:00:00:00:00:0a"
 ECR_PASSWORD = "ecr-passw0rd"
 SERVICES = {"DescribeCluster": "eks", "GetAuthorizationToken": "ecr",
-            "SignalResource": "cloudformation"}
+            "SignalResource": "cloudformation", "GetSecretValue": "secretsmanager",
+            "DeleteSecret": "secretsmanager"}
 TOKEN_TTL = "X-aws-ec2-metadata-token-ttl-seconds"
 XMLNS = 'xmlns="http://ec2.amazonaws.com/doc/2016-11-15/"'
 
@@ -39,6 +40,7 @@ class FakeEc2(FakeServer):
         self.user = None  # whom the cluster maps the role to, if not the node; {} for nobody
         self.is_off = False
         self.denied = []  # API actions
+        self.secrets = {}  # in base64, by name
         self.credentials = {
             "Code": "Success", "AccessKeyId": "ASIAFAKE",
             "SecretAccessKey": secrets.token_urlsafe() + "/+",
@@ -76,7 +78,7 @@ class FakeEc2(FakeServer):
             return 200, json.dumps(self.api_calls)
         if path == "/requests":
             return 200, json.dumps(self.requests)
-        form = dict(parse_qsl(body.decode()))
+        form = json.loads(body) if "X-Amz-Target" in headers else dict(parse_qsl(body.decode()))
         action = form.get("Action", headers.get("X-Amz-Target", "DescribeCluster").split(".")[-1])
         service = SERVICES.get(action, "ec2")
         self.requests.append(action + (f":{form['Status']}" if "Status" in form else ""))
@@ -132,6 +134,16 @@ class FakeEc2(FakeServer):
         token = base64.b64encode(f"AWS:{ECR_PASSWORD}".encode()).decode()
         return 200, json.dumps({"authorizationData": [{"authorizationToken": token,
                                                        "expiresAt": time.time() + 43200}]})
+
+    def _GetSecretValue(self, _, form):
+        if form["SecretId"] not in self.secrets:
+            return 400, '{"__type": "ResourceNotFoundException"}'
+        return 200, json.dumps({"SecretBinary": self.secrets[form["SecretId"]]})
+
+    def _DeleteSecret(self, _, form):
+        if form.get("ForceDeleteWithoutRecovery") and self.secrets.pop(form["SecretId"], None):
+            return 200, "{}"
+        return 400, '{"__type": "ResourceNotFoundException"}'
 
     def _SignalResource(self, _, form):
         if form["UniqueId"] != self.instance_id or form["StackName"] != "stack":

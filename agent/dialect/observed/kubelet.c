@@ -92,10 +92,15 @@ static void read_config(Observer *observer) {
 
     /* The flag takes the place of the config's taints. */
     Doc *taints = doc_take(config, "registerWithTaints");
-    if (taints && !layer->settings[SETTING_TAINTS]) {
+    if (taints) {
         Doc *holder = doc_new_map(observer->arena);
+        Layer *own = layer_new(layer->findings, NULL, layer->origin);
         doc_set(holder, "registerWithTaints", taints);
-        layer_add_kubelet_config(layer, holder);
+        layer_add_kubelet_config(own, holder);
+        if (layer->settings[SETTING_TAINTS])
+            layer->wiped_taints = own->settings[SETTING_TAINTS];
+        else
+            layer->settings[SETTING_TAINTS] = own->settings[SETTING_TAINTS];
     }
     layer->settings[SETTING_KUBELET_CONFIG] = config;
 }

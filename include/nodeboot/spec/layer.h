@@ -104,6 +104,8 @@ typedef struct {
     Origin origin;
     /* NULL if not set. A value that was refused is null, so that it is not also called missing. */
     Doc *settings[SETTING_COUNT];
+    /* Of an observed kubelet: those in its config that its flag replaces, as SETTING_TAINTS. */
+    const Doc *wiped_taints;
 } Layer;
 
 typedef VECTOR(Layer *) Layers;

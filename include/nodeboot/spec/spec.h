@@ -34,7 +34,13 @@ typedef enum {
     PURPOSE_RENDER,
     /* As lenient as both: the result is only read. */
     PURPOSE_EXPLAIN,
+    /* As for a boot, but it forgives what would end kubelet under the node's own tool as well. */
+    PURPOSE_COMPARE,
 } Purpose;
+
+static inline bool purpose_is_on_node(Purpose purpose) {
+    return purpose == PURPOSE_BOOT || purpose == PURPOSE_COMPARE;
+}
 
 /* How kubelet proves itself to the API server. Switch on it with no default case, so that the
  * compiler lists every place that a new method has to fill in. */
@@ -62,6 +68,8 @@ typedef struct {
     Purpose purpose;
 
     bool is_observed; /* it describes a kubelet that another program has set up */
+    /* If the DNS address is from the service CIDR: what the dialect's own tool makes of that. */
+    const char *tools_dns;
     unsigned kubelet_minor;
     Auth auth;
     Layers layers;  /* as they were before merging, from the primary dialect's defaults up */
