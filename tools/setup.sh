@@ -22,7 +22,7 @@ declare -A apt_packages=(
     [node-tests]="apache2-utils ca-certificates docker-registry tinyproxy-bin xfsprogs
         python3-jsonschema python3-netifaces python3-oauthlib python3-serial"
     [runtime]="containerd runc"
-    [vm]="dnsmasq-base e2fsprogs mmdebstrap openssh-client qemu-system-x86 qemu-utils"
+    [vm]="dnsmasq-base e2fsprogs genisoimage mmdebstrap openssh-client qemu-system-x86 qemu-utils"
     [arm64]="gcc-aarch64-linux-gnu mmdebstrap qemu-user"
     [bench]="awscli time"
     [coverage]="gcovr"

@@ -60,6 +60,7 @@ static void ask(Run *run, HttpRequest request, HttpDone *done) {
     request.connect_timeout_usec = 4 * USEC_PER_SEC;
     request.timeout_usec = 6 * USEC_PER_SEC;
     request.checks_resolver = true;
+    request.keeps_connection = run->given.keeps_connection && !request.skips_verification;
     route_apply(&run->given.route, &request);
     http_start(run->given.job.loop, run->arena, &request, done, run);
 }

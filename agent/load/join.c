@@ -107,7 +107,9 @@ static void on_discovered(void *work, const Problem *problem) {
 
 static void discover(Preparing *work) {
     Job job = job_new(work, on_discovered);
-    join_discover(work->config, &job);
+    Discovery discovery = discovery_of(work->config, &job);
+    discovery.keeps_connection = !work->request.base;
+    discovery_start(&discovery);
 }
 
 static void on_runtime_knocked(void *object, const HttpReply *reply) {

@@ -159,8 +159,8 @@ static void set_route(CURL *easy, const HttpRequest *request) {
         curl_easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, 0L);
         curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, 0L);
     }
-    /* A kept connection would outlive its credentials, and sit idle at a server of 5,000 nodes. */
-    curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, 1L);
+    /* A daemon's connection would outlive its credentials, and idle at a server of 5,000 nodes. */
+    curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, (long)!request->keeps_connection);
     curl_easy_setopt(
         easy, CURLOPT_HTTP_VERSION,
         (long)(request->is_http2 ? CURL_HTTP_VERSION_2_PRIOR_KNOWLEDGE : CURL_HTTP_VERSION_1_1));

@@ -6,13 +6,13 @@ import platform
 import re
 from pathlib import Path
 
-from tests.bench import load, peers, scaling
+from tests.bench import kubeadm, load, peers, scaling
 from tests.node.harness import node as harness
 
 parser = argparse.ArgumentParser(prog="tools/bench")
 parser.add_argument("--nodeadm", type=Path, help="that program; without it, its column is empty")
 parser.add_argument("names", nargs="*", metavar="NAME", help="only these: scaling, endurance, "
-                    f"scale_up, outage, idle, {', '.join(row[0] for row in peers.ROWS)}")
+                    f"scale_up, outage, idle, kubeadm, {', '.join(row[0] for row in peers.ROWS)}")
 arguments = parser.parse_args()
 chosen = set(arguments.names)
 
@@ -23,6 +23,10 @@ if not chosen or chosen & {"idle", *(row[0] for row in peers.ROWS)}:
     if obstacle := harness.obstacle():
         parser.error(f"cannot boot a node: {obstacle}")
     peers.report(arguments.nodeadm, chosen)
+if not chosen or "kubeadm" in chosen:
+    if obstacle := harness.obstacle():
+        parser.error(f"cannot boot a node: {obstacle}")
+    kubeadm.report()
 load.report(chosen)
 if not chosen or "scaling" in chosen:
     scaling.report()

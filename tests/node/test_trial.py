@@ -67,7 +67,7 @@ def test_only_nodeboots_own_files_differ_from_a_boot_without_it(boot):
         node.shut_down("poweroff")
         differing = {name for name, _ in files_of(node).items() ^ without.items()}
         assert {name for name in differing if "nodeboot" not in name} == set()
-        assert "/var/lib/nodeboot/state.json" in differing
+        assert "/usr/bin/nodeboot" in differing
 
 
 def test_killing_or_masking_nodeboot_changes_nothing(boot):

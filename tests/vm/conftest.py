@@ -11,17 +11,21 @@ from tests.vm.harness.cloud import Cloud
 from tests.vm.harness.image import Image
 from tests.vm.harness.virtual_machine import VirtualMachine
 
-PROGRAMS = ("dnsmasq", "docker-registry", "mke2fs", "mmdebstrap", "qemu-img", "qemu-system-x86_64",
-            "ssh")
+PROGRAMS = ("dnsmasq", "docker-registry", "genisoimage", "mke2fs", "mmdebstrap", "qemu-img",
+            "qemu-system-x86_64", "ssh")
 bake = functools.cache(Image)
 
 
 @pytest.fixture(scope="session")
-def cloud(require):
+def host(require):
     require(node.obstacle())
     require(platform.machine() != "x86_64" and "it needs an x86-64 host")
     for program in PROGRAMS:
         require(not shutil.which(program) and f"{program} is not installed")
+
+
+@pytest.fixture(scope="session")
+def cloud(host):
     with Cloud() as started:
         started.start()
         yield started
@@ -34,12 +38,13 @@ def launch(cloud):
     # Not tmp_path, which can be too long for the name of ssh's socket.
     directory = tempfile.TemporaryDirectory(prefix="nodeboot-vm-")
 
-    def new_instance(suite, user_data, drives=(), more_files=None):
+    def new_instance(suite, user_data, drives=(), more_files=None, seed=None):
         for earlier in machines:
             earlier.power_off()
         cloud.forget_the_node()
         cloud.set_user_data(user_data)
-        machines[:] = [VirtualMachine(cloud, bake(suite, more_files), Path(directory.name), drives)]
+        machines[:] = [VirtualMachine(cloud, bake(suite, more_files), Path(directory.name), drives,
+                                      seed)]
         return machines[0]
 
     with directory:

@@ -11,7 +11,8 @@ typedef struct {
     const Spec *spec; /* of a kubeadm join */
     Route route;
     Arena *results;
-    Facts *facts; /* gets those of the cluster */
+    Facts *facts;          /* gets those of the cluster */
+    bool keeps_connection; /* saves three handshakes, in a process that ends soon */
 } Discovery;
 
 void discovery_start(const Discovery *discovery);

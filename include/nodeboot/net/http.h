@@ -21,6 +21,7 @@ typedef struct {
     const char *client_certificate; /* a PEM file that also holds the key */
     const char *client_pem;         /* the same, as text */
     bool skips_verification;        /* of the server. Such a request must carry no secret. */
+    bool keeps_connection;          /* for the next request with the same server and TLS settings */
 
     /* For a stream: gets each line of a 200 reply, and returns true to end the request there. It
      * must not start or cancel a request. */

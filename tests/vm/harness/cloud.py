@@ -25,8 +25,8 @@ ITEMS = {
 
 
 class Cloud(Cluster):
-    def start(self):
-        self.prepare(b"", private_dns_name=NODE_NAME, more_items=ITEMS)
+    def start(self, **options):
+        self.prepare(b"", private_dns_name=NODE_NAME, more_items=ITEMS, **options)
         self.disk.add_service("dhcp", "exec", [
             "dnsmasq --no-daemon --conf-file=/dev/null --no-resolv --no-hosts --local=/#/",
             "--no-ping --leasefile-ro --dhcp-authoritative --domain=us-west-2.compute.internal",
@@ -57,3 +57,7 @@ class Cloud(Cluster):
         self.disk.put("/harness/image.tar", container_image.archive(target, salt=name))
         self.run("ctr", "images", "import", "--no-unpack", "/harness/image.tar")
         self.run("ctr", "images", "push", "--plain-http", target)
+
+
+class KubeadmCloud(Cloud):
+    is_made_by_kubeadm = True

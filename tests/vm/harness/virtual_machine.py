@@ -18,8 +18,10 @@ INSTANCE_STORE, DATA_VOLUME = ("AWS1", "AWS2"), ("vol1",)
 
 
 class VirtualMachine(Questions):
-    def __init__(self, cloud, image, directory, drives=()):
-        """`drives` are the serial numbers of those that it has beside the root disk."""
+    def __init__(self, cloud, image, directory, drives=(), seed=None):
+        """`drives` are the serial numbers of those that it has beside the root disk. With `seed`,
+        the image of a volume with user data, it is no EC2 instance."""
+        self.seed = seed
         self.cloud, self.image, self.directory, self.drives = cloud, image, directory, drives
         self.qemu = None
         self._create_drive("vol0", "-F", "raw", "-b", image.disk)
@@ -40,11 +42,12 @@ class VirtualMachine(Questions):
             "-serial", f"file:{self.directory}/console", "-kernel", self.image.kernel,
             "-append", f"root={images.ROOT_DEVICE} rootwait ro console=ttyS0 quiet "
                        f"mitigations=off {kernel_options}",
-            "-smbios", f"type=1,manufacturer=Amazon EC2,product=m5.large,serial={UUID},uuid={UUID}",
-            "-smbios", f"type=2,manufacturer=Amazon EC2,asset={fake_ec2.INSTANCE_ID}",
             "-netdev", "tap,id=net,ifname=tap0,script=no,downscript=no",
             "-device", f"virtio-net-pci,netdev=net,mac={fake_ec2.MAC},romfile=",
             "-device", "virtio-rng-pci"]
+        command += ["-drive", f"if=virtio,format=raw,readonly=on,file={self.seed}"] if self.seed else [
+            "-smbios", f"type=1,manufacturer=Amazon EC2,product=m5.large,serial={UUID},uuid={UUID}",
+            "-smbios", f"type=2,manufacturer=Amazon EC2,asset={fake_ec2.INSTANCE_ID}"]
         for serial in ("vol0", *self.drives):
             command += ["-drive", f"if=none,id={serial},file={self.directory / serial}",
                         "-device", f"nvme,drive={serial},serial={serial}"]
