@@ -34,9 +34,9 @@ configure_file(packaging/changelog.in changelog @ONLY)
 install_compressed(${PROJECT_BINARY_DIR}/changelog share/doc/nodeboot)
 
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Turns a freshly booted machine into a Kubernetes worker")
-set(CPACK_PACKAGE_DESCRIPTION "Reads user data written for nodeadm, Bottlerocket, Ignition or
-bootstrap.sh, starts containerd and kubelet, and says whether the Node is
-Ready, or why it is not.")
+set(CPACK_PACKAGE_DESCRIPTION "Reads user data written for nodeadm, Bottlerocket, Ignition,
+kubeadm or bootstrap.sh, starts containerd and kubelet, and says whether the
+Node is Ready, or why it is not. It can also only observe a node.")
 set(CPACK_STRIP_FILES ON)
 
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

@@ -290,6 +290,14 @@ def test_a_mistake_in_the_configuration(render, configuration, options, addition
     assert result.returncode == status and words in result.err, result.err
 
 
+@pytest.mark.parametrize("form, change, words", [
+    (kubeadm.cloud_config, lambda data: b"---\n" + data, "cloud-config without its header"),
+    (kubeadm.ignition, lambda data: data.replace(b"448", b'"448"'), "mode is a whole number")])
+def test_a_mistake_around_the_configuration(render, configuration, form, change, words):
+    result = render(change(form(configuration())))
+    assert result.returncode == 1 and words in result.err, result.err
+
+
 def test_a_finding_has_its_line_in_the_users_file(nodeboot, configuration):
     user_data = kubeadm.cloud_config(configuration(criSockett="x"))
     finding, = (finding for finding in json.loads(nodeboot(

@@ -8,11 +8,12 @@ import shutil
 import subprocess
 
 from tests.node.harness.trial_node import TrialNode
-from tests.support import examples
+from tests.support import examples, manual
 from tests.support.fake_ec2 import NODE_NAME
 from tests.support.waiting import until
 
 GOOD = examples.template("nodeadm")
+MANAGED = examples.with_own_settings(GOOD, manual.example("manage").split("\n\n")[1])
 # What differs between any two boots, and the package manager's own records.
 VOLATILE = re.compile(r"/var/lib/(cluster|containerd|dpkg|kubelet/pki)\b|/var/log/(dpkg|journal)"
                       r"|(/root)?/\.kube/cache")
@@ -26,7 +27,10 @@ def files_of(node):
             if path.is_symlink():
                 found[name] = os.readlink(path)
             elif path.is_file():
-                found[name] = hashlib.sha256(path.read_bytes()).hexdigest(), path.stat().st_mode
+                content = path.read_bytes()
+                if name == "/etc/eks/kubelet/environment":  # nodeadm's flags are in random order.
+                    content = b" ".join(sorted(re.split(rb'ARGS=|["\s]', content)))
+                found[name] = hashlib.sha256(content).hexdigest(), path.stat().st_mode
     return {name: value for name, value in found.items() if not VOLATILE.match(name)}
 
 
@@ -112,12 +116,11 @@ def test_one_line_of_user_data_moves_the_node_to_nodeboot_and_back(boot):
         return (node.ask("/v1/status")["mode"],
                 "nodeboot internal" in node.out("head", "-c4096", "/usr/bin/nodeadm"))
 
-    with boot(examples.with_own_settings(GOOD, "mode: manage"), kind=TrialNode) as node:
+    with boot(MANAGED, kind=TrialNode) as node:
         node.wait_well()
         assert node.ask("/v1/status")["mode"] == "manage"
         assert "/usr/bin/nodeboot" in node.out("cat", "/var/lib/kubelet/kubeconfig")
         assert node.out("systemctl", "list-units", "--failed", "--no-legend") == ""
         assert mode_after_a_boot(GOOD) == ("observe", False)
         assert "/usr/bin/nodeboot" not in node.out("cat", "/var/lib/kubelet/kubeconfig")
-        assert mode_after_a_boot(examples.with_own_settings(GOOD, "mode: manage")) == (
-            "manage", True)
+        assert mode_after_a_boot(MANAGED) == ("manage", True)

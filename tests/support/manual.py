@@ -14,6 +14,7 @@ MARKS = {
     "own-settings": "nodeLocalDNS:",
     "record": "printer.office",
     "leave": "clusterrolebinding",
+    "manage": "mode: manage",
     "socket": "--unix-socket",
     "stages": "<- load, diagnose",
     "diagram": "plan/: no clock",

@@ -56,6 +56,9 @@ static void fold_file(Ignition *ignition, const Doc *entry, bool is_spec_2) {
 
     if (doc_is(doc_get(entry, "mode"), DOC_INT))
         doc_set(file, "mode", doc_get(entry, "mode"));
+    else if (doc_is_set(doc_get(entry, "mode")))
+        findings_warn(ignition->reading->findings, doc_get(entry, "mode")->origin,
+                      "a file's mode is a whole number, such as 493 for 0755; this one is ignored");
     if (!is_root(doc_get(entry, "user")) || !is_root(doc_get(entry, "group")))
         doc_set_bool(file, "hasOwner", true);
 }

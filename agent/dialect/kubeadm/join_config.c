@@ -160,6 +160,12 @@ static const Doc *find_join_configuration(Join *join, const Doc *documents) {
             findings_error(join->findings, document->origin, "this is a second JoinConfiguration");
         } else if (text_equal(kind, "JoinConfiguration")) {
             found = document->value;
+        } else if (doc_get(document->value, "write_files")) {
+            findings_error(join->findings, document->origin,
+                           "this is cloud-config without its header, so cloud-init ignores it");
+            findings_help(join->findings, "make '#cloud-config' the first line, or the second "
+                                          "after '## template: jinja'");
+            return NULL;
         } else {
             findings_warn(join->findings, document->origin,
                           "a join reads only the JoinConfiguration, so this document of kind '%s' "
