@@ -9,6 +9,7 @@ from tests.node.harness.kubeadm_cluster import REAL_KUBEADM
 from tests.node.harness.kubeadm_node import KubeadmNode
 
 RUNS = 15
+ROWS = (("From the command to kubelet's start", milliseconds), ("Peak resident memory", mebibytes))
 STARTED = "ExecMainStartTimestampMonotonic"
 
 
@@ -34,5 +35,4 @@ def report():
     print_table("Against kubeadm", ["Work", "nodeboot", "kubeadm", "Ratio"], [
         row(title, show, {name: statistics.median(run[name][index] for run in runs)
                           for name in runs[0]})[:4]
-        for index, (title, show) in enumerate((("From the command to kubelet's start", milliseconds),
-                                               ("Peak resident memory", mebibytes)))])
+        for index, (title, show) in enumerate(ROWS)])

@@ -92,7 +92,7 @@ def test_the_clusters_config_comes_with_the_token(join, real):
     ("the cluster's CA, and its own address", "discovery-failed/wrong-token-secret"),
     ("no cluster-info", "discovery-failed/no-cluster-info"),
 ])
-def test_a_server_with_another_ca_never_gets_the_token(join, real, impostor, authority, trick, label):
+def test_a_server_of_another_ca_gets_no_token(join, real, impostor, authority, trick, label):
     impostor.info = {
         "its own CA, and a good signature": cluster_info(impostor, impostor.authority),
         "the cluster's own cluster-info": real.info,

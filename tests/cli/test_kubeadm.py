@@ -83,7 +83,8 @@ def test_before_1_34_the_socket_is_a_flag(render, join):
     "sudo /usr/bin/kubeadm join --token={token} {endpoint} --discovery-token-ca-cert-hash={pin}",
     "/opt/bin/kubeadm --v 5 join {endpoint} --token {token} -v5 --skip-phases=preflight "
     "--discovery-token-ca-cert-hash sha256:{other},{upper}",
-    "kubeadm reset -f; kubeadm config images pull\nuntil {join}; do kubeadm reset -f; sleep 5; done",
+    "kubeadm reset -f; kubeadm config images pull\n"
+    "until {join}; do kubeadm reset -f; sleep 5; done",
     "for i in 1 2 3; do {join} && break; sleep 1; done",
     "kubeadm join {endpoint} --discovery-token {token} --tls-bootstrap-token {token} "
     "--discovery-token-ca-cert-hash {pin} --node-name pear-07 --ignore-preflight-errors=all",
@@ -140,7 +141,8 @@ def test_jinja_off_ec2(render, configuration, variable, metadata, value):
 
 def test_commands_before_the_join_that_cannot_be_followed_do_no_harm(render, configuration):
     before = ['hostnamectl set-hostname "{{ ds.meta_data.hostname }}"', "mkdir -p /etc/before",
-              "for each in $(find /etc/before/ -name '*.sh' | sort); do echo $each; \"$each\"; done"]
+              "for each in $(find /etc/before/ -name '*.sh' | sort); do "
+              'echo $each; "$each"; done']
     result = render(kubeadm.cloud_config(configuration(), before=before),
                     metadata={"hostname": "pear-07"})
     assert result.flags == [TAINT_FLAG, PAUSE]
@@ -210,7 +212,8 @@ def test_a_value_stays_one_word(render, configuration):
 
 def discovery_file(user):
     return yaml.safe_dump({
-        "current-context": "c", "contexts": [{"name": "c", "context": {"cluster": "a", "user": "b"}}],
+        "current-context": "c",
+        "contexts": [{"name": "c", "context": {"cluster": "a", "user": "b"}}],
         "clusters": [{"name": "a", "cluster": {"server": "https://file.example",
                                                "certificate-authority": "ca.pem"}}],
         "users": [{"name": "b", "user": user}]})
@@ -260,8 +263,10 @@ def test_a_discovery_file(render, authority, user, expected):
     (lambda join: "kubeadm join --config /etc/join.yaml", 1, "no script writes '/etc/join.yaml'"),
     (lambda join: "kubeadm init", 1, "kubeadm init"),
     (lambda join: f"[ -f /etc/joined ] || {join}", 1, "whether this call of kubeadm is made"),
-    (lambda join: f"echo KUBELET_EXTRA_ARGS=--bogus >/etc/default/kubelet; {join}", 1, "would exit"),
-    (lambda join: f"echo export KUBELET_EXTRA_ARGS=-v2 >/etc/default/kubelet; {join}", 0, "'export'"),
+    (lambda join: f"echo KUBELET_EXTRA_ARGS=--bogus >/etc/default/kubelet; {join}", 1,
+     "would exit over '--bogus'"),
+    (lambda join: f"echo export KUBELET_EXTRA_ARGS=-v2 >/etc/default/kubelet; {join}", 0,
+     "'export'"),
     (lambda join: f"/etc/eks/bootstrap.sh demo; {join}", 1, "a node joins one cluster"),
 ])
 def test_a_mistake_in_the_command(render, join, change, status, words):
@@ -316,7 +321,8 @@ def test_check_and_explain_need_no_cluster_and_render_says_what_it_lacks(nodeboo
 
 
 def test_other_settings_beside_a_join_are_reported(render, join):
-    settings = "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec: {kubelet: {flags: [-v2]}}"
+    settings = ("apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\n"
+                "spec: {kubelet: {flags: [-v2]}}")
     result = render(textwrap.dedent("""\
         Content-Type: multipart/mixed; boundary=B
 

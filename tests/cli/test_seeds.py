@@ -27,7 +27,7 @@ def identity(daemon):
     ("cidata", "nocloud", METADATA), ("guestinfo", "vmware", METADATA),
     ("config-drive", "openstack", '{"uuid": "id-7", "hostname": "pear.novalocal"}')])
 def test_a_seed_says_which_cloud_this_is(start, user_data, source, cloud, metadata):
-    for name, text in (("source", f"{source}\n"), ("user-data", user_data), ("meta-data", metadata)):
+    for name, text in (("source", source), ("user-data", user_data), ("meta-data", metadata)):
         put(start.root, f"{SEED}/{name}", text)
     assert identity(start(env={})) == (cloud, "id-7", "pear")
 

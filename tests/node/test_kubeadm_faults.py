@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pytest
 
-from tests.node.harness import control_plane
+from tests.node.harness.control_plane import PKI
 from tests.node.harness.kubeadm_node import NAME, KubeadmNode
 from tests.node.harness.rootfs import NODE_IP
 from tests.node.test_kubeadm import assert_token_is_nowhere
@@ -46,9 +46,12 @@ FAULTS = {
                                          {"endpoint": "127.0.0.1:6443"}),
     "token-without-rights": Fault("discovery-failed/token-forbidden", "kubeadm-config",
                                   {"token": NO_RIGHTS}),
+    "nothing-approves": Fault("no-client-certificate/not-issued", "client certificate", seconds=30,
+                              inject="systemctl stop kube-controller-manager",
+                              fix="systemctl start kube-controller-manager"),
     "name-taken": Fault("node-name-taken", NAME, inject=A_READY_NODE),
     "half-joined": Fault("already-joined/leftovers", "ca.crt", stops_the_wrapper=False,
-                         inject=f"install -D {control_plane.PKI}/ca.crt /etc/kubernetes/pki/ca.crt"),
+                         inject=f"install -D {PKI}/ca.crt /etc/kubernetes/pki/ca.crt"),
     "forwarding-off": Fault("ip-forwarding-off", "ip_forward", stops_the_wrapper=False,
                             inject="echo 0 >/proc/sys/net/ipv4/ip_forward",
                             fix="echo 1 >/proc/sys/net/ipv4/ip_forward"),

@@ -10,8 +10,8 @@ from tests.node.harness.trial_node import TrialNode
 from tests.node.test_faults import PROMISED_SECONDS, label_of, with_props
 from tests.support.waiting import until
 
-NAMES = """swap kernel-settings containerd-stopped containerd-without-cri kubelet-stopped kubelet-flag
-    kubelet-config reservation port-taken name-not-found wrong-port wrong-ca
+NAMES = """swap kernel-settings containerd-stopped containerd-without-cri kubelet-stopped
+    kubelet-flag kubelet-config reservation port-taken name-not-found wrong-port wrong-ca
     wrong-host-name certificate-out-of-date role-not-mapped role-mapped-as-a-user wrong-node-name
     token-expired no-cni cni-permission subnet-full""".split()
 # What a daemon that manages would do by itself.

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from tests.node.harness.kubeadm_cluster import ENDPOINT
+from tests.node.harness.kubeadm_node import FILES
 from tests.support import kubeadm
 from tests.support.waiting import until
 from tests.vm.harness.cloud import KubeadmCloud
@@ -13,6 +14,8 @@ from tests.vm.harness.virtual_machine import PATIENCE_SECONDS
 from tests.vm.test_boots import WITHOUT_CLOUD_INIT
 
 NAME = "pear"
+# A join leaves this to the image, and Debian's own has another cgroup driver than kubelet's.
+CONTAINERD_CONFIG = "/etc/containerd/config.toml"
 VOLUMES = {
     "cidata": ("user-data", "meta-data", f"instance-id: id-7\nlocal-hostname: {NAME}\n"),
     "config-2": ("openstack/latest/user_data", "openstack/latest/meta_data.json",
@@ -43,7 +46,8 @@ def make_volume(directory, label, user_data):
 def test_a_volume_is_all_that_it_needs(launch, cloud, tmp_path, label, kernel_options):
     user_data = kubeadm.cloud_config(kubeadm.join_configuration(
         ENDPOINT, kubeadm.pin_of(cloud.authority.certificate.read_bytes()),
-        name="{{ ds.meta_data.local_hostname }}"))
+        name="{{ ds.meta_data.local_hostname }}"),
+        {CONTAINERD_CONFIG: FILES[CONTAINERD_CONFIG]}, ["systemctl restart containerd"])
     machine = launch("trixie", b"", seed=make_volume(tmp_path, label, user_data))
     machine.boot(kernel_options)
     machine.wait_ready()
@@ -52,7 +56,7 @@ def test_a_volume_is_all_that_it_needs(launch, cloud, tmp_path, label, kernel_op
     status = machine.ask("/v1/status")
     assert (status["mode"], status["node"]["instanceId"]) == ("manage", "id-7")
     assert " Ready " in cloud.out("kubectl", "get", "node", NAME)
-    runner = "nodeboot-scripts" if kernel_options else "cloud-final"
-    assert "has joined the cluster" in machine.journal(runner)
+    assert "has joined the cluster" in (machine.journal("nodeboot-scripts") if kernel_options else
+                                        machine.out("cat", "/var/log/cloud-init-output.log"))
     assert machine.out("systemctl", "list-units", "--failed", "--no-legend") == ""
     assert kubeadm.SECRET not in machine.journal("nodeboot*") + machine.console()

@@ -28,8 +28,8 @@ cp -r /run/staged/etc /run/staged/var /
 """
 FILES = {
     "/etc/systemd/system/kubelet.service":
-        "[Unit]\nWants=containerd.service\nAfter=containerd.service kube-controller-manager.service\n"
-        "StartLimitIntervalSec=0\n"
+        "[Unit]\nWants=containerd.service\nStartLimitIntervalSec=0\n"
+        "After=containerd.service kube-controller-manager.service\n"
         "[Service]\nSlice=runtime.slice\nEnvironmentFile=/etc/eks/kubelet/environment\n"
         "ExecStart=/usr/local/bin/kubelet $NODEADM_KUBELET_ARGS\nRestart=on-failure\nRestartSec=2\n"
         "KillMode=process\n",

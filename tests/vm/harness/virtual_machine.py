@@ -13,6 +13,9 @@ from tests.vm.harness.cloud import ADDRESS, NODE_NAME
 
 # cloud-init wants a UUID that starts with ec2, and the same as the serial number.
 UUID = "ec2a1b7d-9e35-4c2a-8b7d-0fa4e0c2a1b7"
+EC2_SIGNS = [
+    "-smbios", f"type=1,manufacturer=Amazon EC2,product=m5.large,serial={UUID},uuid={UUID}",
+    "-smbios", f"type=2,manufacturer=Amazon EC2,asset={fake_ec2.INSTANCE_ID}"]
 PATIENCE_SECONDS = 600
 INSTANCE_STORE, DATA_VOLUME = ("AWS1", "AWS2"), ("vol1",)
 
@@ -45,9 +48,9 @@ class VirtualMachine(Questions):
             "-netdev", "tap,id=net,ifname=tap0,script=no,downscript=no",
             "-device", f"virtio-net-pci,netdev=net,mac={fake_ec2.MAC},romfile=",
             "-device", "virtio-rng-pci"]
-        command += ["-drive", f"if=virtio,format=raw,readonly=on,file={self.seed}"] if self.seed else [
-            "-smbios", f"type=1,manufacturer=Amazon EC2,product=m5.large,serial={UUID},uuid={UUID}",
-            "-smbios", f"type=2,manufacturer=Amazon EC2,asset={fake_ec2.INSTANCE_ID}"]
+        # cloud-init looks for a seed before udev runs, and only this driver is built in.
+        command += ["-drive", f"if=none,id=seed,format=raw,file={self.seed}",
+                    "-device", "nvme,drive=seed,serial=seed"] if self.seed else EC2_SIGNS
         for serial in ("vol0", *self.drives):
             command += ["-drive", f"if=none,id={serial},file={self.directory / serial}",
                         "-device", f"nvme,drive={serial},serial={serial}"]
