@@ -56,7 +56,7 @@ Mode mode_choose(const Reading *reading, bool was_called) {
     Arena *arena = reading->arena;
     const Doc *setting = reading->mode;
     Mode mode = {.setting = setting ? setting->text : "auto", .tool = find_tool(reading)};
-    mode.reason = text_equal(mode.setting, "auto")
+    mode.reason = !setting || text_equal(mode.setting, "auto")
                       ? "no other program owns the join"
                       : arena_printf(arena, "%s sets 'mode: %s'",
                                      origin_describe(arena, setting->origin), mode.setting);

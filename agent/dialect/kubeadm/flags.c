@@ -48,9 +48,11 @@ static void add_words(Join *join, const Doc *words) {
     layer->settings[SETTING_TAINTS] = NULL;
     layer_add_kubelet_words(layer, words);
     const Doc *later = layer->settings[SETTING_TAINTS];
-    if (!later)
+    if (!later || !later->first) {
         layer->settings[SETTING_TAINTS] = earlier;
-    DOC_EACH (taint, later ? earlier : NULL) {
+        return;
+    }
+    DOC_EACH (taint, earlier) {
         if (doc_get(later, taint->key))
             continue;
         findings_warn(join->findings, later->first->value->origin,
@@ -115,7 +117,9 @@ static void add_extra_arguments(Join *join, const char *path, const Doc *content
         findings_warn(
             join->findings, exported->origin,
             "systemd ignores a line that starts with 'export', so kubelet lacks these flags");
-    Strings pieces = unit_split_words(arena, variable ? variable->text : "");
+    if (!variable)
+        return;
+    Strings pieces = unit_split_words(arena, variable->text);
     VECTOR_EACH (piece, &pieces)
         doc_append(words, doc_new_string(arena, *piece, origin_narrow(variable->origin, *piece)));
     if (!words->count)

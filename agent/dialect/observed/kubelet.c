@@ -42,7 +42,9 @@ static void expand_word(const char *word, const Doc *variables, Origin origin, D
     Arena *arena = words->arena;
     if (*word == '$' && text_made_of(word + 1, TEXT_ALNUM "_")) {
         const Doc *value = doc_get(variables, word + 1);
-        Strings pieces = unit_split_words(arena, value ? value->text : "");
+        if (!value)
+            return;
+        Strings pieces = unit_split_words(arena, value->text);
         VECTOR_EACH (piece, &pieces)
             doc_append(words, doc_new_string(arena, *piece, value->origin));
         return;
