@@ -27,8 +27,9 @@ static void count(Comparer *comparer) {
                                  ? plan_differences(arena, comparer->snapshot, comparer->ours->plan)
                                  : NULL;
     report->has_counts = differences || report->refusal.is_active;
-    report->unexplained = differences_unexplained(differences) + report->refusal.is_active;
-    report->on_purpose = doc_count(differences) - differences_unexplained(differences);
+    size_t unexplained = differences_unexplained(differences);
+    report->unexplained = unexplained + report->refusal.is_active;
+    report->on_purpose = doc_count(differences) - unexplained;
     comparer->changed(comparer->owner);
 }
 

@@ -8,6 +8,10 @@ const char *kube_certificate_directory(const Spec *spec) {
     return directory ? directory : PATH_KUBELET_PKI;
 }
 
+const char *kube_issued_certificate(Arena *arena, const Spec *spec) {
+    return arena_printf(arena, "%s/kubelet-client-current.pem", kube_certificate_directory(spec));
+}
+
 const char *kube_pem(Arena *arena, const char *base64) {
     Bytes pem;
     return base64 && base64_decode(arena, bytes_of(base64), &pem) ? pem.data : NULL;
@@ -39,8 +43,8 @@ KubeClient *kube_client_new(const Job *job, const KubeAccess *access) {
         client->client_pem = kube_client_pem(arena, spec);
     }
     if (spec->auth.bootstraps_certificate && spec->auth.kind != AUTH_UNUSABLE) {
-        const char *issued = arena_printf(arena, "%s%s/kubelet-client-current.pem", access->root,
-                                          kube_certificate_directory(spec));
+        const char *issued =
+            arena_printf(arena, "%s%s", access->root, kube_issued_certificate(arena, spec));
         client->awaits_certificate = !disk_exists("", issued);
         if (!client->awaits_certificate) {
             certificate = issued;

@@ -39,9 +39,8 @@ JoinAttempt join_attempt_read(Arena *arena) {
     if (disk_changed_usec(PATH_KUBEADM_CONFIG) >= attempt.started_usec)
         return (JoinAttempt){.has_got_on = true};
     const Doc *call = json_parse(arena, attempt.call);
-    attempt.pid = (unsigned)doc_int(doc_get(call, "pid"), 0);
     attempt.is_by_wrapper = doc_bool(doc_get(call, "isByWrapper"), false);
-    Strings words = process_arguments(arena, attempt.pid);
+    Strings words = process_arguments(arena, (unsigned)doc_int(doc_get(call, "pid"), 0));
     attempt.is_running = strings_contain(&words, "join");
     return attempt;
 }

@@ -32,7 +32,7 @@ const Problem *preflight_check_joined(Arena *arena, const Spec *spec, bool *ret_
                *clusters = kube_pem(arena, spec_text(spec, SETTING_CA));
     bool has_hashes = doc_count(doc_get(spec_get(spec, SETTING_KUBEADM_JOIN), "caCertHashes"));
     if (!own || !disk_exists("", PATH_KUBEADM_KUBECONFIG) ||
-        !disk_exists(kube_certificate_directory(spec), "/kubelet-client-current.pem"))
+        !disk_exists("", kube_issued_certificate(arena, spec)))
         return NULL;
     *ret_has_joined = clusters ? share_a_key(arena, own, clusters)
                                : has_hashes && !kubeadm_pin_mismatch(arena, spec, bytes_of(own));

@@ -178,6 +178,13 @@ static void add_taint_object(Layer *layer, Doc *taint) {
     }
 }
 
+/* Karpenter sends null for "no taints of mine", which must not delete another layer's. */
+void layer_add_taint_list(Layer *layer, Doc *taints) {
+    DOC_EACH (taint, doc_is_set(taints) ? expect_list(layer->findings, taints, "registerWithTaints")
+                                        : NULL)
+        add_taint_object(layer, taint->value);
+}
+
 void layer_add_kubelet_config(Layer *layer, const Doc *config) {
     Findings *findings = layer->findings;
     Doc *rest = doc_copy(findings->arena, config);
@@ -186,11 +193,13 @@ void layer_add_kubelet_config(Layer *layer, const Doc *config) {
     layer_set(layer, SETTING_DNS,
               doc_is_set(dns) ? expect_words(findings, dns, "clusterDNS") : dns);
 
-    /* Karpenter sends null for "no taints of mine", which must not delete another layer's. */
-    Doc *taints = doc_take(rest, "registerWithTaints");
-    DOC_EACH (taint,
-              doc_is_set(taints) ? expect_list(findings, taints, "registerWithTaints") : NULL)
-        add_taint_object(layer, taint->value);
-
+    layer_add_taint_list(layer, doc_take(rest, "registerWithTaints"));
     layer_set(layer, SETTING_KUBELET_CONFIG, rest);
+}
+
+bool layer_take_name_flag(Layer *layer) {
+    const Doc *flags = layer_take_flag(layer, "hostname-override");
+    if (flags && *flags->last->value->text)
+        layer_set(layer, SETTING_NODE_NAME, flags->last->value);
+    return flags;
 }

@@ -115,9 +115,7 @@ static void check_taints(Spec *spec) {
 }
 
 static void resolve_name(Spec *spec) {
-    const Doc *flags = layer_take_flag(&spec->merged, "hostname-override");
-    if (flags && *flags->last->value->text)
-        layer_set(&spec->merged, SETTING_NODE_NAME, flags->last->value);
+    layer_take_name_flag(&spec->merged);
     if (spec_is_on(spec, SETTING_NAME_BY_INSTANCE_ID))
         spec_derive(spec, SETTING_NODE_NAME, spec->facts->instance_id, "the instance's ID");
     if (spec->merged.dialect->is_kubeadms || !eks_resolve_node_name(spec)) {

@@ -228,9 +228,7 @@ void spec_observe(Spec *spec, const Layer *layer) {
         doc_set(spec->effective, "clusterDNS",
                 expect_words(spec->findings, addresses, "--cluster-dns"));
     layer_set(&spec->merged, SETTING_DNS, doc_get(spec->effective, "clusterDNS"));
-    const Doc *names = layer_take_flag(&spec->merged, "hostname-override");
-    if (names && *names->last->value->text)
-        layer_set(&spec->merged, SETTING_NODE_NAME, names->last->value);
+    layer_take_name_flag(&spec->merged);
     spec_derive(spec, SETTING_NODE_NAME, spec->facts->hostname, "the host's name");
     Doc *name = spec_get(spec, SETTING_NODE_NAME);
     if (name)

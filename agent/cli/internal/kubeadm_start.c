@@ -44,9 +44,9 @@ static int is_healthy(Start *start, Arena *arena, Error *error) {
     return result < 0 ? result : start->status && start->status < 500;
 }
 
-static int has_certificate(Start *start, UNUSED Arena *arena, UNUSED Error *error) {
+static int has_certificate(Start *start, Arena *arena, UNUSED Error *error) {
     return disk_exists("", PATH_KUBEADM_KUBECONFIG) &&
-           disk_exists(kube_certificate_directory(start->spec), "/kubelet-client-current.pem");
+           disk_exists("", kube_issued_certificate(arena, start->spec));
 }
 
 /* Before 1.34, `kubeadm upgrade node` learns the runtime's socket from this. */
@@ -92,8 +92,7 @@ static int wait_until(Start *start, Check *check, uint64_t timeout_usec, const c
 /* kubelet would go on presenting a certificate that an earlier join has left. */
 static int write_files(const Start *start, Error *error) {
     SCOPED_ARENA Arena *arena = arena_new();
-    const char *certificate = arena_printf(arena, "%s/kubelet-client-current.pem",
-                                           kube_certificate_directory(start->spec));
+    const char *certificate = kube_issued_certificate(arena, start->spec);
     DiskChange change = {.set_aside =
                              strings_of(arena, STRINGS(PATH_KUBEADM_KUBECONFIG, certificate)),
                          .suffix = "earlier-join",

@@ -95,11 +95,9 @@ static void add_argument(Join *join, const Doc *argument) {
 static void settle_name(Join *join) {
     const Facts *facts = join->reading->facts;
     Layer *layer = join->layer;
-    const Doc *flags = layer_take_flag(layer, "hostname-override");
-    if (flags && *flags->last->value->text)
-        layer_set(layer, SETTING_NODE_NAME, flags->last->value);
+    bool has_flag = layer_take_name_flag(layer);
     const Doc *name = layer->settings[SETTING_NODE_NAME];
-    if (doc_string(name) && (flags || facts_on_aws(facts) || !facts->hostname ||
+    if (doc_string(name) && (has_flag || facts_on_aws(facts) || !facts->hostname ||
                              !text_equal(name->text, text_lower(join->arena, facts->hostname))))
         join_set(join, "hostnameOverride", doc_copy(join->arena, name));
 }

@@ -48,9 +48,7 @@ static void set_if_given(Layer *layer, const Field *field, Doc *value, const cha
 
 static void read_taints(Layer *layer, UNUSED const Field *field, Doc *value,
                         UNUSED const char *what) {
-    Doc *config = doc_new_map(layer->findings->arena);
-    doc_set(config, "registerWithTaints", value);
-    layer_add_kubelet_config(layer, config);
+    layer_add_taint_list(layer, value);
 }
 
 static void add_argument(Layer *layer, const char *name, Doc *value, Origin origin) {

@@ -93,17 +93,12 @@ static void read_config(Observer *observer) {
     doc_drop_nulls(config);
 
     /* The flag takes the place of the config's taints. */
-    Doc *taints = doc_take(config, "registerWithTaints");
-    if (taints) {
-        Doc *holder = doc_new_map(observer->arena);
-        Layer *own = layer_new(layer->findings, NULL, layer->origin);
-        doc_set(holder, "registerWithTaints", taints);
-        layer_add_kubelet_config(own, holder);
-        if (layer->settings[SETTING_TAINTS])
-            layer->wiped_taints = own->settings[SETTING_TAINTS];
-        else
-            layer->settings[SETTING_TAINTS] = own->settings[SETTING_TAINTS];
-    }
+    Layer *own = layer_new(layer->findings, NULL, layer->origin);
+    layer_add_taint_list(own, doc_take(config, "registerWithTaints"));
+    if (layer->settings[SETTING_TAINTS])
+        layer->wiped_taints = own->settings[SETTING_TAINTS];
+    else
+        layer->settings[SETTING_TAINTS] = own->settings[SETTING_TAINTS];
     layer->settings[SETTING_KUBELET_CONFIG] = config;
 }
 

@@ -35,6 +35,8 @@ const char *kube_node_path(const KubeClient *client);
 const char *kube_lease_path(const KubeClient *client);
 /* Where kubelet keeps its certificates. */
 const char *kube_certificate_directory(const Spec *spec);
+/* The path of the client certificate that the cluster has issued to it. */
+const char *kube_issued_certificate(Arena *arena, const Spec *spec);
 
 /* These give PEM, or NULL: from base64, and from a spec's client certificate and key. */
 const char *kube_pem(Arena *arena, const char *base64);

@@ -14,7 +14,6 @@ Doc *join_call_new(Arena *arena, const Strings *arguments, const char *directory
 typedef struct {
     Bytes call;      /* no data if there is none, or it has got as far as setting kubelet up */
     bool has_got_on; /* it is the second of these */
-    unsigned pid;
     bool is_running, is_by_wrapper;
     uint64_t started_usec; /* since 1970 */
 } JoinAttempt;

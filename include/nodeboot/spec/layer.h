@@ -126,9 +126,13 @@ void layer_add_kubelet_arguments(Layer *layer, const Doc *strings);
 void layer_add_kubelet_words(Layer *layer, const Doc *words);
 /* "key=value:Effect" or "key:Effect". */
 void layer_add_taint(Layer *layer, const char *text, Origin origin);
+/* In the form of registerWithTaints. `taints` may be NULL. */
+void layer_add_taint_list(Layer *layer, Doc *taints);
 /* One flag that is known to be well-formed. */
 void layer_add_flag(Layer *layer, const char *name, const char *value, Origin origin);
 /* The last value of one of the layer's flags, or NULL. */
 const char *layer_flag(const Layer *layer, const char *name);
 /* Removes every use of a flag, and returns their values as a list. NULL if there were none. */
 Doc *layer_take_flag(Layer *layer, const char *name);
+/* Makes the node's name of --hostname-override, unless that is empty. False if there is no flag. */
+bool layer_take_name_flag(Layer *layer);
