@@ -24,6 +24,7 @@ install(FILES packaging/modules.conf DESTINATION lib/modules-load.d RENAME nodeb
 install(FILES packaging/completion.bash DESTINATION share/bash-completion/completions
         RENAME nodeboot)
 install(DIRECTORY docs/ DESTINATION share/doc/nodeboot)
+install(DIRECTORY packaging/prometheus DESTINATION share/doc/nodeboot)
 install(FILES packaging/copyright DESTINATION share/doc/nodeboot)
 foreach(page nodeboot nodeboot-switch)
   install_compressed(${PROJECT_SOURCE_DIR}/packaging/man/${page}.8 share/man/man8)
@@ -51,7 +52,7 @@ set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/packaging/hooks/pos
 
 set(CPACK_RPM_FILE_NAME RPM-DEFAULT)
 set(CPACK_RPM_PACKAGE_LICENSE Apache-2.0)
-set(CPACK_RPM_PACKAGE_REQUIRES systemd)
+set(CPACK_RPM_PACKAGE_REQUIRES "gzip, systemd, tar")
 set(CPACK_RPM_PACKAGE_DESCRIPTION ${CPACK_PACKAGE_DESCRIPTION})
 set(CPACK_RPM_PACKAGE_RELOCATABLE OFF)
 set(CPACK_RPM_SPEC_MORE_DEFINE "%define _build_id_links none")

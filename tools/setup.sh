@@ -13,8 +13,8 @@ declare -A apt_packages=(
         libmicrohttpd-dev libssl-dev libsystemd-dev libyaml-dev zlib1g-dev"
     [demo]="openssl python3 python3-botocore"
     # The tests run parts of cloud-init, which need configobj, jinja2, jsonpatch and requests.
-    [test]="binutils dpkg-dev file jq libcmocka-dev lintian python3-configobj python3-jinja2
-        python3-jsonpatch python3-pytest python3-pytest-xdist python3-requests
+    [test]="binutils dpkg-dev file jq libcmocka-dev lintian prometheus python3-configobj
+        python3-jinja2 python3-jsonpatch python3-pytest python3-pytest-xdist python3-requests
         python3-tomli python3-yaml rpm strace"
     [node]="busybox-static containernetworking-plugins curl dbus dpkg-dev etcd-server file iproute2
         iptables procps systemd systemd-container"
@@ -95,6 +95,13 @@ prepare_node() {
 # Sets COREDNS, unless it is set, to that program.
 prepare_coredns() {
     if [[ -z ${COREDNS:-} ]] && fetch coredns coredns; then export COREDNS=$cache/coredns/bin/coredns; fi
+}
+
+# Sets PROMETHEUS in the same way. Debian's has promtool, but cannot discover Kubernetes' nodes.
+prepare_prometheus() {
+    if [[ -z ${PROMETHEUS:-} ]] && fetch prometheus prometheus; then
+        export PROMETHEUS=$cache/prometheus/bin/prometheus
+    fi
 }
 
 # Sets KUBELETS, unless it is set, to a directory with every version of kubelet that we serve.

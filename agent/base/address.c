@@ -72,3 +72,20 @@ bool address_is_private(const char *text) {
     }
     return false;
 }
+
+bool listen_address_parse(const char *text, ListenAddress *ret_address) {
+    SCOPED_ARENA Arena *arena = arena_new();
+    const char *colon = strrchr(text, ':');
+    int64_t port;
+    if (!colon || strlen(colon) > sizeof("65535") || !text_made_of(colon + 1, TEXT_DIGITS) ||
+        !text_to_int(colon + 1, &port) || port > UINT16_MAX)
+        return false;
+    size_t size = (size_t)(colon - text), brackets = size >= 2 && *text == '[' && colon[-1] == ']';
+    ListenAddress found = {.is_any = !size, .port = (uint16_t)port};
+    if (size &&
+        (!address_parse(arena_copy(arena, text + brackets, size - 2 * brackets), &found.address) ||
+         found.address.is_ipv6 != (brackets != 0)))
+        return false;
+    *ret_address = found;
+    return true;
+}

@@ -37,6 +37,10 @@ static const ProblemKind kinds[PROBLEM_COUNT] = {
     [PROBLEM_USER_DATA_INVALID] =
         {LINK_USER_DATA, "user-data-invalid", NULL,
          "correct the user data; 'nodeboot check FILE' shows each finding with its line"},
+    [PROBLEM_RELOAD_ROLLED_BACK] =
+        {LINK_USER_DATA, "reload-rolled-back", NULL,
+         "the node runs on its last good settings; correct this one or replace the node, or remove "
+         "the cause and run 'nodeboot reload'"},
     [PROBLEM_AWS_DENIED] = {LINK_USER_DATA, "aws-denied", NULL,
                             "allow this action in the node's IAM role"},
     [PROBLEM_AWS_UNAVAILABLE] =
@@ -79,6 +83,9 @@ static const ProblemKind kinds[PROBLEM_COUNT] = {
     [PROBLEM_SWITCH_FAILED] = {LINK_HOST, "switch-failed", NULL,
                                "see 'journalctl -u nodeboot-switch@*'; a change of mode needs /etc "
                                "and /usr to be writable"},
+    [PROBLEM_METRICS_UNAVAILABLE] =
+        {LINK_HOST, "metrics-unavailable", NULL,
+         "choose another address or port in metrics.listen; 'ss -ltnp' shows who has this one"},
     [PROBLEM_JOINED_ELSEWHERE] =
         {LINK_HOST, "already-joined", "other-cluster",
          "run 'kubeadm reset' before the join; bake images from a machine that has never joined"},
@@ -234,6 +241,9 @@ static const ProblemKind kinds[PROBLEM_COUNT] = {
     [PROBLEM_NODE_NAME_TAKEN] =
         {LINK_NODE_NAME, "node-name-taken", NULL,
          "give this machine a name of its own, or delete that Node with 'kubectl delete node'"},
+    [PROBLEM_NODE_DELETED] =
+        {LINK_REGISTRATION, "node-not-registered", "deleted",
+         "terminate the instance; or to register it again, run 'systemctl restart kubelet'"},
     [PROBLEM_NODE_NOT_REGISTERED] = {LINK_REGISTRATION, "node-not-registered", "unknown",
                                      SEE_KUBELET},
     [PROBLEM_NO_HEARTBEAT] = {LINK_REGISTRATION, "node-not-ready", "no-heartbeat",
@@ -270,6 +280,34 @@ Problem *problem_new(Arena *arena, ProblemCode code, const char *format, ...) {
                          redact_vformat(arena, true, format, args)};
     va_end(args);
     return problem;
+}
+
+Problem *problem_copy(Arena *arena, const Problem *problem) {
+    if (!problem)
+        return NULL;
+    Problem *copy = ARENA_NEW(arena, Problem);
+    *copy = (Problem){problem->code, arena_strdup(arena, problem->evidence),
+                      arena_strdup(arena, problem_public_evidence(problem))};
+    return copy;
+}
+
+Problem *problem_quoting(Arena *arena, const Problem *problem, const char *lead, const char *line) {
+    Problem *copy = ARENA_NEW(arena, Problem);
+    *copy = (Problem){problem->code,
+                      line ? arena_printf(arena, "%s; %s: %s", problem->evidence, lead, line)
+                           : problem->evidence,
+                      problem_public_evidence(problem)};
+    return copy;
+}
+
+const char *problem_public_evidence(const Problem *problem) {
+    return problem->public_evidence ? problem->public_evidence : problem->evidence;
+}
+
+bool problem_allows_ready(ProblemCode code) {
+    return code == PROBLEM_DISK_FULL || code == PROBLEM_CGROUP_DRIVER ||
+           code == PROBLEM_PAUSE_MISSING || code == PROBLEM_KUBELET_CRASH_LOOP ||
+           kinds[code].link == LINK_USABILITY;
 }
 
 const ProblemKind *problem_kind(ProblemCode code) {

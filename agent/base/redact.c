@@ -5,195 +5,9 @@
 #include <sys/param.h>
 
 #include "nodeboot/base/cost.h"
+#include "secret_shapes.h"
 
-enum { TOKEN_ID_BYTES = 6, TOKEN_SECRET_BYTES = 16, BLOB_BYTES = 60, NAME_MAX_BYTES = 100 };
-
-/* How many letters, digits and `others` start the text. With so many characters to look for,
- * strspn would take twenty times as long over a short word. */
-static size_t word_size(const char *text, const char *others) {
-    size_t size = 0;
-    while (isalnum((unsigned char)text[size]) || (text[size] && strchr(others, text[size])))
-        size++;
-    cost_steps(1 + size / 8);
-    return size;
-}
-
-bool redact_sounds_secret(Bytes name) {
-    static const char *const words[] = {
-        "token",     "passw",      "passphrase",    "secret",        "credentials",
-        "-key",      "_key",       "apikey",        "header",        "accesskey",
-        "user-data", "privatekey", "docker-config", "activationcode"};
-    static const char *const secret_ends[] = {"auth", "creds", "pass", "pwd"};
-    /* These name where a secret is or how it is handled, as in tls-private-key-file. */
-    static const char *const plain_ends[] = {"file", "path", "dir", "ttl", "policy", "strategy"};
-
-    char lower[NAME_MAX_BYTES + 1] = "";
-    cost_steps(COUNT_OF(words));
-    for (size_t i = 0; i < name.size && i < NAME_MAX_BYTES; i++)
-        lower[i] = (char)tolower((unsigned char)name.data[i]);
-    ARRAY_EACH (end, plain_ends) {
-        if (text_ends_with(lower, *end))
-            return false;
-    }
-    ARRAY_EACH (end, secret_ends) {
-        if (text_ends_with(lower, *end))
-            return true;
-    }
-    ARRAY_EACH (word, words) {
-        if (strstr(lower, *word))
-            return true;
-    }
-    return false;
-}
-
-/* Each find_ function gives the first secret of its kind in `text`, or no bytes. */
-typedef Bytes Finder(const char *text);
-
-static Bytes between(const char *start, const char *end) {
-    return (Bytes){start, end > start ? (size_t)(end - start) : 0};
-}
-
-/* The last '@' that does not start an image's digest, or `text`. */
-static const char *last_at_sign(const char *text, size_t size) {
-    const char *at = text + size;
-    while ((at = memrchr(text, '@', (size_t)(at - text))) && text_after(at, "@sha256:"))
-        continue;
-    return at ? at : text;
-}
-
-/* USER:PASSWORD@, with or without a scheme. People do not encode their passwords, so one may hold
- * any character, and only the last '@' of the value ends it. */
-static Bytes find_login(const char *text) {
-    const char *colon = strchr(text, ':');
-    while (colon && colon[1] == ' ')
-        colon = strchr(colon + 1, ':');
-    if (!colon)
-        return (Bytes){0};
-    const char *start = text_after(colon, "://"), *end = last_at_sign(colon, strlen(colon));
-    if (end == colon)
-        return (Bytes){0};
-    if (!start) {
-        for (start = colon; start > text && !strchr(" =\"'", start[-1]);)
-            start--;
-    }
-    return between(start, end);
-}
-
-/* Whether the host that starts `text` is followed by a colon and something that is no port. It is
- * then a user with a password. */
-static bool starts_login(const char *text) {
-    const char *colon = text + strcspn(text, ":/[ ");
-    return *colon == ':' && !strchr(" /:,\"')", colon[1 + strspn(colon + 1, TEXT_DIGITS)]);
-}
-
-/* What is left of a URL when a shell has cut it off at a '&' or a space in its password. */
-static Bytes find_cut_login(const char *text) {
-    const char *start = strstr(text, "://");
-    return start && !strpbrk(start, "@ ") && starts_login(start + 3) ? bytes_of(start + 3)
-                                                                     : (Bytes){0};
-}
-
-/* In a sentence a URL ends at a space, unless that is in a password. */
-static Bytes find_login_in_sentence(const char *text) {
-    while ((text = strstr(text, "://"))) {
-        text += 3;
-        size_t size = starts_login(text) ? strlen(text) : strcspn(text, " ");
-        Bytes login = between(text, last_at_sign(text, size));
-        if (login.size)
-            return login;
-        text += size;
-    }
-    return (Bytes){0};
-}
-
-/* A signed URL has its secret in the query. */
-static Bytes find_query(const char *text) {
-    while ((text = strstr(text, "://"))) {
-        text += strcspn(text, "?" TEXT_SPACE);
-        if (*text == '?' && !strchr(TEXT_SPACE "\"'", text[1]))
-            return (Bytes){text + 1, strcspn(text + 1, TEXT_SPACE "\"'")};
-    }
-    return (Bytes){0};
-}
-
-static Bytes find_labelled(const char *text) {
-    static const char *const labels[] = {"authorization:", "bearer ", "private key-----"};
-    ARRAY_EACH (label, labels) {
-        const char *found = strcasestr(text, *label);
-        if (found)
-            return bytes_of(found + strlen(*label));
-    }
-    return (Bytes){0};
-}
-
-/* The name of a switch or a feature gate may sound secret, as in --anonymous-auth=false. */
-static bool is_switch_value(const char *value) {
-    size_t size = strcspn(value, ", \"'\n");
-    return bytes_equal((Bytes){value, size}, bytes_of("true")) ||
-           bytes_equal((Bytes){value, size}, bytes_of("false"));
-}
-
-/* NAME=VALUE, to the end of the text. */
-static Bytes find_assignment(const char *text) {
-    while (*text) {
-        size_t size = word_size(text, "_-"), gap = size ? strspn(text + size, " ") : 0;
-        const char *value = size ? text_after(text + size + gap, "=") : NULL;
-        if (value && redact_sounds_secret((Bytes){text, size}) &&
-            !is_switch_value(value += strspn(value, " ")))
-            return bytes_of(value);
-        text += size ? size : 1;
-    }
-    return (Bytes){0};
-}
-
-/* In a line of a source also NAME: VALUE, --NAME VALUE, anything after a first word NAME, and a
- * list or map that is called env. */
-static Bytes find_assignment_in_line(const char *text) {
-    const char *first_end = text + strspn(text, " ");
-    first_end += strcspn(first_end, " =:");
-    while (*text) {
-        Bytes name = {text, word_size(text, "_-")};
-        const char *value = text + name.size + (name.size ? strspn(text + name.size, "\"' ") : 0);
-        bool has_sign = name.size && (*value == '=' || *value == ':');
-        value += has_sign ? 1 + strspn(value + 1, " ") : 0;
-        bool has_value = has_sign || text + name.size == first_end ||
-                         (text_after(text, "--") && !text_after(value, "--"));
-        if (has_value && (redact_sounds_secret(name)
-                              ? !is_switch_value(value)
-                              : bytes_equal(name, bytes_of("env")) && strchr("[{", *value)))
-            return bytes_of(value);
-        text += name.size ? name.size : 1;
-    }
-    return (Bytes){0};
-}
-
-/* After an '=', a colon and a space are no YAML, so they may well start a password. */
-static Bytes find_login_after_equals_sign(const char *text) {
-    const char *sign = strchr(text, '='), *colon = sign ? strstr(sign, ": ") : NULL;
-    return colon ? between(colon, last_at_sign(colon, strlen(colon))) : (Bytes){0};
-}
-
-static Bytes find_bootstrap_token(const char *text) {
-    while (*text) {
-        size_t size = word_size(text, "");
-        if (size == TOKEN_ID_BYTES && text[size] == '.' &&
-            strspn(text + size + 1, TEXT_LOWER TEXT_DIGITS) == TOKEN_SECRET_BYTES)
-            return (Bytes){text + size + 1, TOKEN_SECRET_BYTES};
-        text += size ? size : 1;
-    }
-    return (Bytes){0};
-}
-
-/* A run of base64 that is long enough to be a key. Its start stays, to know it by. */
-static Bytes find_blob(const char *text) {
-    while (*text) {
-        size_t size = word_size(text, "+/");
-        if (size >= BLOB_BYTES)
-            return (Bytes){text + 8, size - 8};
-        text += size ? size : 1;
-    }
-    return (Bytes){0};
-}
+enum { KNOWN_SECRET_BYTES = 6, EVIDENCE_LINE_BYTES = 360 };
 
 static Finder *const value_finders[] = {find_login,    find_cut_login,  find_query,
                                         find_labelled, find_assignment, find_bootstrap_token};
@@ -205,13 +19,6 @@ bool redact_looks_secret(const char *value) {
             return true;
     }
     return false;
-}
-
-/* Searches `text` and masks `copy`, so that one mask cannot cover the sign of another secret. */
-static void mask(char *copy, const char *text, Finder *find) {
-    cost_steps(strlen(text) / 8);
-    for (Bytes found = find(text); found.size; found = find(found.data + found.size))
-        memset(copy + (found.data - text), '*', found.size);
 }
 
 static char *masked_value(Arena *arena, const char *value) {
@@ -414,4 +221,75 @@ const char *redact_fragment(Arena *arena, Origin origin, const char *word) {
     last.column += origin.column && origin.width ? origin.width - 1 : 0;
     bool is_masked = redact_masks_place(origin) || (strchr(word, ':') && redact_masks_place(last));
     return is_masked ? REDACT_HIDDEN : redact_value(arena, origin, word);
+}
+
+/* As a line of a source, but its first colon need not start a login. */
+static Finder *const output_finders[] = {
+    find_login_in_sentence, find_login_in_word, find_query,
+    find_labelled,          find_assignment,    find_assignment_in_line,
+    find_bootstrap_token,   find_signed_token,  find_blob};
+
+void redact_learn_value(Arena *arena, Strings *secrets, const char *value) {
+    if (strlen(value) >= KNOWN_SECRET_BYTES && !strings_contain(secrets, value))
+        VECTOR_PUSH(arena, secrets, arena_strdup(arena, value));
+}
+
+/* Most finders take the rest of the line. The value is its start: a quoted text, or a word. */
+static const char *value_at(Arena *arena, Bytes found) {
+    const char *text = text_trim(arena, bytes_text(arena, found));
+    bool is_quoted = *text == '"' || *text == '\'';
+    return arena_copy(arena, text + is_quoted,
+                      strcspn(text + is_quoted, is_quoted ? (char[]){*text, 0} : " ;\"'"));
+}
+
+void redact_learn_text(Arena *arena, Strings *secrets, Bytes text) {
+    for (Bytes line; bytes_take_line(&text, &line);) {
+        SCOPED_ARENA Arena *scratch = arena_new();
+        const char *plain = printable(scratch, line);
+        cost_steps(line.size);
+        ARRAY_EACH (find, output_finders) {
+            for (Bytes found = (*find)(plain); found.size && *find != find_blob;) {
+                const char *value = value_at(scratch, found), *colon = strrchr(value, ':');
+                redact_learn_value(arena, secrets, value);
+                /* A password may be printed without its user. */
+                if (colon && colon[1] != '/')
+                    redact_learn_value(arena, secrets, colon + 1);
+                cost_bytes(found.size);
+                found = (*find)(found.data + MIN(found.size, strlen(value) + 1));
+            }
+        }
+    }
+}
+
+const char *redact_known(Arena *arena, const char *text, const Strings *secrets) {
+    /* All are marked before any is replaced, since one secret may be part of another. */
+    char *copy = arena_strdup(arena, text);
+    VECTOR_EACH (secret, secrets) {
+        for (const char *at = text; (at = strstr(at, *secret)); at++)
+            memset(copy + (at - text), '\0', strlen(*secret));
+    }
+    Buffer out = {arena};
+    for (size_t at = 0; text[at]; at++) {
+        if (copy[at])
+            buffer_add_char(&out, copy[at]);
+        else if (!at || copy[at - 1])
+            buffer_add(&out, REDACT_HIDDEN);
+    }
+    return buffer_text(&out);
+}
+
+const char *redact_output(Arena *arena, Bytes line, const Strings *secrets) {
+    const char *text = redact_known(arena, printable(arena, line), secrets);
+    char *copy = arena_strdup(arena, text);
+    ARRAY_EACH (find, output_finders)
+        mask(copy, text, *find);
+    return copy;
+}
+
+const char *redact_evidence(Arena *arena, const char *line, const Strings *secrets) {
+    if (!line || !secrets)
+        return NULL;
+    char *copy = arena_strdup(arena, redact_output(arena, bytes_trim(bytes_of(line)), secrets));
+    mask(copy, copy, find_random_word);
+    return text_shorten(arena, copy, EVIDENCE_LINE_BYTES);
 }

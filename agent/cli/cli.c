@@ -12,9 +12,9 @@
 #include "nodeboot/dialect/write.h"
 
 static const Command *const commands[] = {
-    &command_status, &command_wait,    &command_reload,  &command_check,
-    &command_render, &command_explain, &command_convert, &command_diff,
-    &command_doctor, &command_run,     &command_token,   &command_internal,
+    &command_status,  &command_wait,    &command_reload, &command_check,    &command_render,
+    &command_explain, &command_convert, &command_diff,   &command_doctor,   &command_why,
+    &command_bundle,  &command_run,     &command_token,  &command_internal,
 };
 
 static const struct {
@@ -33,6 +33,8 @@ static const struct {
     [OPTION_SOCKET] = {"socket", "PATH", "the status socket (default: " DEFAULT_SOCKET_PATH ")"},
     [OPTION_TIMEOUT] = {"timeout", "TIME",
                         "give up after TIME, such as 90s; 0 for never (default: 10m)"},
+    [OPTION_OUTPUT] = {"output", "FILE", "write to FILE, or to standard output for -"},
+    [OPTION_DRY_RUN] = {"dry-run", NULL, "only say what would change, and what would restart"},
     [OPTION_IMAGE] = {"image", NULL, "check the image, not a running node"},
     [OPTION_STRICT] = {"strict", NULL, "fail on warnings too"},
     [OPTION_WATCH] = {"watch", NULL, "show each change, until interrupted; as JSON, a line each"},

@@ -17,6 +17,8 @@ typedef enum {
     OPTION_KUBELET_VERSION,
     OPTION_SOCKET,
     OPTION_TIMEOUT,
+    OPTION_OUTPUT,
+    OPTION_DRY_RUN,
     OPTION_IMAGE,
     OPTION_STRICT,
     OPTION_WATCH,
@@ -48,7 +50,7 @@ struct Command {
 
 extern const Command command_run, command_status, command_wait, command_reload, command_check,
     command_render, command_token, command_doctor, command_explain, command_convert, command_diff,
-    command_internal;
+    command_why, command_bundle, command_internal;
 
 /* Both print the message, and return their exit status. */
 ExitStatus fail_usage(const Command *command, const char *format, ...) PRINTF_LIKE(2);

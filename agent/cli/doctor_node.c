@@ -17,7 +17,7 @@ typedef struct {
     Loop *loop;
     const LoadOptions *options;
     UnitState units[UNIT_COUNT];
-    const char *script_failure;
+    const Problem *script_failure;
     bool scripts_have_ended;
     const Config *config;
     DoctorReport report;
@@ -51,14 +51,19 @@ static int check_sources(Pass *pass, Error *error) {
             scripts_progress(pass->units, disk_exists(root, PATH_CLOUD_FINAL_BEGAN)) ==
             SCRIPTS_ENDED;
         if (scripts_have_failed(pass->units))
-            request.script_failure = pass->script_failure =
-                scripts_describe_failure(pass->arena, pass->units);
+            request.script_failure = scripts_problem(pass->arena, pass->units, NULL);
     }
     LoadOutcome outcome;
     int result = ask_for_config(pass->loop, pass->arena, &request, &outcome, error);
     if (result < 0)
         return result;
     pass->config = outcome.config;
+    /* Only now are the secrets known that its output must lose. */
+    if (request.script_failure && outcome.config->plan)
+        pass->script_failure =
+            scripts_problem(pass->arena, pass->units, config_secrets(outcome.config, pass->arena));
+    if (outcome.problem && outcome.problem->code == PROBLEM_SCRIPT_FAILED)
+        outcome.problem = judge_plan(outcome.config, pass->script_failure);
     pass->scripts_have_ended = request.scripts_have_ended;
     if (outcome.problem)
         conclude(pass, outcome.problem, false);
@@ -95,7 +100,7 @@ static int look_at_kubelet(Pass *pass, Error *error) {
     if (failure && !unit_is_running(&pass->units[UNIT_KUBELET]))
         conclude(pass, failure, false);
     else if (!look.config && pass->script_failure)
-        conclude(pass, &(Problem){PROBLEM_SCRIPT_FAILED, pass->script_failure}, false);
+        conclude(pass, pass->script_failure, false);
     else if (!look.config)
         conclude(pass, &(Problem){PROBLEM_JOIN_NOT_STARTED, "no program has set kubelet up yet"},
                  true);
@@ -107,7 +112,7 @@ static void check_scripts_and_host(Pass *pass) {
     const Plan *plan = pass->config->plan;
     const Problem *host = host_tasks_problem(pass->arena, &pass->units[UNIT_HOST]);
     if (plan->has_scripts && pass->script_failure)
-        conclude(pass, &(Problem){PROBLEM_SCRIPT_FAILED, pass->script_failure}, false);
+        conclude(pass, pass->script_failure, false);
     else if (plan->hold == HOLD_FOR_SCRIPTS || plan->hold == HOLD_FOR_CALL)
         conclude(pass, &(Problem){PROBLEM_SCRIPT_SLOW, "kubelet waits for the user data's scripts"},
                  true);
@@ -157,6 +162,7 @@ static int run_probes(Pass *pass, Error *error) {
                            .spares_cluster =
                                spec->auth.kind == AUTH_NONE ||
                                (!spec->is_observed && !disk_exists(pass->options->root, PATH_CA)),
+                           .secrets = config_secrets(pass->config, pass->arena),
                            .heartbeat = ARENA_NEW(pass->arena, Heartbeat)};
     int result = seen->has_units ? read_programs(pass, seen, error) : 0;
     if (result < 0 || pass->report.problem)

@@ -1,3 +1,5 @@
+#include "explain.h"
+
 #include <unistd.h>
 
 #include "client.h"
@@ -10,7 +12,9 @@
 enum { SHOWN_BYTES = 100 };
 
 typedef struct {
-    const Invocation *invocation;
+    Arena *arena;
+    FILE *stream; /* that it is for, or NULL for a file */
+    bool is_json;
     const char *key;
     const Spec *spec;    /* of a file */
     const Doc *settings; /* or of the running node */
@@ -55,12 +59,12 @@ static const char *show_value(Arena *arena, const Doc *item) {
     return text_shorten(arena, text, SHOWN_BYTES / 2);
 }
 
-static void add_setting(Buffer *out, const Doc *setting) {
+static void add_setting(Buffer *out, FILE *stream, const Doc *setting) {
     SCOPED_ARENA Arena *arena = arena_new();
     buffer_printf(out, "%s = %s  %s\n",
-                  styled(arena, stdout, STYLE_BOLD, doc_text_at(setting, "key")),
+                  styled(arena, stream, STYLE_BOLD, doc_text_at(setting, "key")),
                   show_value(arena, setting),
-                  styled(arena, stdout, STYLE_BLUE,
+                  styled(arena, stream, STYLE_BLUE,
                          arena_printf(arena, "(%s)", doc_text_at(setting, "origin"))));
     DOC_EACH (loser, doc_get(setting, "overrode"))
         buffer_printf(out, "    overrode %s  (%s)\n", show_value(arena, loser->value),
@@ -70,8 +74,8 @@ static void add_setting(Buffer *out, const Doc *setting) {
 /* Each setting repeats the keys above it, so this can be far larger than the input. */
 static void write_explanation(void *context) {
     Explanation *explanation = context;
-    Arena *arena = explanation->invocation->arena;
-    bool is_json = explanation->invocation->options[OPTION_JSON];
+    Arena *arena = explanation->arena;
+    bool is_json = explanation->is_json;
     const Doc *settings =
         explanation->spec ? spec_describe(arena, explanation->spec) : explanation->settings;
     Doc *result = doc_new_map(arena), *matches = doc_ensure(result, "settings", DOC_LIST);
@@ -81,10 +85,15 @@ static void write_explanation(void *context) {
             continue;
         doc_append(matches, setting->value);
         if (!is_json)
-            add_setting(&lines, setting->value);
+            add_setting(&lines, explanation->stream, setting->value);
     }
     explanation->match_count = matches->count;
     explanation->text = is_json ? json_write(arena, result, JSON_INDENTED) : buffer_text(&lines);
+}
+
+const char *explain_spec(Arena *arena, const Spec *spec) {
+    Explanation explanation = {.arena = arena, .key = "", .spec = spec};
+    return budget_try(write_explanation, &explanation) ? explanation.text : NULL;
 }
 
 static ExitStatus run(const Invocation *invocation) {
@@ -93,7 +102,10 @@ static ExitStatus run(const Invocation *invocation) {
         words->count == 2 ||
         (words->count && (text_equal(words->items[0], "-") || access(words->items[0], F_OK) == 0));
     const char *key = words->count > has_file ? words->items[has_file] : "";
-    Explanation explanation = {invocation, key};
+    Explanation explanation = {.arena = invocation->arena,
+                               .stream = stdout,
+                               .is_json = invocation->options[OPTION_JSON],
+                               .key = key};
     ExitStatus status = has_file ? spec_of_file(invocation, words->items[0], &explanation.spec)
                                  : settings_of_node(invocation, &explanation.settings);
     if (status == EXIT_CANNOT && !has_file && *key)

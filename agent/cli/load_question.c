@@ -10,15 +10,6 @@ typedef struct {
     Error *error;
 } Question;
 
-/* The original may be on its maker's stack. */
-static const Problem *keep(Arena *arena, const Problem *problem) {
-    Problem *kept = problem ? ARENA_NEW(arena, Problem) : NULL;
-    if (problem)
-        *kept = (Problem){problem->code, arena_strdup(arena, problem->evidence),
-                          arena_strdup(arena, problem->public_evidence)};
-    return kept;
-}
-
 static int await(Loop *loop, Question *question) {
     int result = loop_run_until(loop, &question->is_done, question->error);
     return result < 0 ? result : question->result;
@@ -26,7 +17,8 @@ static int await(Loop *loop, Question *question) {
 
 static void on_loaded(void *object, Config *config, const Problem *problem) {
     Question *question = object;
-    *(LoadOutcome *)question->outcome = (LoadOutcome){config, keep(question->arena, problem)};
+    *(LoadOutcome *)question->outcome =
+        (LoadOutcome){config, problem_copy(question->arena, problem)};
     question->is_done = true;
 }
 
@@ -62,7 +54,7 @@ static void on_prepared(void *object, const JoinOutcome *outcome) {
     Question *question = object;
     JoinOutcome *kept = question->outcome;
     *kept = *outcome;
-    kept->problem = keep(question->arena, outcome->problem);
+    kept->problem = problem_copy(question->arena, outcome->problem);
     question->is_done = true;
 }
 

@@ -128,6 +128,17 @@ static void print_notices(Arena *arena, const Doc *notices) {
     }
 }
 
+static void print_reports(Arena *arena, const Doc *reports) {
+    DOC_EACH (channel, reports) {
+        if (*doc_text_at(channel->value, "reason"))
+            print_row(stdout, "Report",
+                      arena_printf(
+                          arena, "%s is %s: %s", channel->key,
+                          styled(arena, stdout, STYLE_YELLOW, doc_text_at(channel->value, "state")),
+                          doc_text_at(channel->value, "reason")));
+    }
+}
+
 void status_print(Arena *arena, const Doc *status) {
     bool is_ready = doc_bool(doc_get(status, "ready"), false),
          has_problems = doc_count(doc_get(status, "problems"));
@@ -154,6 +165,7 @@ void status_print(Arena *arena, const Doc *status) {
     print_timeline(arena, doc_get(status, "timeline"));
     print_drift(arena, doc_get(status, "drift"));
     print_notices(arena, doc_get(status, "notices"));
+    print_reports(arena, doc_get(status, "reports"));
     status_print_problems(arena, stdout, status);
     if (doc_count(doc_get(status, "findings")))
         putchar('\n');

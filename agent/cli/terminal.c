@@ -17,7 +17,8 @@ const char *styled(Arena *arena, FILE *stream, Style style, const char *text) {
         [STYLE_GREEN] = "1;32", [STYLE_BLUE] = "1;34",
     };
     const char *no_color = getenv("NO_COLOR");
-    if (!isatty(fileno(stream)) || (no_color && *no_color) || text_equal(getenv("TERM"), "dumb"))
+    if (!stream || !isatty(fileno(stream)) || (no_color && *no_color) ||
+        text_equal(getenv("TERM"), "dumb"))
         return text;
     return arena_printf(arena, "\033[%sm%s\033[0m", codes[style], text);
 }

@@ -7,7 +7,7 @@
 
 typedef enum { STYLE_BOLD, STYLE_RED, STYLE_YELLOW, STYLE_GREEN, STYLE_BLUE } Style;
 
-/* `text`, in colour if the stream is a terminal that wants it. */
+/* `text`, in colour if the stream is a terminal that wants it. NULL stands for a file. */
 const char *styled(Arena *arena, FILE *stream, Style style, const char *text);
 Style severity_style(const char *severity);
 /* "1 error", "2 errors". */

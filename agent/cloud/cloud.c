@@ -6,8 +6,8 @@
 
 #include "nodeboot/disk/disk.h"
 
-extern const Cloud cloud_nocloud, cloud_gce, cloud_azure, cloud_hetzner, cloud_digitalocean,
-    cloud_openstack, cloud_vmware;
+extern const Cloud cloud_nocloud, cloud_azure, cloud_hetzner, cloud_digitalocean, cloud_openstack,
+    cloud_vmware;
 
 /* The first that matches counts. Several clouds are built on OpenStack, so that comes last. */
 static const Cloud *const clouds[] = {&cloud_aws,       &cloud_nocloud, &cloud_gce,

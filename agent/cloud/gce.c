@@ -4,12 +4,16 @@
 
 #include "nodeboot/base/encoding.h"
 #include "nodeboot/cloud/metadata.h"
+#include "nodeboot/net/route.h"
 
 enum { WAIT_SECONDS = 30 };
 
+#define IPV4_ADDRESS "169.254.169.254"
 /* For an instance with IPv6 alone. */
+#define IPV6_URL "http://[fd20:ce::254]"
+
 static Strings list_ipv6_url(Arena *arena, UNUSED const char *root) {
-    return strings_of(arena, STRINGS("http://[fd20:ce::254]"));
+    return strings_of(arena, STRINGS(IPV6_URL));
 }
 
 static const MetadataService service = {"/computeMetadata/v1/", "Metadata-Flavor: Google",
@@ -89,6 +93,17 @@ static void ask_for_notices(NoticePoll *poll) {
         path = arena_printf(arena, "%s?wait_for_change=true&timeout_sec=%d&last_etag=%s", path,
                             WAIT_SECONDS, percent_encode(arena, poll->session->token));
     metadata_poll(poll, &patient, STRINGS(path), read_notices);
+}
+
+HttpRequest gce_guest_attribute_request(Arena *arena, const char *endpoint, const char *name,
+                                        const char *value) {
+    const char *url = endpoint                         ? endpoint
+                      : route_is_missing(IPV4_ADDRESS) ? IPV6_URL
+                                                       : IPV4_ADDRESS;
+    return (HttpRequest){"PUT",
+                         arena_printf(arena, "%s%sinstance/guest-attributes/%s",
+                                      metadata_base_url(arena, url), service.prefix, name),
+                         strings_of(arena, STRINGS(service.header)), value, .proxy = ""};
 }
 
 const Cloud cloud_gce = {

@@ -231,6 +231,11 @@ static void start_round(void *object) {
     }
 }
 
+const char *metadata_base_url(Arena *arena, const char *endpoint) {
+    return arena_printf(arena, "%s%s", strstr(endpoint, "://") ? "" : "http://",
+                        text_without_suffix(arena, endpoint, "/"));
+}
+
 Metadata *metadata_new(const Job *job, const char *endpoint, CloudSession *session,
                        const MetadataService *service, const char *const *addresses) {
     Metadata *metadata = ARENA_NEW(job->arena, Metadata);
@@ -239,10 +244,8 @@ Metadata *metadata_new(const Job *job, const char *endpoint, CloudSession *sessi
                            .pause = timer_new(job->loop, job->arena, start_round, metadata)};
     for (const char *const *url = endpoint && *addresses ? STRINGS(endpoint) : addresses; *url;
          url++)
-        VECTOR_PUSH(
-            job->arena, &metadata->addresses,
-            {metadata, arena_printf(job->arena, "%s%s", strstr(*url, "://") ? "" : "http://",
-                                    text_without_suffix(job->arena, *url, "/"))});
+        VECTOR_PUSH(job->arena, &metadata->addresses,
+                    {metadata, metadata_base_url(job->arena, *url)});
     return metadata;
 }
 

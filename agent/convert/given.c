@@ -5,8 +5,9 @@
 #include "steps.h"
 
 /* These settings are not rewritten: their MIME part is copied as it is. */
-static const Setting own_settings[] = {SETTING_DNS_PREPEND, SETTING_DNS_APPEND, SETTING_RECONCILE,
-                                       SETTING_DNS_CACHE, SETTING_INTERRUPTIONS};
+static const Setting own_settings[] = {
+    SETTING_DNS_PREPEND,   SETTING_DNS_APPEND,   SETTING_RECONCILE, SETTING_DNS_CACHE,
+    SETTING_INTERRUPTIONS, SETTING_HEALTH_CHECK, SETTING_REPORT,    SETTING_METRICS};
 static const Setting off_by_default[] = {SETTING_OUTPOST, SETTING_STANDALONE,
                                          SETTING_NAME_BY_INSTANCE_ID, SETTING_SOCI};
 

@@ -28,6 +28,8 @@ typedef struct {
     /* The part of `all` that is in /run, and whether the node could start with that part alone. */
     DiskChange in_run;
     bool needs_more_than_run;
+    size_t files_before_record; /* of `all` */
+    Strings warnings;
 } Change;
 
 static bool is_in_run(const char *path) {
@@ -58,14 +60,18 @@ static void leave_old_identity(Change *change, const Record *old, const Spec *sp
 
 /* What a script makes of one of our files is its owner's intent, and outlasts later writes. While
  * the scripts run, the disk has their version. After that the record has it. */
-static Bytes with_scripts_edits(const Change *change, const Written *before, const File *file,
+static Bytes with_scripts_edits(Change *change, const Written *before, const File *file,
                                 Bytes on_disk) {
     Bytes edited = change->own->takes_edits && on_disk.data ? on_disk : before->edited,
           content = file->content;
     if (edited.data && !bytes_equal(edited, before->rendered) &&
         !render_carry_edit(change->arena, file, before->rendered, edited, &content))
-        log_warning("a script's edit of %s is lost, since the settings for that file have changed",
-                    file->path);
+        VECTOR_PUSH(
+            change->arena, &change->warnings,
+            arena_printf(
+                change->arena,
+                "a script's edit of %s is lost, since the settings for that file have changed",
+                file->path));
     return content;
 }
 
@@ -80,9 +86,12 @@ static Bytes with_drift(Change *change, const File *file, Bytes base, Bytes on_d
         return file->content;
     }
     if (!render_carry_edit(change->arena, file, base, on_disk, &content))
-        log_warning("new settings for %s cannot be merged with the change that it has, which "
-                    "stays; remove the file to get them",
-                    file->path);
+        VECTOR_PUSH(
+            change->arena, &change->warnings,
+            arena_printf(change->arena,
+                         "new settings for %s cannot be merged with the change that it has, which "
+                         "stays; remove the file to get them",
+                         file->path));
     return content;
 }
 
@@ -155,13 +164,13 @@ static void add_removal(Change *change, const Written *file) {
 /* Until the files are in place the record takes no edits, or after a crash our own older files
  * would pass for a script's. It comes after the copy of another instance's record, which it
  * replaces. */
-static int write_all(const Change *change, size_t files_before_record, Error *error) {
+static int write_all(const Change *change, Error *error) {
     DiskChange all = change->all;
     Record during = *change->record;
     during.takes_edits = false;
     all.write.files = (FileSet){0}.files;
     for (size_t i = 0; i <= change->all.write.files.count; i++) {
-        if (i == files_before_record && (change->all.write.files.count || all.remove.count))
+        if (i == change->files_before_record && (change->all.write.files.count || all.remove.count))
             VECTOR_PUSH(change->arena, &all.write.files, record_file(change->arena, &during));
         if (i < change->all.write.files.count)
             VECTOR_PUSH(change->arena, &all.write.files, change->all.write.files.items[i]);
@@ -212,23 +221,20 @@ static bool has_call(const Record *record) {
     return false;
 }
 
-int apply_config(Config *config, const Record *unsaved, Applied *ret_applied, Error *error) {
+/* It reads the disk and completes the config's record, and writes nothing. */
+static Change work_out_change(Arena *scratch, Config *config, const Record *old, Applied *applied) {
     const Plan *plan = config->plan;
     Record *record = &config->record;
-    SCOPED_ARENA Arena *scratch = arena_new();
-    const Record *old =
-        unsaved ? record_copy(scratch, unsaved) : record_load(scratch, config->root);
-    Applied applied = {0};
     Change change = {.arena = scratch,
                      .results = config->arena,
                      .root = config->root,
                      .own = old && record_is_of(old, &record->facts) ? old : NULL,
                      .record = record,
-                     .applied = &applied,
+                     .applied = applied,
                      .all.write.directories = plan->files.directories};
     if (old)
         leave_old_identity(&change, old, &plan->spec);
-    size_t files_before_record = change.all.write.files.count;
+    change.files_before_record = change.all.write.files.count;
 
     record->files.count = 0;
     VECTOR_EACH (file, &plan->files.files)
@@ -240,15 +246,48 @@ int apply_config(Config *config, const Record *unsaved, Applied *ret_applied, Er
     }
     /* bootstrap.sh reloads systemd, and scripts count on that for the drop-ins that they write. */
     if (has_call(record) && !(change.own && has_call(change.own)))
-        applied.actions |= ACTION_RELOAD_SYSTEMD;
-    record->pending = applied.actions | (old ? old->pending : 0);
+        applied->actions |= ACTION_RELOAD_SYSTEMD;
+    record->pending = applied->actions | (old ? old->pending : 0);
+    /* New inputs that restart nothing cannot keep a program from coming back. */
+    if (!(record->pending & (ACTION_RESTART_CONTAINERD | ACTION_RESTART_KUBELET)) &&
+        !(old && old->previous))
+        record->previous = NULL;
+    return change;
+}
+
+Preview apply_preview(Arena *arena, Config *config, const Record *current) {
+    Applied applied = {0};
+    Change change = work_out_change(arena, config,
+                                    current ? current : record_peek(arena, config->root), &applied);
+    Preview preview = {
+        .removed = change.all.remove, .actions = applied.actions, .warnings = change.warnings};
+    VECTOR_EACH (file, &change.all.write.files) {
+        if (record_find(&config->record, file->path))
+            VECTOR_PUSH(arena, &preview.written, file->path);
+    }
+    if (change.all.suffix)
+        VECTOR_PUSH(
+            arena, &preview.warnings,
+            "kubelet's credentials are set aside, since they are for another cluster or instance");
+    return preview;
+}
+
+int apply_config(Config *config, const Record *unsaved, Applied *ret_applied, Error *error) {
+    const Plan *plan = config->plan;
+    Record *record = &config->record;
+    SCOPED_ARENA Arena *scratch = arena_new();
+    const Record *old =
+        unsaved ? record_copy(scratch, unsaved) : record_load(scratch, config->root);
+    Applied applied = {0};
+    Change change = work_out_change(scratch, config, old, &applied);
+    VECTOR_EACH (warning, &change.warnings)
+        log_warning("%s", *warning);
     if (!change.own)
         sweep_directories_of(config->root, record);
 
     /* A reboot empties /run, and kubelet waits for a file there. If /var is full or read-only, that
      * must not stop kubelet, which is what frees space. */
-    int result = applied.record_result =
-        write_all(&change, files_before_record, &applied.record_error);
+    int result = applied.record_result = write_all(&change, &applied.record_error);
     *error = applied.record_error;
     if (result < 0 && change.own && !change.needs_more_than_run) {
         applied.undone.count = 0;

@@ -18,5 +18,15 @@ typedef struct {
 MUST_CHECK int apply_config(Config *config, const Record *unsaved, Applied *ret_applied,
                             Error *error);
 
+typedef struct {
+    Strings written, removed; /* paths */
+    unsigned actions;
+    Strings warnings;
+} Preview;
+
+/* What apply_config would do. `current` is the last record, or NULL for the disk's. The config is
+ * of no other use afterwards. */
+Preview apply_preview(Arena *arena, Config *config, const Record *current);
+
 /* Removes the temporary files of a daemon that was killed while it wrote. */
 void apply_sweep(const char *root);

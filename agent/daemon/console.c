@@ -1,6 +1,6 @@
 /* The serial console. A cloud keeps its output after the instance is terminated, so it is the one
  * place where an operator can still read why a node did not join. Each change is one block of
- * lines. */
+ * lines. Users grep for them and cli/console_log.c reads them, so their form does not change. */
 
 #include "console.h"
 
@@ -11,11 +11,22 @@
 #include "nodeboot/base/clock.h"
 #include "nodeboot/daemon/daemon.h"
 #include "nodeboot/disk/disk.h"
-#include "nodeboot/net/loop.h"
 
 /* EC2 keeps the last 64 KiB, so a problem that comes and goes must not push the boot out of it. */
 enum { FREE_BLOCKS = 30 };
 #define QUIET_USEC (300 * USEC_PER_SEC)
+
+struct Console {
+    const char *root;
+    char shown[512]; /* names what the console last showed */
+    unsigned blocks;
+    uint64_t last_usec;
+    /* The last block is what an operator reads, so one that has to wait is not dropped. */
+    Timer *later;
+    Arena *held_arena;
+    const char *held_content;
+    Bytes held_block;
+};
 
 static Bytes block_of(Arena *arena, const Doc *status, bool is_ending) {
     const char *name = doc_text_at(status, "node.name");
@@ -43,22 +54,48 @@ static bool write_block(const char *path, Bytes block) {
     return is_written;
 }
 
+static void drop_held(void *object) {
+    Console *console = object;
+    console->held_arena = arena_free(console->held_arena);
+}
+
+static void write_held(void *object) {
+    Console *console = object;
+    if (write_block(disk_path(console->held_arena, console->root, "/dev/console"),
+                    console->held_block)) {
+        snprintf(console->shown, sizeof(console->shown), "%s", console->held_content);
+        console->blocks++;
+        console->last_usec = now_monotonic_usec();
+    }
+    drop_held(console);
+}
+
 void console_update(Console *console, const Doc *status, bool is_ending) {
-    SCOPED_ARENA Arena *arena = arena_new();
+    if (!console->root)
+        return;
+    drop_held(console);
+    timer_stop(console->later);
+    Arena *arena = console->held_arena = arena_new();
     Buffer content = {arena};
     DOC_EACH (problem, doc_get(status, "problems"))
         buffer_printf(&content, "%s ", problem_label_of(arena, problem->value));
-    bool is_healthy = !content.size && doc_bool(doc_get(status, "ready"), false);
-    buffer_add(&content, is_healthy ? "ready" : "");
+    buffer_add(&content, doc_bool(doc_get(status, "ready"), false) ? "ready" : "");
+    console->held_content = buffer_text(&content);
+    console->held_block = block_of(arena, status, is_ending);
 
-    uint64_t now = now_monotonic_usec();
-    bool is_due = content.size && !text_equal(content.data, console->shown) &&
-                  (console->blocks < FREE_BLOCKS || now > console->last_usec + QUIET_USEC);
-    if (!console->root || (is_ending ? is_healthy : !is_due) ||
-        !write_block(disk_path(arena, console->root, "/dev/console"),
-                     block_of(arena, status, is_ending)))
-        return;
-    snprintf(console->shown, sizeof(console->shown), "%s", buffer_text(&content));
-    console->blocks++;
-    console->last_usec = now;
+    uint64_t now = now_monotonic_usec(), quiet_until_usec = console->last_usec + QUIET_USEC;
+    bool is_news = content.size && !text_equal(content.data, console->shown);
+    if (!is_news && (!is_ending || text_equal(console->held_content, "ready")))
+        drop_held(console);
+    else if (is_ending || console->blocks < FREE_BLOCKS || now >= quiet_until_usec)
+        write_held(console);
+    else
+        timer_start(console->later, quiet_until_usec - now);
+}
+
+Console *console_new(Loop *loop, Arena *arena, const char *root) {
+    Console *console = ARENA_NEW(arena, Console);
+    *console = (Console){.root = root, .later = timer_new(loop, arena, write_held, console)};
+    arena_defer(arena, drop_held, console);
+    return console;
 }

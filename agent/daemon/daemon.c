@@ -17,6 +17,7 @@
 
 #include "join_watch.h"
 #include "listener.h"
+#include "metrics_port.h"
 #include "nodeboot/base/log.h"
 #include "server.h"
 #include "stack_signal.h"
@@ -42,6 +43,9 @@ typedef struct {
     Reconciler *reconciler;
     InterruptionWatcher *interruptions;
     StackSignaller *signaller;
+    Reporter *reporter;
+    MetricsPort *metrics_port;
+    DryRun *dry_run;
     Status *status;
     Server *server;
 } Daemon;
@@ -70,7 +74,9 @@ static NodeState take_reports(Daemon *daemon) {
                        .monitor = monitor_take_report(daemon->monitor),
                        .files = reconciler_take_report(daemon->reconciler),
                        .interruptions = interruption_watcher_report(daemon->interruptions),
-                       .signal_problem = stack_signaller_report(daemon->signaller)};
+                       .signal_problem = stack_signaller_report(daemon->signaller),
+                       .metrics_problem = metrics_port_report(daemon->metrics_port),
+                       .reports = *reporter_report(daemon->reporter)};
     /* On the way down, parts are turned off, units stop and systemd refuses jobs. None of that is
      * news about the node, so the problems stay as they were for the console's last block. */
     if (state.supervisor.machine_is_stopping || state.daemon_is_stopping) {
@@ -131,11 +137,11 @@ static void tell_supervisor(Daemon *daemon, const Policy *policy, bool is_new_co
         loader_keep_pending(daemon->loader, supervisor_pending(&state->supervisor.state));
 }
 
-static void tell_loader(Daemon *daemon) {
+static void tell_loader(Daemon *daemon, const Policy *policy) {
     const NodeState *state = &daemon->state;
-    const ProblemSlot *failure = &state->scripts.failure;
+    loader_set_programs(daemon->loader, policy->programs, &state->monitor.program_failure);
     loader_set_scripts(daemon->loader, state->scripts.progress == SCRIPTS_ENDED,
-                       failure->is_active ? failure->evidence : NULL);
+                       &state->scripts.failure);
     if (state->join.state == JOIN_READY)
         loader_trust_name(daemon->loader);
     else if (state->join.name_is_refused || state->monitor.name_is_refused)
@@ -159,15 +165,16 @@ static void tell_parts(Daemon *daemon, const Policy *policy, bool is_new_config)
     bool phase_holds = !daemon->has_changed;
     if (phase_holds) {
         reach_steps(daemon, policy);
-        monitor_update(daemon->monitor, (MonitorInput){.mode = policy->monitor,
-                                                       .config = kubelets,
-                                                       .units = units,
-                                                       .is_ready = policy->phase == PHASE_READY,
-                                                       .may_repair = !policy->observe});
+        monitor_update(daemon->monitor,
+                       (MonitorInput){.mode = policy->monitor,
+                                      .config = kubelets,
+                                      .units = units,
+                                      .has_joined = policy->has_joined,
+                                      .cluster_interval_usec = policy->cluster_interval_usec,
+                                      .may_repair = !policy->observe});
     }
     if (state->manages_units)
         tell_supervisor(daemon, policy, is_new_config);
-    tell_loader(daemon);
     script_runner_update(daemon->script_runner, policy->watch_scripts ? config : NULL, units,
                          policy->start_scripts);
     reconciler_update(daemon->reconciler, (ReconcilerInput){.config = config,
@@ -178,6 +185,28 @@ static void tell_parts(Daemon *daemon, const Policy *policy, bool is_new_config)
                                 policy->may_act);
     stack_signaller_update(daemon->signaller, policy->signal_stack ? config : NULL,
                            state->programs_have_started);
+    /* Last, since a rollback replaces what the loader's report points to. */
+    tell_loader(daemon, policy);
+}
+
+/* These only hear of a state that has settled, and work without a config that loads. */
+static void tell_the_outside(Daemon *daemon, const Policy *policy) {
+    const NodeState *state = &daemon->state;
+    const Config *config = state->load.config ? state->load.config : state->load.for_reporting;
+    NodeProblems problems = node_state_problems(state);
+    if (!config || policy->phase == PHASE_STOPPING)
+        return;
+    metrics_port_update(daemon->metrics_port,
+                        doc_text_at(spec_get(&config->plan->spec, SETTING_METRICS), "listen"));
+    reporter_update(daemon->reporter,
+                    &(ReporterInput){
+                        .config = config,
+                        .kubelets = state->manages_units ? node_state_kubelets_config(state) : NULL,
+                        .problems = problems.slots,
+                        .problem_count = COUNT_OF(problems.slots),
+                        .phase = phase_names[policy->phase],
+                        .is_ready = policy->phase == PHASE_READY,
+                        .is_waiting = policy->phase == PHASE_WAITING});
 }
 
 static int update(UNUSED sd_event_source *source, void *object) {
@@ -197,11 +226,13 @@ static int update(UNUSED sd_event_source *source, void *object) {
         set_state(daemon, &next);
         policy = policy_decide(state);
         tell_parts(daemon, &policy, is_new_config);
+        if (!daemon->has_changed)
+            tell_the_outside(daemon, &policy);
     } while (daemon->has_changed);
     sd_event_source_set_enabled(daemon->update, SD_EVENT_OFF);
 
-    if (status_publish(daemon->status, state, policy.phase, daemon->timeline.steps))
-        server_wake(daemon->server);
+    status_publish(daemon->status, state, policy.phase, daemon->timeline.steps);
+    server_wake(daemon->server);
     if (state->manages_units && state->load.config)
         timeline_save(&daemon->timeline);
     /* The old config leaves a hole in the heap, which glibc would never give back. */
@@ -214,6 +245,11 @@ static int update(UNUSED sd_event_source *source, void *object) {
 static int64_t reload(void *object, const Doc *call) {
     const Daemon *daemon = object;
     return call && !loader_take_call(daemon->loader, call) ? 0 : loader_reload(daemon->loader);
+}
+
+static int64_t start_dry_run(void *object) {
+    const Daemon *daemon = object;
+    return dry_run_start(daemon->dry_run, loader_make_request(daemon->loader));
 }
 
 static int on_signal(UNUSED sd_event_source *source, const struct signalfd_siginfo *info,
@@ -295,7 +331,14 @@ int daemon_run(const LoadOptions *options, const char *socket_path, Error *error
     daemon->reconciler = reconciler_new(loop, arena, on_changed, daemon);
     daemon->interruptions = interruption_watcher_new(loop, arena, on_changed, daemon);
     daemon->signaller = stack_signaller_new(loop, arena, on_changed, daemon);
-    Backend backend = {status_published(daemon->status), reload, daemon};
+    daemon->reporter = reporter_new(loop, arena, on_changed, daemon);
+    daemon->dry_run = dry_run_new(loop, arena, on_changed, daemon);
+    Backend backend = {.status = status_published(daemon->status),
+                       .reload = reload,
+                       .dry_run = dry_run_report(daemon->dry_run),
+                       .start_dry_run = start_dry_run,
+                       .owner = daemon};
+    daemon->metrics_port = metrics_port_new(loop, arena, backend, on_changed, daemon);
     if ((result = server_new(loop, arena, listener, backend, &daemon->server, error)) < 0)
         return result;
 

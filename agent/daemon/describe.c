@@ -70,6 +70,21 @@ static void describe_notices(const Notices *notices, Doc *list) {
     }
 }
 
+static void describe_reports(const ReporterReport *reports, Doc *map) {
+    static const char *const names[REPORTS_STATE_COUNT] = {[REPORTS_IDLE] = "idle",
+                                                           [REPORTS_SENDING] = "sending",
+                                                           [REPORTS_FAILING] = "failing",
+                                                           [REPORTS_BLOCKED] = "blocked"};
+    ARRAY_EACH (channel, reports->channels) {
+        if (channel->state == REPORTS_OFF)
+            continue;
+        Doc *item = doc_ensure(map, channels[channel - reports->channels]->name, DOC_MAP);
+        doc_set_string(item, "state", names[channel->state]);
+        doc_set_string(item, "reason", *channel->reason ? channel->reason : NULL);
+        doc_set_int(item, "sent", channel->sent);
+    }
+}
+
 static void describe_timeline(const Doc *timeline, Doc *list) {
     DOC_EACH (step, timeline) {
         Doc *item = doc_new_map(list->arena);
@@ -96,6 +111,7 @@ Doc *describe_status(Arena *arena, const NodeState *state, Phase phase, const Do
     describe_units(state, doc_ensure(doc, "units", DOC_MAP));
     doc_set(doc, "drift", doc_copy(arena, state->files.drift));
     describe_notices(state->interruptions.notices, doc_ensure(doc, "notices", DOC_LIST));
+    describe_reports(&state->reports, doc_ensure(doc, "reports", DOC_MAP));
     describe_timeline(timeline, doc_ensure(doc, "timeline", DOC_LIST));
     doc_set(doc, "findings",
             findings ? doc_copy(arena, findings) : doc_new(arena, DOC_LIST, doc->origin));

@@ -1,4 +1,4 @@
-/* The listening socket. */
+/* The listening sockets. */
 #pragma once
 
 #include "nodeboot/daemon/daemon.h"
@@ -6,3 +6,5 @@
 /* The socket that systemd passed, or else a new one. It is closed with the arena, and a new one is
  * also removed. `socket_path` may be NULL. Returns the descriptor. */
 int listener_open(Arena *arena, const char *root, const char *socket_path, Error *error);
+/* The same for the text of a ListenAddress. */
+int listener_open_tcp(Arena *arena, const char *text, Error *error);

@@ -7,6 +7,10 @@
  * A load that fails is retried with a back-off. Until one works, the node runs on the last good
  * inputs, which are planned again after each failure; or nodeboot observes it.
  *
+ * New inputs that restart a program of a working node are on trial: the record keeps the ones
+ * before them, and a reload does not end, until the programs are seen to work or are given those
+ * back.
+ *
  * Two helpers may have to run first: one copies a seed, and one switches the image to another mode.
  * No load runs meanwhile, and one follows each. */
 
@@ -25,6 +29,9 @@
 #include "nodeboot/host/owners.h"
 #include "script_files.h"
 
+/* systemd gives `systemctl reload` 90 s. The trial itself goes on after this. */
+#define RELOAD_ANSWER_USEC (75 * USEC_PER_SEC)
+
 struct Loader {
     Loop *loop;
     const LoadOptions *options;
@@ -39,11 +46,17 @@ struct Loader {
     Timer *repair; /* for the record and the kernel's settings */
     unsigned repairs;
 
+    bool inputs_work;       /* as far as is known, the programs do with the current config's */
+    int64_t reloads_loaded; /* of which those on trial have not finished */
+    Timer *trial_deadline;
+
     /* What the next load is told. */
     LoadCache cache;
     NetworkWait network;
     bool was_served_before, scripts_have_ended, doubts_name, reuses_answers;
-    char script_failure[256], lifecycle[64];
+    ProblemSlot script_failure;
+    Problem script_problem; /* points into that */
+    char lifecycle[64];
     Arena *call_arena;
     Inputs call;
     bool call_was_refused;
@@ -69,17 +82,17 @@ static void want_load(Loader *loader) {
     }
 }
 
-static LoadRequest make_request(Loader *loader) {
+LoadRequest loader_make_request(Loader *loader) {
     return (LoadRequest){.options = loader->options,
                          .cache = &loader->cache,
                          .network = &loader->network,
                          .scripts_have_ended = loader->scripts_have_ended,
-                         .script_failure = *loader->script_failure ? loader->script_failure : NULL,
+                         .script_failure =
+                             loader->script_failure.is_active ? &loader->script_problem : NULL,
                          .call = loader->call.count ? &loader->call : NULL,
                          .call_was_refused = loader->call_was_refused,
                          .asks_api_for_name = loader->doubts_name,
-                         .is_reload =
-                             loader->report.reloads_finished < loader->report.reloads_requested,
+                         .is_reload = loader->reloads_loaded < loader->report.reloads_requested,
                          .lifecycle = *loader->lifecycle ? loader->lifecycle : NULL,
                          .current = loader->config,
                          .reuses_answers = loader->reuses_answers,
@@ -128,7 +141,7 @@ static void repair(void *object) {
 
 static void load_with_known_answers(void *object) {
     Loader *loader = object;
-    loader->reuses_answers |= loader->report.reloads_finished == loader->report.reloads_requested;
+    loader->reuses_answers |= loader->reloads_loaded == loader->report.reloads_requested;
     want_load(loader);
 }
 
@@ -170,6 +183,7 @@ static int put_in_place(Loader *loader, Config *config, Error *error) {
     hold_watch(loader->loop, loader->config_arena, config, on_hold_may_have_ended, loader);
     config_keep_asking(loader->loop, loader->config_arena, config, load_with_known_answers, loader);
     report->config = loader->config = config;
+    config_replace(&report->for_reporting, NULL);
     report->undone = &applied->undone;
     *loader->lifecycle = '\0';
     note_record_result(loader, applied->record_result, &applied->record_error);
@@ -183,7 +197,7 @@ static Config *last_good_config(Loader *loader, const Config *failed, ProblemCod
     /* Without the programs' versions, the same inputs could give other files. */
     if (!current && code == PROBLEM_PROGRAM_MISSING)
         return NULL;
-    LoadRequest request = make_request(loader);
+    LoadRequest request = loader_make_request(loader);
     Config *config = config_from_record(loader->attempt.arena, &request, failed);
     return config && config->plan->is_complete &&
                    (plan_has_files(config->plan) || config->plan->hold == HOLD_OBSERVING)
@@ -197,7 +211,7 @@ static void fall_back(Loader *loader, const Config *failed, ProblemCode code) {
     bool trusts_record =
         current || !loader->options->manages_units || image_state() != IMAGE_OBSERVE;
     Config *config = trusts_record ? last_good_config(loader, failed, code) : NULL;
-    LoadRequest request = make_request(loader);
+    LoadRequest request = loader_make_request(loader);
     if (!config && !current)
         config = config_for_observing(loader->attempt.arena, &request, failed);
     if (!config ||
@@ -236,6 +250,11 @@ static void on_failure(Loader *loader, Config *failed, ProblemCode code) {
     loader->has_seed &= code != PROBLEM_CLOUD_UNKNOWN;
     loader->call_was_refused |= loader->attempt.has_call && code == PROBLEM_USER_DATA_INVALID;
     loader->reuses_answers &= code == PROBLEM_METADATA_UNAVAILABLE;
+    if (!loader->config) {
+        LoadRequest request = loader_make_request(loader);
+        config_replace(&loader->report.for_reporting,
+                       config_for_reporting(loader->attempt.arena, &request, failed));
+    }
     /* The fallback makes a plan too, and may need as much memory. */
     config_drop_plan(failed);
     fall_back(loader, failed, code);
@@ -273,6 +292,36 @@ static void take_findings(Loader *loader, const Findings *findings) {
     loader->report.public_findings = findings_to_doc(arena, &for_anyone);
 }
 
+static bool is_on_trial(const Loader *loader) {
+    return loader->config && loader->config->record.previous;
+}
+
+/* The inputs to go back to are the last that worked. A first load has them from the record, if a
+ * crash or a reboot has cut a trial short. */
+static void keep_good_inputs(const Loader *loader, Config *config) {
+    SCOPED_ARENA Arena *arena = arena_new();
+    const Config *current = loader->config;
+    const Record *good = !current || !plan_has_files(current->plan) ? config->record.previous
+                         : is_on_trial(loader)                      ? current->record.previous
+                         : loader->inputs_work                      ? &current->record
+                                                                    : NULL;
+    bool needs_trial = good && loader->options->manages_units && plan_has_files(config->plan) &&
+                       !loader->attempt.has_call &&
+                       !text_equal(inputs_digest(arena, &good->inputs),
+                                   inputs_digest(arena, &config->record.inputs));
+    config->record.previous = needs_trial ? record_copy_inputs(config->arena, good) : NULL;
+}
+
+static void finish_reloads(void *object) {
+    Loader *loader = object;
+    timer_stop(loader->trial_deadline);
+    if (loader->report.reloads_finished == loader->reloads_loaded)
+        return;
+    loader->report.reloads_finished = loader->reloads_loaded;
+    loader->report.outcomes++;
+    loader->changed(loader->owner);
+}
+
 static void on_loaded(void *object, Config *config, const Problem *problem) {
     Loader *loader = object;
     LoaderReport *report = &loader->report;
@@ -283,6 +332,8 @@ static void on_loaded(void *object, Config *config, const Problem *problem) {
     }
     if (!problem || config->plan) /* A failure may come before there is a plan. */
         take_findings(loader, &config->plan->findings);
+    if (!problem)
+        keep_good_inputs(loader, config);
     if (!problem && put_in_place(loader, config, &error) < 0)
         problem = problem_new(config->arena, PROBLEM_WRITE_FAILED, "%s", error.message);
 
@@ -291,7 +342,12 @@ static void on_loaded(void *object, Config *config, const Problem *problem) {
     report->is_up_to_date = !problem;
     loader->network.is_waiting = false;
     loader->was_served_before |= !problem || inputs_have_user_data(&config->record.inputs);
-    report->reloads_finished = loader->attempt.reloads;
+    bool had_waiting_reload = report->reloads_finished < loader->reloads_loaded;
+    loader->reloads_loaded = loader->attempt.reloads;
+    if (problem || !is_on_trial(loader))
+        report->reloads_finished = loader->reloads_loaded;
+    else if (!had_waiting_reload)
+        timer_start(loader->trial_deadline, RELOAD_ANSWER_USEC);
     if (problem)
         on_failure(loader, config, problem->code);
     else
@@ -328,7 +384,7 @@ static void on_switched(void *object) {
                      &(Problem){PROBLEM_SWITCH_FAILED, failure->evidence});
     loader->report.state = LOAD_FAILED;
     loader->report.is_up_to_date = false;
-    loader->report.reloads_finished = loader->report.reloads_requested;
+    loader->report.reloads_finished = loader->reloads_loaded = loader->report.reloads_requested;
     loader->report.outcomes++;
     timer_start(loader->next, backoff_usec(++loader->failures, USEC_PER_SEC, 30 * USEC_PER_SEC));
     loader->changed(loader->owner);
@@ -351,7 +407,7 @@ static void start_attempt(void *object) {
     }
     if (loader->seed_helper.arena || loader->switch_helper.arena)
         return;
-    LoadRequest request = make_request(loader);
+    LoadRequest request = loader_make_request(loader);
     request.fetched = on_fetched;
     loader->attempt.arena = arena_new();
     loader->attempt.is_retry = !loader->is_wanted;
@@ -393,9 +449,11 @@ bool loader_take_call(Loader *loader, const Doc *inputs) {
     return true;
 }
 
-void loader_set_scripts(Loader *loader, bool have_ended, const char *failure) {
-    if (failure)
-        snprintf(loader->script_failure, sizeof(loader->script_failure), "%s", failure);
+void loader_set_scripts(Loader *loader, bool have_ended, const ProblemSlot *failure) {
+    if (failure->is_active) {
+        loader->script_failure = *failure;
+        loader->script_problem = problem_slot_get(&loader->script_failure);
+    }
     if (!have_ended || loader->scripts_have_ended)
         return;
     log_info("the scripts have ended");
@@ -403,6 +461,53 @@ void loader_set_scripts(Loader *loader, bool have_ended, const char *failure) {
     /* They may have installed other versions of the programs. */
     memset(loader->cache.is_current, 0, sizeof(loader->cache.is_current));
     want_load(loader);
+}
+
+static void end_trial(Loader *loader) {
+    loader->config->record.previous = NULL;
+    save_record(loader);
+    schedule_repair(loader);
+}
+
+static void roll_back(Loader *loader, const Problem *failure) {
+    SCOPED_ARENA Arena *arena = arena_new();
+    LoaderReport *report = &loader->report;
+    LoadRequest request = loader_make_request(loader);
+    Config *config = config_rolled_back(arena, &request, failure);
+    Error error = {"they no longer describe a node"};
+    report->is_up_to_date = false;
+    if (!config || put_in_place(loader, config, &error) < 0) {
+        log_error("cannot go back to the last inputs that worked: %s", error.message);
+        loader->inputs_work = false;
+        end_trial(loader);
+        return;
+    }
+    loader->inputs_work = true;
+    problem_slot_set(&report->load_problem, &config->record.rejection);
+    report->state = LOAD_FAILED;
+    /* A load that is under way does not know of the rejection. */
+    loader->is_wanted |= loader->attempt.arena && !loader->attempt.is_retry;
+    loader->attempt.arena = arena_free(loader->attempt.arena);
+    timer_start(loader->next, loader->is_wanted ? 0 : 30 * USEC_PER_SEC);
+}
+
+void loader_set_programs(Loader *loader, ProgramsState state, const ProblemSlot *failure) {
+    if (!is_on_trial(loader)) {
+        if (state != PROGRAMS_UNKNOWN && state != PROGRAMS_ARE_BLOCKED)
+            loader->inputs_work = state != PROGRAMS_FAIL;
+        return;
+    }
+    if (state == PROGRAMS_UNKNOWN || state == PROGRAMS_SEEM_READY)
+        return;
+    Problem problem = problem_slot_get(failure);
+    loader->inputs_work |= state == PROGRAMS_WORK;
+    if (state == PROGRAMS_WORK)
+        end_trial(loader);
+    else if (state == PROGRAMS_FAIL)
+        roll_back(loader, &problem);
+    if (state != PROGRAMS_ARE_BLOCKED)
+        loader->changed(loader->owner);
+    finish_reloads(loader);
 }
 
 void loader_doubt_name(Loader *loader) {
@@ -446,6 +551,7 @@ static void release(void *object) {
     arena_free(loader->attempt.arena);
     arena_free(loader->config_arena);
     arena_free(loader->findings_arena);
+    config_replace(&loader->report.for_reporting, NULL);
     unit_start_cancel(&loader->seed_helper);
     unit_start_cancel(&loader->switch_helper);
     drop_call(loader);
@@ -460,6 +566,7 @@ Loader *loader_new(Loop *loop, Arena *arena, const LoadOptions *options, bool is
                  .changed = changed,
                  .owner = owner,
                  .repair = timer_new(loop, arena, repair, loader),
+                 .trial_deadline = timer_new(loop, arena, finish_reloads, loader),
                  .seed_helper = {loop, on_seed_copied, loader},
                  .switch_helper = {loop, on_switched, loader},
                  .was_served_before = is_restart || disk_exists(options->root, PATH_CONFIGURED),

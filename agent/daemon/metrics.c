@@ -123,11 +123,28 @@ static void write_deadline(Writer *writer, const Doc *status) {
         sample(writer, NULL, (double)first_usec / USEC_PER_SEC);
 }
 
+static void write_ready(Writer *writer, const Doc *status) {
+    sample(writer, NULL, doc_bool(doc_get(status, "ready"), false));
+}
+
+static void write_failing_reports(Writer *writer, const Doc *status) {
+    DOC_EACH (channel, doc_get(status, "reports"))
+        sample(writer, STRINGS("channel", channel->key),
+               text_equal(doc_text_at(channel->value, "state"), "failing"));
+}
+
+static void write_sent_reports(Writer *writer, const Doc *status) {
+    DOC_EACH (channel, doc_get(status, "reports"))
+        sample(writer, STRINGS("channel", channel->key),
+               (double)doc_int(doc_get(channel->value, "sent"), 0));
+}
+
 static const struct {
     const char *name, *type, *help;
     void (*write)(Writer *writer, const Doc *status);
 } metrics[] = {
     {"info", "gauge", "nodeboot's version, and the node's dialect.", write_info},
+    {"ready", "gauge", "1 if the node is Ready.", write_ready},
     {"phase", "gauge", "1 for the current phase.", write_phase},
     {"mode", "gauge", "1 for the current mode.", write_mode},
     {"differences", "gauge", "Unexplained differences from what nodeboot would write.",
@@ -143,6 +160,9 @@ static const struct {
     {"interruption_notices", "gauge", "Notices from the cloud that are active.", write_notices},
     {"interruption_timestamp_seconds", "gauge", "The earliest deadline of a notice.",
      write_deadline},
+    {"report_failing", "gauge", "1 if a channel's last attempt to report has failed.",
+     write_failing_reports},
+    {"reports_sent_total", "counter", "Reports that a channel has taken.", write_sent_reports},
 };
 
 const char *metrics_write(Arena *arena, const Doc *status) {

@@ -11,11 +11,17 @@ typedef struct {
     MonitorMode mode;
     const Config *config;
     const UnitState *units;
-    bool is_ready, may_repair;
+    bool has_joined; /* the API server has called the Node Ready, with these processes */
+    bool may_repair;
+    uint64_t cluster_interval_usec; /* between requests on a healthy node; 0 for none */
 } MonitorInput;
 
 typedef struct {
     ProblemSlot verdict;
+    bool is_down; /* the node has joined, and is no longer Ready */
+    /* The config with which both programs were last found to work, or to fail; or NULL. */
+    const Config *judged;
+    ProblemSlot program_failure;
     /* Repairs that it has asked for since the last report. */
     bool restarts_kubelet, name_is_refused;
 } MonitorReport;

@@ -73,6 +73,7 @@ NodeProblems node_state_problems(const NodeState *state) {
         &state->interruptions.unit_problem,
         &state->interruptions.power_off_problem,
         &state->signal_problem,
+        &state->metrics_problem,
     }};
 }
 

@@ -9,6 +9,7 @@
 #include "monitor.h"
 #include "observer.h"
 #include "reconciler.h"
+#include "reporter.h"
 #include "script_runner.h"
 #include "supervisor.h"
 
@@ -27,7 +28,8 @@ typedef struct {
     MonitorReport monitor;
     ReconcilerReport files;
     InterruptionReport interruptions;
-    ProblemSlot signal_problem;
+    ProblemSlot signal_problem, metrics_problem;
+    ReporterReport reports;
 } NodeState;
 
 /* Whether starting kubelet is another program's job. */
@@ -37,7 +39,7 @@ bool node_state_observes(const NodeState *state);
 const Config *node_state_kubelets_config(const NodeState *state);
 
 /* Each part's problems, earliest link of the chain first. */
-enum { PROBLEM_SLOT_COUNT = 19 };
+enum { PROBLEM_SLOT_COUNT = 20 };
 typedef struct {
     const ProblemSlot *slots[PROBLEM_SLOT_COUNT];
 } NodeProblems;

@@ -3,6 +3,10 @@
 
 #include "policy.h"
 
+#include "nodeboot/base/clock.h"
+
+enum { DEFAULT_CLUSTER_INTERVAL_SECONDS = 90 };
+
 const char *const phase_names[PHASE_COUNT] = {
     [PHASE_FETCHING] = "fetching", [PHASE_CONFIGURING] = "configuring", [PHASE_WAITING] = "waiting",
     [PHASE_STARTING] = "starting", [PHASE_JOINING] = "joining",         [PHASE_READY] = "ready",
@@ -49,7 +53,7 @@ static Phase choose_phase(const NodeState *state) {
         return PHASE_WAITING;
     if (!programs_run(state))
         return PHASE_STARTING;
-    return state->join.state == JOIN_READY ? PHASE_READY : PHASE_JOINING;
+    return state->join.state == JOIN_READY && !state->monitor.is_down ? PHASE_READY : PHASE_JOINING;
 }
 
 static MonitorMode choose_monitor(const NodeState *state) {
@@ -70,8 +74,30 @@ static MonitorMode choose_monitor(const NodeState *state) {
                : MONITOR_OFF;
 }
 
+static ProgramsState judge_programs(const NodeState *state, const Policy *policy) {
+    const SupervisorReport *supervisor = &state->supervisor;
+    if (restart_is_pending(state))
+        return supervisor->state.step == SUPERVISOR_PREPARE_BACKOFF ||
+                       supervisor->systemd_problem.is_active || !policy->start_units
+                   ? PROGRAMS_ARE_BLOCKED
+                   : PROGRAMS_UNKNOWN;
+    if (state->monitor.judged == state->load.config)
+        return state->monitor.program_failure.is_active ? PROGRAMS_FAIL : PROGRAMS_WORK;
+    return policy->phase == PHASE_READY ? PROGRAMS_SEEM_READY : PROGRAMS_UNKNOWN;
+}
+
 static bool is_on(const Config *config, Setting setting, const char *key, bool by_default) {
     return doc_bool(doc_get(spec_get(&config->plan->spec, setting), key), by_default);
+}
+
+static uint64_t cluster_interval_usec(const Config *config) {
+    double seconds;
+    const char *given =
+        doc_text_at(spec_get(&config->plan->spec, SETTING_HEALTH_CHECK), "apiServerInterval");
+    return (uint64_t)((*given && duration_parse(given, &seconds)
+                           ? seconds
+                           : DEFAULT_CLUSTER_INTERVAL_SECONDS) *
+                      USEC_PER_SEC);
 }
 
 static void decide_observing(const NodeState *state, Policy *policy) {
@@ -107,9 +133,12 @@ Policy policy_decide(const NodeState *state) {
                            !((supervisor_pending(&state->supervisor.state) | state->load.actions) &
                              ACTION_RELOAD_SYSTEMD);
     policy.confirm_join = policy.phase == PHASE_JOINING || policy.phase == PHASE_READY;
+    policy.has_joined = policy.confirm_join && state->join.state == JOIN_READY;
+    policy.cluster_interval_usec = cluster_interval_usec(config);
     policy.signal_stack = policy.start_units && config->facts.instance_id &&
                           is_on(config, SETTING_STACK_SIGNAL, "enabled", false);
     policy.monitor = choose_monitor(state);
+    policy.programs = judge_programs(state, &policy);
     policy.may_act = config->plan->mode.kind != NODE_IS_OBSERVED;
     if (node_state_observes(state))
         decide_observing(state, &policy);

@@ -23,6 +23,9 @@ typedef struct {
     bool watch_scripts, start_scripts;
     bool watch_files, confirm_join, poll_notices, signal_stack;
     MonitorMode monitor;
+    bool has_joined; /* it has been Ready with these processes, and may be down since */
+    uint64_t cluster_interval_usec;
+    ProgramsState programs;
     bool may_act; /* on a notice */
     /* Where starting kubelet is another program's job. */
     bool observe, compare, watch_kubeadm, kubeadm_is_overdue;

@@ -44,8 +44,11 @@ void problem_slot_set(ProblemSlot *slot, const Problem *problem) {
     if (!slot->is_active || slot->code != problem->code)
         *slot = (ProblemSlot){true, problem->code, .since_usec = now_realtime_usec()};
     keep_evidence(slot->evidence, problem->evidence);
-    keep_evidence(slot->public_evidence,
-                  problem->public_evidence ? problem->public_evidence : problem->evidence);
+    keep_evidence(slot->public_evidence, problem_public_evidence(problem));
+}
+
+Problem problem_slot_get(const ProblemSlot *slot) {
+    return (Problem){slot->code, slot->evidence, slot->public_evidence};
 }
 
 const char *problem_slot_evidence(const ProblemSlot *slot, Audience audience) {
@@ -60,22 +63,6 @@ void problem_slot_log_change(const ProblemSlot *before, const ProblemSlot *after
         log_info("problem cleared: %s", problem_label(arena, before->code));
     if (after->is_active)
         log_problem(after);
-}
-
-Doc *problem_describe(Arena *arena, const Problem *problem) {
-    const ProblemKind *kind = problem_kind(problem->code);
-    Doc *item = doc_new_map(arena);
-    doc_set_string(item, "code", kind->code);
-    doc_set_string(item, "cause", kind->cause);
-    doc_set_string(item, "link", link_name(kind->link));
-    doc_set_string(item, "evidence", redact_message(arena, problem->evidence));
-    doc_set_string(item, "remedy", kind->remedy);
-    return item;
-}
-
-const char *problem_label_of(Arena *arena, const Doc *problem) {
-    const char *cause = doc_text_at(problem, "cause");
-    return arena_printf(arena, "%s%s%s", doc_text_at(problem, "code"), *cause ? "/" : "", cause);
 }
 
 static bool is_repeat(const ProblemSlot *const *slots, size_t index) {

@@ -19,6 +19,8 @@ typedef struct {
 
 /* NULL clears it. A problem with the same code keeps its time. */
 void problem_slot_set(ProblemSlot *slot, const Problem *problem);
+/* It points into the slot. */
+Problem problem_slot_get(const ProblemSlot *slot);
 const char *problem_slot_evidence(const ProblemSlot *slot, Audience audience);
 /* Tells the journal if the problem has begun, ended or become another. */
 void problem_slot_log_change(const ProblemSlot *before, const ProblemSlot *after);

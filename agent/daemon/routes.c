@@ -28,8 +28,10 @@ static Response get_health(UNUSED const Backend *backend, Arena *arena,
 }
 
 static Response get_readiness(const Backend *backend, Arena *arena, const Request *request) {
-    return reply(arena, backend->status->is_ready ? 200 : 503, "summary",
-                 backend->status->summary[request->audience]);
+    const Published *status = backend->status;
+    /* The summary names the cluster's endpoint and the node's role, which pods need not learn. */
+    return reply(arena, status->is_ready ? 200 : 503, "summary",
+                 backend->is_on_network ? status->phase : status->summary[request->audience]);
 }
 
 static Response get_metrics(const Backend *backend, UNUSED Arena *arena,
@@ -73,6 +75,11 @@ static Response post_reload(const Backend *backend, UNUSED Arena *arena,
     return (Response){202, .wait = {backend->status->revision + 1}};
 }
 
+static Response post_dry_run(const Backend *backend, UNUSED Arena *arena,
+                             UNUSED const Request *request) {
+    return (Response){200, .wait = {.dry_run = backend->start_dry_run(backend->owner)}};
+}
+
 /* The answer waits for the outcome. A refused call is dropped and the next load succeeds, so a
  * caller that had to ask again could miss the refusal. */
 static Response post_call(const Backend *backend, Arena *arena, const Request *request) {
@@ -86,21 +93,23 @@ static Response post_call(const Backend *backend, Arena *arena, const Request *r
 static const struct {
     const char *method, *path;
     Response (*answer)(const Backend *backend, Arena *arena, const Request *request);
-    bool is_privileged;
+    bool is_privileged, is_on_network;
 } routes[] = {
     {"GET", "/v1/status", get_status},
     {"GET", "/v1/config", get_config, .is_privileged = true},
     {"POST", "/v1/reload", post_reload, .is_privileged = true},
     {"POST", "/v1/call", post_call, .is_privileged = true},
-    {"GET", "/metrics", get_metrics},
-    {"GET", "/healthz", get_health},
-    {"GET", "/readyz", get_readiness},
+    {"POST", "/v1/dry-run", post_dry_run, .is_privileged = true},
+    {"GET", "/metrics", get_metrics, .is_on_network = true},
+    {"GET", "/healthz", get_health, .is_on_network = true},
+    {"GET", "/readyz", get_readiness, .is_on_network = true},
 };
 
 Response routes_answer(const Backend *backend, Arena *arena, const Request *request) {
     const char *method = text_equal(request->method, "HEAD") ? "GET" : request->method;
     ARRAY_EACH (route, routes) {
-        if (!text_equal(route->path, request->path))
+        if (!text_equal(route->path, request->path) ||
+            (backend->is_on_network && !route->is_on_network))
             continue;
         if (!text_equal(route->method, method)) {
             Response response = reply(arena, 405, "error",
@@ -112,5 +121,7 @@ Response routes_answer(const Backend *backend, Arena *arena, const Request *requ
             return reply(arena, 403, "error", "only root, or the daemon's own user, may do this");
         return route->answer(backend, arena, request);
     }
-    return reply(arena, 404, "error", "there is no such route; try /v1/status");
+    return reply(arena, 404, "error",
+                 backend->is_on_network ? "there is no such route; try /metrics"
+                                        : "there is no such route; try /v1/status");
 }

@@ -1,6 +1,7 @@
 /* What the status socket answers. */
 #pragma once
 
+#include "dry_run.h"
 #include "status.h"
 
 /* What the socket can read, and ask for. */
@@ -9,7 +10,10 @@ typedef struct {
     /* Returns the reload's number. `call` is a script's call or NULL; 0 says that it is no such
      * call. */
     int64_t (*reload)(void *owner, const Doc *call);
+    const DryRunReport *dry_run;
+    int64_t (*start_dry_run)(void *owner);
     void *owner;
+    bool is_on_network; /* then nobody is root, and only the routes for monitoring exist */
 } Backend;
 
 typedef struct {
@@ -22,6 +26,7 @@ typedef struct {
 /* An answer that is the status document can wait for a later one. */
 typedef struct {
     int64_t revision, reloads_finished; /* the least that it may show */
+    int64_t dry_run;                    /* or it is that dry run's answer instead */
     bool is_long_poll;                  /* it may also end without that */
 } Wait;
 

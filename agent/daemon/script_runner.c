@@ -12,6 +12,8 @@
 #include "secret_fetch.h"
 #include "unit_start.h"
 
+#define OUTPUT_USEC (200 * USEC_PER_MSEC)
+
 struct ScriptRunner {
     Callback *changed;
     void *owner;
@@ -20,6 +22,8 @@ struct ScriptRunner {
     UnitStart start;
     Timer *pause; /* after a start, for the unit's state to show it, or before the next try */
     bool is_pausing;
+    enum { OUTPUT_IS_NOT_NEEDED, OUTPUT_IS_AWAITED, OUTPUT_IS_LOGGED } output;
+    Timer *settle;
     unsigned starts, fetches;
     Arena *fetch_arena; /* while the real user data is being fetched for a stub */
 };
@@ -87,14 +91,29 @@ static void note_cloud_final(ScriptRunner *runner, const UnitState *state) {
         log_warning("%s", error.message);
 }
 
-static void follow_failure(ScriptRunner *runner, const UnitState *units, bool has_failed) {
+static void on_output_settled(void *object) {
+    ScriptRunner *runner = object;
+    runner->output = OUTPUT_IS_LOGGED;
+    runner->changed(runner->owner);
+}
+
+/* True while the last lines of scripts that have failed may still be on their way to the log. */
+static bool awaits_output(ScriptRunner *runner, bool has_failed) {
+    if (has_failed && runner->output == OUTPUT_IS_NOT_NEEDED) {
+        runner->output = OUTPUT_IS_AWAITED;
+        timer_start(runner->settle, OUTPUT_USEC);
+    }
+    return runner->output == OUTPUT_IS_AWAITED;
+}
+
+static void follow_failure(ScriptRunner *runner, const Config *config, const UnitState *units,
+                           bool has_failed) {
     SCOPED_ARENA Arena *arena = arena_new();
     if (has_failed == runner->report.failure.is_active)
         return;
     problem_slot_set(&runner->report.failure,
-                     has_failed
-                         ? &(Problem){PROBLEM_SCRIPT_FAILED, scripts_describe_failure(arena, units)}
-                         : NULL);
+                     has_failed ? scripts_problem(arena, units, config_secrets(config, arena))
+                                : NULL);
     runner->changed(runner->owner);
 }
 
@@ -102,16 +121,17 @@ void script_runner_update(ScriptRunner *runner, const Config *config,
                           const UnitState units[UNIT_COUNT], bool may_start) {
     ScriptReport *report = &runner->report;
     if (!config) {
-        follow_failure(runner, units, false);
+        follow_failure(runner, NULL, units, false);
         return;
     }
     note_cloud_final(runner, &units[UNIT_CLOUD_FINAL]);
     ScriptProgress progress = config->plan->has_own_scripts
                                   ? own_scripts_progress(units)
                                   : scripts_progress(units, runner->cloud_final_began);
-    if (progress == SCRIPTS_UNKNOWN)
+    bool has_failed = progress != SCRIPTS_UNKNOWN && scripts_have_failed(units);
+    if (progress == SCRIPTS_UNKNOWN || awaits_output(runner, has_failed))
         return;
-    follow_failure(runner, units, scripts_have_failed(units));
+    follow_failure(runner, config, units, has_failed);
     if (!config->scripts_are_to_run || report->progress == SCRIPTS_ENDED)
         return;
 
@@ -134,6 +154,7 @@ ScriptRunner *script_runner_new(Loop *loop, Arena *arena, Callback *changed, voi
                              .owner = owner,
                              .cloud_final_began = disk_exists("", PATH_CLOUD_FINAL_BEGAN),
                              .start = {loop, on_started, runner},
+                             .settle = timer_new(loop, arena, on_output_settled, runner),
                              .pause = timer_new(loop, arena, on_pause_ended, runner)};
     arena_defer(arena, unit_start_cancel, &runner->start);
     arena_defer(arena, end_fetch, runner);

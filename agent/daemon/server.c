@@ -1,4 +1,5 @@
-/* The status socket's HTTP server: libmicrohttpd, driven by our event loop.
+/* The HTTP server of the status socket and of the metrics' port: libmicrohttpd, driven by our event
+ * loop.
  *
  * We accept connections ourselves, to know whose they are. Other users get a share of the
  * connections and a time limit, so that they cannot lock root out. A request that waits for a later
@@ -51,10 +52,11 @@ static int socket_of(struct MHD_Connection *connection) {
     return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
 }
 
-static bool is_privileged(int fd) {
+static bool is_privileged(const Server *server, int fd) {
     struct ucred peer;
     socklen_t size = sizeof(peer);
-    return getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
+    return !server->backend.is_on_network &&
+           getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
            (peer.uid == 0 || peer.uid == geteuid());
 }
 
@@ -81,7 +83,7 @@ static int on_caller(UNUSED sd_event_source *source, int listener, UNUSED uint32
     int fd = accept4(listener, (struct sockaddr *)&address, &size, SOCK_NONBLOCK | SOCK_CLOEXEC);
     if (fd < 0)
         return 0;
-    if (server->unprivileged >= MAX_UNPRIVILEGED && !is_privileged(fd))
+    if (server->unprivileged >= MAX_UNPRIVILEGED && !is_privileged(server, fd))
         close(fd);
     else
         MHD_add_connection(server->mhd, fd, (struct sockaddr *)&address, size);
@@ -98,7 +100,7 @@ static void on_connection(void *object, struct MHD_Connection *connection, void 
     Server *server = object;
     Guest *guest = *context;
     int fd = socket_of(connection);
-    if (event == MHD_CONNECTION_NOTIFY_STARTED && !is_privileged(fd)) {
+    if (event == MHD_CONNECTION_NOTIFY_STARTED && !is_privileged(server, fd)) {
         Arena *arena = arena_new();
         *context = guest = ARENA_NEW(arena, Guest);
         *guest = (Guest){arena, fd};
@@ -112,7 +114,9 @@ static void on_connection(void *object, struct MHD_Connection *connection, void 
 
 static bool wait_is_over(const Server *server, const Wait *wait) {
     const Published *status = server->backend.status;
-    return status->revision >= wait->revision && status->reloads_finished >= wait->reloads_finished;
+    return status->revision >= wait->revision &&
+           status->reloads_finished >= wait->reloads_finished &&
+           server->backend.dry_run->finished >= wait->dry_run;
 }
 
 static void resume(void *object) {
@@ -172,7 +176,12 @@ static bool suspend(Server *server, Exchange *exchange) {
 
 static enum MHD_Result respond(const Server *server, const Exchange *exchange, Audience audience) {
     const Response *answer = &exchange->response;
-    const char *text = answer->body ? answer->body : server->backend.status->json[audience];
+    const Backend *backend = &server->backend;
+    const char *text = answer->body            ? answer->body
+                       : !answer->wait.dry_run ? backend->status->json[audience]
+                       : wait_is_over(server, &answer->wait)
+                           ? backend->dry_run->json
+                           : "{\"error\": \"the dry run has not ended\"}\n";
     struct MHD_Response *response = must_allocate(
         MHD_create_response_from_buffer(strlen(text), (void *)text, MHD_RESPMEM_MUST_COPY));
     MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE,
@@ -190,7 +199,8 @@ static enum MHD_Result on_request(void *object, struct MHD_Connection *connectio
                                   const char *method, UNUSED const char *version, const char *body,
                                   size_t *body_size, void **progress) {
     Server *server = object;
-    Audience audience = is_privileged(socket_of(connection)) ? AUDIENCE_ROOT : AUDIENCE_ANYONE;
+    Audience audience =
+        is_privileged(server, socket_of(connection)) ? AUDIENCE_ROOT : AUDIENCE_ANYONE;
     Exchange *exchange = *progress;
     if (!exchange) {
         Arena *arena = arena_new();

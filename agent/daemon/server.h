@@ -8,5 +8,5 @@ typedef struct Server Server;
 /* Serves a listening socket until the arena is freed. */
 MUST_CHECK int server_new(Loop *loop, Arena *arena, int listener, Backend backend,
                           Server **ret_server, Error *error);
-/* There is a new status. Answers those who have waited for it. */
+/* There may be a new status. Answers those who have waited for it. */
 void server_wake(Server *server);

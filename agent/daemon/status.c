@@ -24,7 +24,7 @@ struct Status {
     Arena *arena; /* of `published` */
     Phase phase;
     uint64_t since_usec;
-    Console console;
+    Console *console;
 
     enum { SYSTEMD_AWAITS_START, SYSTEMD_AWAITS_RELOAD, SYSTEMD_AWAITS_NOTHING } awaited;
     Timer *deadline;
@@ -76,7 +76,7 @@ static const char *summarize(Arena *arena, const NodeState *state, Phase phase, 
 static void write_last_block(Status *status, const NodeState *state, const Doc *timeline) {
     Doc *doc = describe_status(status->arena, state, status->phase, timeline, AUDIENCE_ROOT);
     doc_set_string(doc, "summary", status->published.summary[AUDIENCE_ROOT]);
-    console_update(&status->console, doc, true);
+    console_update(status->console, doc, true);
 }
 
 static void enter_phase(Status *status, const NodeState *state, Phase phase, const Doc *timeline) {
@@ -101,7 +101,7 @@ static Doc *document_for(Arena *arena, const Status *status, const NodeState *st
     return doc;
 }
 
-bool status_publish(Status *status, const NodeState *state, Phase phase, const Doc *timeline) {
+void status_publish(Status *status, const NodeState *state, Phase phase, const Doc *timeline) {
     Published *published = &status->published;
     if (phase != status->phase || !status->arena)
         enter_phase(status, state, phase, timeline);
@@ -113,22 +113,22 @@ bool status_publish(Status *status, const NodeState *state, Phase phase, const D
     notify_systemd(status, state, summarize(scratch, state, phase, AUDIENCE_ANYONE));
     const Doc *doc = document_for(scratch, status, state, timeline, AUDIENCE_ROOT);
     if (phase != PHASE_STOPPING)
-        console_update(&status->console, doc, false);
+        console_update(status->console, doc, false);
     if (text_equal(json_write(scratch, doc, JSON_INDENTED), published->json[AUDIENCE_ROOT]))
-        return false;
+        return;
 
     arena_free(status->arena);
     status->arena = arena_new();
     published->revision++;
     published->reloads_finished = state->load.reloads_finished;
     published->is_ready = phase == PHASE_READY;
+    published->phase = phase_names[phase];
     published->metrics = arena_strdup(status->arena, metrics_write(scratch, doc));
     for (Audience audience = 0; audience < AUDIENCE_COUNT; audience++) {
         doc = document_for(scratch, status, state, timeline, audience);
         published->summary[audience] = arena_strdup(status->arena, doc_text_at(doc, "summary"));
         published->json[audience] = json_write(status->arena, doc, JSON_INDENTED);
     }
-    return true;
 }
 
 const Published *status_published(const Status *status) {
@@ -146,7 +146,7 @@ Status *status_new(Loop *loop, Arena *arena, const char *console_root) {
     /* Starting from the clock, a restarted daemon does not repeat a revision that a client holds.
      */
     *status = (Status){.published.revision = (int64_t)(now_monotonic_usec() / USEC_PER_MSEC),
-                       .console = {console_root},
+                       .console = console_new(loop, arena, console_root),
                        .deadline = timer_new(loop, arena, on_deadline, status)};
     arena_defer(arena, release, status);
     timer_start(status->deadline, READY_DEADLINE_USEC);

@@ -8,6 +8,7 @@
 typedef struct {
     int64_t revision, reloads_finished;
     bool is_ready;
+    const char *phase;
     const char *summary[AUDIENCE_COUNT], *json[AUDIENCE_COUNT], *metrics;
     const Config *config; /* or NULL */
 } Published;
@@ -16,7 +17,7 @@ typedef struct Status Status;
 
 /* `console_root` is NULL to leave the console alone. */
 Status *status_new(Loop *loop, Arena *arena, const char *console_root);
-/* True if there is a new revision. */
-bool status_publish(Status *status, const NodeState *state, Phase phase, const Doc *timeline);
+/* It makes a new revision if the document has changed. */
+void status_publish(Status *status, const NodeState *state, Phase phase, const Doc *timeline);
 /* The pointer stays valid, and its contents change at each status_publish. */
 const Published *status_published(const Status *status);

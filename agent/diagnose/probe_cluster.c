@@ -46,7 +46,7 @@ static void on_lease(void *object, const HttpReply *reply) {
         return;
     seen->lacks_heartbeat = !heartbeat_is_fresh(
         seen->heartbeat, seen->node, lease, (Moment){seen->realtime_usec, now_monotonic_usec()});
-    if (kube_is_ready(seen->node))
+    if (kube_is_ready(seen->node) && !seen->lacks_network)
         probe_next(probing);
     else
         kube_ask(
@@ -100,10 +100,12 @@ static void on_logged_in(void *object, const Problem *problem) {
 
 void probe_cluster(Probing *probing) {
     Observations *seen = probing->seen;
-    const Problem *so_far = diagnose_judge(seen).problem;
+    /* A problem with which the Node stays Ready must not hide one that takes it down. */
+    const Problem *so_far = (seen->has_joined ? diagnose_outage : diagnose_judge)(seen).problem;
     bool is_explained = so_far && so_far->code != PROBLEM_KUBELET_UNKNOWN &&
                         problem_kind(so_far->code)->link <= LINK_KUBELET;
-    if (is_explained || seen->spares_cluster || spec_is_on(seen->spec, SETTING_STANDALONE)) {
+    if (is_explained || (seen->spares_cluster && !(seen->has_joined && seen->lacks_network)) ||
+        spec_is_on(seen->spec, SETTING_STANDALONE)) {
         probe_next(probing);
         return;
     }

@@ -4,6 +4,7 @@
 
 #include "nodeboot/base/budget.h"
 #include "nodeboot/base/limits.h"
+#include "nodeboot/base/redact.h"
 #include "nodeboot/disk/disk.h"
 #include "nodeboot/doc/toml.h"
 #include "nodeboot/kube/kubelet.h"
@@ -91,6 +92,7 @@ static void on_runtime_status(void *object, const HttpReply *reply) {
     Observations *seen = probing->seen;
     seen->cri = cri_outcome(seen->arena, reply);
     seen->cri_config = cri_read_config(seen->arena, reply->body);
+    seen->lacks_network = cri_lacks_network(reply->body);
     if (seen->cri == CRI_FAILED)
         cri_knock(probing->loop, seen->arena, spec_runtime_socket(seen->spec), on_knocked, probing);
     else if (seen->cri == CRI_ANSWERED && *pause_image(seen))
@@ -103,7 +105,7 @@ static void on_runtime_status(void *object, const HttpReply *reply) {
 void probe_runtime(Probing *probing) {
     const Observations *seen = probing->seen;
     if (unit_is_running(&seen->containerd.state))
-        cri_ask_status(probing->loop, seen->arena, spec_runtime_socket(seen->spec),
+        cri_ask_status(probing->loop, seen->arena, spec_runtime_socket(seen->spec), true,
                        on_runtime_status, probing);
     else
         probe_next(probing);
@@ -119,6 +121,8 @@ void probe_kubelet(Probing *probing) {
     seen->has_serving_certificate =
         disk_exists(disk_path(seen->arena, seen->root, kube_certificate_directory(seen->spec)),
                     "/kubelet-server-current.pem");
+    seen->kubelet_has_started =
+        kubelet_has_started(seen->kubelet.state.started_usec, seen->kubelet.up_usec);
     if (unit_is_running(&seen->kubelet.state))
         kubelet_ping(probing->loop, seen->arena, seen->spec, on_ping, probing);
     else
@@ -136,9 +140,18 @@ static bool on_line(void *object, const char *line) {
                 diagnose_read_line(reading->seen->arena, reading->log, line));
 }
 
+/* A program that was killed has had no say in it. */
+static void read_last_words(Observations *seen, Log log, const UnitState *state) {
+    if (unit_is_down(state) && text_equal(state->result, "exit-code"))
+        seen->last_words[log] = redact_evidence(
+            seen->arena, program_last_words(seen->arena, state->invocation), seen->secrets);
+}
+
 /* Logs are only opened for a unit that is down, so a healthy node reads none. */
 void probe_unit_logs(Probing *probing) {
     Observations *seen = probing->seen;
+    read_last_words(seen, LOG_CONTAINERD, &seen->containerd.state);
+    read_last_words(seen, LOG_KUBELET, &seen->kubelet.state);
     if (unit_is_down(&seen->containerd.state))
         journal_read_back(seen->containerd.state.invocation, on_line,
                           &(Reading){seen, LOG_CONTAINERD});

@@ -58,6 +58,7 @@ static const Rule rules[] = {
     {PROBLEM_FORBIDDEN_UNKNOWN, api_forbids, 15},
     /* kubelet also exits, after a minute or two, over any of the above. */
     {PROBLEM_KUBELET_UNKNOWN, kubelet_has_exited},
+    {PROBLEM_NODE_DELETED, node_was_deleted, 15},
     {PROBLEM_NODE_NOT_REGISTERED, node_is_absent, 15},
     {PROBLEM_NO_HEARTBEAT, heartbeat_is_missing, 15},
 
@@ -95,20 +96,59 @@ static const char *try_rule(const Observations *seen, const Rule *rule) {
     return log_can_tell(seen, rule->code) ? clue_for(seen, rule->code) : NULL;
 }
 
-Verdict diagnose_judge(const Observations *seen) {
+static const Problem *with_last_words(const Observations *seen, const Problem *problem) {
+    Log log = problem_kind(problem->code)->link == LINK_CONTAINERD ? LOG_CONTAINERD : LOG_KUBELET;
+    return problem_quoting(seen->arena, problem, "it logged", seen->last_words[log]);
+}
+
+/* Where the cause is known, our own sentence says it, and cannot let a secret slip. */
+static bool needs_last_words(ProblemCode code) {
+    return code == PROBLEM_CONTAINERD_UNKNOWN || code == PROBLEM_KUBELET_UNKNOWN ||
+           code == PROBLEM_KUBELET_CRASH_LOOP;
+}
+
+static uint64_t patience_left_usec(const Observations *seen, const Rule *rule) {
+    bool is_a_start = seen->has_units && seen->kubelet.crashes_in_a_row < CRASHES_FOR_A_LOOP &&
+                      (!seen->was_healthy || problem_allows_ready(rule->code));
+    uint64_t patience_usec = is_a_start ? rule->patience_seconds * USEC_PER_SEC : 0;
+    return patience_usec > seen->kubelet.up_usec ? patience_usec - seen->kubelet.up_usec : 0;
+}
+
+static Verdict judge(const Observations *seen, bool wants_outage) {
     ARRAY_EACH (rule, rules) {
-        if (seen->login_failure && problem_kind(rule->code)->link > LINK_KUBELET)
+        Link link = problem_kind(rule->code)->link;
+        if (seen->login_failure && link > LINK_KUBELET)
             return (Verdict){seen->login_failure};
-        const char *evidence = try_rule(seen, rule);
+        const char *evidence =
+            wants_outage && problem_allows_ready(rule->code) ? NULL : try_rule(seen, rule);
         if (!evidence)
             continue;
-        Problem *problem = ARENA_NEW(seen->arena, Problem);
-        *problem = (Problem){rule->code, evidence};
-        bool is_a_start = seen->has_units && seen->kubelet.crashes_in_a_row < CRASHES_FOR_A_LOOP;
-        uint64_t patience_usec = is_a_start ? rule->patience_seconds * USEC_PER_SEC : 0;
-        return (Verdict){problem, patience_usec > seen->kubelet.up_usec
-                                      ? patience_usec - seen->kubelet.up_usec
-                                      : 0};
+        const Problem *problem = problem_copy(seen->arena, &(Problem){rule->code, evidence});
+        return (Verdict){needs_last_words(rule->code) ? with_last_words(seen, problem) : problem,
+                         patience_left_usec(seen, rule),
+                         link <= LINK_KUBELET || (link == LINK_CNI && seen->lacks_network)};
     }
     return (Verdict){0};
+}
+
+Verdict diagnose_judge(const Observations *seen) {
+    return judge(seen, false);
+}
+
+Verdict diagnose_outage(const Observations *seen) {
+    return judge(seen, true);
+}
+
+const Problem *diagnose_programs(const Observations *seen) {
+    ARRAY_EACH (rule, rules) {
+        ProblemCode code = rule->code;
+        bool is_failure = problem_kind(code)->link <= LINK_KUBELET &&
+                          (!problem_allows_ready(code) || code == PROBLEM_KUBELET_CRASH_LOOP);
+        const char *evidence = is_failure ? try_rule(seen, rule) : NULL;
+        if (evidence && (code == PROBLEM_CONTAINERD_STOPPED || code == PROBLEM_KUBELET_STOPPED))
+            return NULL;
+        if (evidence)
+            return with_last_words(seen, &(Problem){code, evidence});
+    }
+    return NULL;
 }

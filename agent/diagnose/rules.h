@@ -23,8 +23,8 @@ Test token_is_refused, certificate_is_refused, role_is_refused, certificate_is_p
 Test user_is_no_node, names_differ, api_forbids;
 
 /* signs_node.c */
-Test node_is_absent, heartbeat_is_missing, image_pull_fails, cni_is_missing, cni_is_crashing,
-    cni_is_slow, node_is_not_ready;
+Test node_was_deleted, node_is_absent, heartbeat_is_missing, image_pull_fails, cni_is_missing,
+    cni_is_crashing, cni_is_slow, node_is_not_ready;
 Test taint_lingers, serving_certificate_is_pending;
 
 /* reservation.c: what kubelet's line about its Node Allocatable shows, or NULL. */

@@ -38,6 +38,15 @@ static const char *with_hint(const Observations *seen, const char *evidence) {
     return hint ? arena_printf(seen->arena, "%s; %s", evidence, hint) : evidence;
 }
 
+const char *node_was_deleted(const Observations *seen) {
+    return seen->node_is_absent && seen->has_joined
+               ? arena_printf(
+                     seen->arena,
+                     "the Node %s was Ready and is gone; kubelet only registers when it starts",
+                     seen->client->node_name)
+               : NULL;
+}
+
 const char *node_is_absent(const Observations *seen) {
     return seen->node_is_absent
                ? with_hint(seen,
@@ -101,13 +110,15 @@ const char *image_pull_fails(const Observations *seen) {
 }
 
 static bool waits_for_network(const Observations *seen) {
-    return seen->pods && strstr(doc_text_at(kube_ready_condition(seen->node), "message"),
-                                "NetworkPluginNotReady");
+    return seen->pods &&
+           (seen->lacks_network || strstr(doc_text_at(kube_ready_condition(seen->node), "message"),
+                                          "NetworkPluginNotReady"));
 }
 
 const char *cni_is_missing(const Observations *seen) {
     return waits_for_network(seen) && !find_cni_pod(seen)
-               ? "kubelet reports 'cni plugin not initialized', and no CNI pod is bound to this "
+               ? "the runtime reports 'cni plugin not initialized', and no CNI pod is bound to "
+                 "this "
                  "node"
                : NULL;
 }

@@ -2,6 +2,8 @@
 
 #include "dialects.h"
 #include "fields.h"
+#include "nodeboot/base/address.h"
+#include "nodeboot/base/clock.h"
 #include "nodeboot/doc/yaml.h"
 
 #define MODES STRINGS(MODE_RECONCILE, MODE_ENSURE_EXISTS)
@@ -20,6 +22,73 @@ static Doc *expect_kind(Findings *findings, Doc *value, const char *what) {
 
 static Doc *expect_kinds(Findings *findings, Doc *value, const char *what) {
     return expect_each(findings, expect_words(findings, value, what), what, expect_kind);
+}
+
+static Doc *expect_interval(Findings *findings, Doc *value, const char *what) {
+    double seconds;
+    if (doc_is(value, DOC_INT) && !value->integer)
+        return doc_new_string(findings->arena, "0", value->origin);
+    if (!(value = expect_line(findings, value, what)))
+        return NULL;
+    if (duration_parse(value->text, &seconds) && seconds <= 86400 &&
+        (seconds >= 1 || text_in(value->text, STRINGS("0", "0s"))))
+        return value;
+    findings_error(findings, value->origin,
+                   "%s takes a time from 1s to 24h, such as 90s, or 0 for never", what);
+    return NULL;
+}
+
+/* Many services put a webhook's secret into its path. */
+static Doc *expect_webhook_url(Findings *findings, Doc *value, const char *what) {
+    value->origin.secret = true;
+    if (!(value = expect_line(findings, value, what)))
+        return NULL;
+    const char *host = text_after(value->text, "https://");
+    if (!*value->text || (host && strcspn(host, "/?#:") && !strchr(host, ' ')))
+        return value;
+    findings_error(findings, value->origin,
+                   "%s has to be a URL that starts with https:// and has no space", what);
+    return NULL;
+}
+
+static Doc *expect_header(Findings *findings, Doc *value, const char *what) {
+    if (!(value = expect_line(findings, value, what)))
+        return NULL;
+    size_t size = strspn(value->text, TEXT_ALNUM "-_");
+    if (!*value->text || (size && value->text[size] == ':' && value->text[size + 1]))
+        return value;
+    findings_error(findings, value->origin, "%s has to be a header's name, a colon and its value",
+                   what);
+    return NULL;
+}
+
+static Doc *expect_path(Findings *findings, Doc *value, const char *what) {
+    if (!(value = expect_line(findings, value, what)) || !*value->text || *value->text == '/')
+        return value;
+    findings_error(findings, value->origin, "%s has to be an absolute path, not '%s'", what,
+                   value->text);
+    return NULL;
+}
+
+static Doc *expect_listen(Findings *findings, Doc *value, const char *what) {
+    ListenAddress address;
+    if (doc_is(value, DOC_INT))
+        value = doc_new_string(findings->arena, arena_printf(findings->arena, ":%s", value->text),
+                               value->origin);
+    if (!(value = expect_line(findings, value, what)) || !*value->text)
+        return value;
+    if (!listen_address_parse(value->text, &address))
+        findings_error(findings, value->origin, "%s takes :PORT, IP:PORT or [IP]:PORT, not '%s'",
+                       what, value->text);
+    else if (address.port < 1024)
+        findings_error(findings, value->origin,
+                       "%s needs a port from 1024 up; nodeboot may not open a lower one", what);
+    else if (address.port == 10248 || address.port == 10250)
+        findings_error(findings, value->origin, "%s names a port of kubelet's; choose another",
+                       what);
+    else
+        return value;
+    return NULL;
 }
 
 static const Field fields[] = {
@@ -42,6 +111,16 @@ static const Field fields[] = {
     {"interruptions.startUnit", expect_line, field_set, SETTING_INTERRUPTIONS, "startUnit"},
     {"interruptions.powerOff", expect_bool, field_set, SETTING_INTERRUPTIONS, "powerOff"},
     {"interruptions.deleteNode", expect_bool, field_set, SETTING_INTERRUPTIONS, "deleteNode"},
+    {"healthCheck.apiServerInterval", expect_interval, field_set, SETTING_HEALTH_CHECK,
+     "apiServerInterval"},
+    {"report.kubernetes", expect_bool, field_set, SETTING_REPORT, "kubernetes"},
+    {"report.webhook.url", expect_webhook_url, field_set, SETTING_REPORT, "webhook.url"},
+    {"report.webhook.header", expect_header, field_set, SETTING_REPORT, "webhook.header"},
+    {"report.webhook.caFile", expect_path, field_set, SETTING_REPORT, "webhook.caFile"},
+    {"report.ec2Tag", NULL, field_set, SETTING_REPORT, "ec2Tag",
+     STRINGS("none", "interface", "instance")},
+    {"report.gceGuestAttribute", expect_bool, field_set, SETTING_REPORT, "gceGuestAttribute"},
+    {"metrics.listen", expect_listen, field_set, SETTING_METRICS, "listen"},
 };
 
 /* NULL if the key is not set, or is set by user data, which may not do that. */

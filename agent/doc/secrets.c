@@ -61,3 +61,21 @@ const char *doc_key_shown(Arena *arena, const DocEntry *entry) {
                      !text_made_of(entry->key, NAME_CHARACTERS);
     return redact_value(arena, origin, entry->key);
 }
+
+Doc *doc_without_secrets(Arena *arena, const Doc *value, bool secret) {
+    if (value->kind == DOC_STRING || (value->origin.secret && value->text_size))
+        return doc_new_string(
+            arena, secret ? REDACT_HIDDEN : redact_value(arena, value->origin, value->text),
+            value->origin);
+    if (!value->count)
+        return doc_copy(arena, value);
+    Doc *copy = doc_new(arena, value->kind, value->origin);
+    DOC_EACH (entry, value) {
+        if (entry->key)
+            doc_set(copy, doc_key_shown(arena, entry),
+                    doc_without_secrets(arena, entry->value, secret));
+        else
+            doc_append(copy, doc_without_secrets(arena, entry->value, secret));
+    }
+    return copy;
+}

@@ -10,7 +10,7 @@
 #define LEAST_FREE_BYTES (4 * MIB)
 enum { STALLED_PERCENT = 10 };
 
-static const char *find_full_disk(void) {
+const char *host_find_full_disk(void) {
     for (const char *const *directory = STRINGS("/var/lib/kubelet", "/var/lib/containerd");
          *directory; directory++) {
         struct statfs disk;
@@ -71,7 +71,7 @@ static const char *find_memory_pressure(Arena *arena) {
 
 HostHealth host_read_health(Arena *arena) {
     struct statfs cgroups;
-    return (HostHealth){find_full_disk(),
+    return (HostHealth){host_find_full_disk(),
                         find_swap(arena),
                         find_wrong_sysctl(arena),
                         find_missing_controller(arena),

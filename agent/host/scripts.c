@@ -5,8 +5,10 @@
  * has failed. The truth is in status.json, which cloud-init writes before that unit ends. */
 
 #include "nodeboot/base/limits.h"
+#include "nodeboot/base/redact.h"
 #include "nodeboot/disk/disk.h"
 #include "nodeboot/doc/json.h"
+#include "nodeboot/host/health.h"
 #include "nodeboot/host/units.h"
 
 /* NULL unless the stage that runs the scripts has begun. */
@@ -87,11 +89,16 @@ static const char *read_cloud_init_failure(Arena *arena) {
                         last, (int)strspn(code, TEXT_DIGITS), code);
 }
 
-const char *scripts_describe_failure(Arena *arena, const UnitState units[UNIT_COUNT]) {
+const Problem *scripts_problem(Arena *arena, const UnitState units[UNIT_COUNT],
+                               const Strings *secrets) {
     Unit unit = unit_has_failed(&units[UNIT_SCRIPTS]) ? UNIT_SCRIPTS : UNIT_CLOUD_FINAL;
     const char *detail = unit == UNIT_CLOUD_FINAL ? read_cloud_init_failure(arena) : NULL;
     detail = detail ? detail : read_hidden_failure(arena, units);
-    return detail ? detail
-                  : arena_printf(arena, "%s, which runs the scripts, exited with status %d",
-                                 unit_names[unit], units[unit].exit_status);
+    detail = detail ? detail
+                    : arena_printf(arena, "%s, which runs the scripts, exited with status %d",
+                                   unit_names[unit], units[unit].exit_status);
+    const char *line =
+        scripts_last_words(arena, unit == UNIT_SCRIPTS ? units[unit].invocation : NULL);
+    return problem_quoting(arena, &(Problem){PROBLEM_SCRIPT_FAILED, detail}, "the last output was",
+                           redact_evidence(arena, line, secrets));
 }

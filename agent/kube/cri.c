@@ -5,6 +5,7 @@
 enum { FRAME_BYTES = 5, WIRE_VARINT = 0, WIRE_BYTES = 2 };
 /* Numbers of fields, from the CRI's api.proto. */
 enum { STATUS_VERBOSE = 1, STATUS_INFO = 2, IMAGE = 1, MAP_KEY = 1, MAP_VALUE = 2 };
+enum { STATUS_RUNTIME = 1, CONDITIONS = 1, CONDITION_TYPE = 1, CONDITION_REASON = 3 };
 
 static void add_varint(Buffer *out, size_t number) {
     for (; number >= 0x80; number >>= 7)
@@ -39,8 +40,9 @@ static void call(Loop *loop, Arena *arena, const char *socket, const char *metho
     http_start(loop, arena, &request, done, owner);
 }
 
-void cri_ask_status(Loop *loop, Arena *arena, const char *socket, HttpDone *done, void *owner) {
-    static const char verbose[] = {STATUS_VERBOSE << 3 | WIRE_VARINT, 1};
+void cri_ask_status(Loop *loop, Arena *arena, const char *socket, bool wants_config, HttpDone *done,
+                    void *owner) {
+    const char verbose[] = {STATUS_VERBOSE << 3 | WIRE_VARINT, (char)wants_config};
     call(loop, arena, socket, "RuntimeService/Status", (Bytes){verbose, sizeof(verbose)}, done,
          owner);
 }
@@ -104,6 +106,18 @@ Doc *cri_read_config(Arena *arena, Bytes body) {
             return json_parse(arena, (Bytes){bytes_text(arena, value), value.size});
     }
     return NULL;
+}
+
+/* Only a condition that is false has a reason. */
+bool cri_lacks_network(Bytes body) {
+    Bytes message = message_of(body), status = bytes_of(""), condition, text;
+    take_field(&message, STATUS_RUNTIME, &status);
+    while (take_field(&status, CONDITIONS, &condition)) {
+        if (take_field(&condition, CONDITION_TYPE, &text) &&
+            bytes_equal(text, bytes_of("NetworkReady")))
+            return take_field(&condition, CONDITION_REASON, &text);
+    }
+    return false;
 }
 
 bool cri_has_image(Bytes body) {

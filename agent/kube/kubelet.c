@@ -2,6 +2,14 @@
 
 #include <inttypes.h>
 
+#include "nodeboot/disk/disk.h"
+
+/* kubelet makes this anew once its managers of CPU and memory have read their checkpoints. Device
+ * plugins rely on that to notice a restart, so the path does not follow --root-dir. */
+#define PATH_DEVICE_PLUGIN_SOCKET "/var/lib/kubelet/device-plugins/kubelet.sock"
+/* For when the clock has stepped back. */
+#define SURELY_STARTED_USEC (45 * USEC_PER_SEC)
+
 static const char *url_of(Arena *arena, const char *address, int64_t port) {
     if (text_in(address, STRINGS("", "0.0.0.0", "::")))
         address = "127.0.0.1";
@@ -21,4 +29,9 @@ void kubelet_ping(Loop *loop, Arena *arena, const Spec *spec, HttpDone *done, vo
                &(HttpRequest){
                    .url = url, .proxy = "", .timeout_usec = KUBELET_PING_SECONDS * USEC_PER_SEC},
                done, owner);
+}
+
+bool kubelet_has_started(uint64_t started_usec, uint64_t up_usec) {
+    return up_usec > SURELY_STARTED_USEC ||
+           (up_usec && disk_changed_usec(PATH_DEVICE_PLUGIN_SOCKET) > started_usec);
 }

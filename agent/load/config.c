@@ -40,6 +40,12 @@ void config_drop_plan(Config *config) {
     config->record.endpoint = NULL;
 }
 
+const Strings *config_secrets(const Config *config, Arena *arena) {
+    Strings *secrets = ARENA_NEW(arena, Strings);
+    return plan_learn_secrets(arena, &config->plan->spec, &config->record.inputs, secrets) ? secrets
+                                                                                           : NULL;
+}
+
 static const char *either_case(const Doc *environment, const char *upper, const char *lower) {
     const char *value = doc_string(doc_get(environment, upper));
     return value ? value : doc_string(doc_get(environment, lower));
@@ -71,6 +77,10 @@ static AwsClient client_as(const Config *config, Arena *arena, const char *servi
                   .trusted_pem = *trusted ? with_system_store(arena, trusted) : NULL},
         .environment = variables,
         .region = spec_text(spec, SETTING_REGION)};
+}
+
+Route config_route(const Config *config, Arena *arena) {
+    return client_as(config, arena, "default").route;
 }
 
 AwsClient *config_aws_client(const Config *config, const Job *job) {

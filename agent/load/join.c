@@ -143,7 +143,8 @@ static void check_runtime(Preparing *work) {
     if (kubeadm_ignores(spec, "CRI") || !spec_uses_containerd(spec))
         discover(work);
     else
-        cri_ask_status(work->loop, work->arena, spec_runtime_socket(spec), on_runtime_status, work);
+        cri_ask_status(work->loop, work->arena, spec_runtime_socket(spec), true, on_runtime_status,
+                       work);
 }
 
 static void on_version(void *object, const char *version, const Error *error) {

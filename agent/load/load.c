@@ -192,6 +192,7 @@ static void take_in_earlier_record(Load *load) {
     load->earlier = earlier;
     load->earlier_needs_open = request->current ? request->current->needs_open : 0;
     record->scripts_have_ended = earlier->scripts_have_ended;
+    record->previous = earlier->previous;
     if (earlier->name_from_api && !request->asks_api_for_name) {
         record->facts.hostname = earlier->facts.hostname;
         record->name_from_api = true;
@@ -413,6 +414,9 @@ static void make_plan(Load *load) {
         fail(load, PROBLEM_METADATA_UNAVAILABLE,
              "the metadata service has no user data now, although it had earlier in this boot; if "
              "that is intended, reboot");
+    } else if (!is_refused && !load->request.is_reload && !load->request.is_hypothetical &&
+               config_was_rejected(config, load->earlier)) {
+        finish(load, &load->earlier->rejection);
     } else if (!is_refused && next_need(config)) {
         meet_need(load, next_need(config));
     } else {
@@ -433,7 +437,7 @@ void config_load(Loop *loop, Arena *arena, const LoadRequest *request, LoadDone 
                    .sources = {config->arena, config->root, request->options->may_block}};
     arena_defer(arena, end_job, load);
 
-    load->request.script_failure = arena_strdup(arena, request->script_failure);
+    load->request.script_failure = problem_copy(arena, request->script_failure);
     if (request->current)
         config_hold(arena, request->current);
     if (request->call) {

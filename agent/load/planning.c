@@ -120,14 +120,22 @@ const Problem *describe_refusal(const Config *config) {
     return problem;
 }
 
-const Problem *judge_plan(const Config *config, const char *script_failure) {
+/* The words go between our own sentence and the script's line, which only root's evidence has. */
+static const Problem *before_any_call(Arena *arena, const Problem *failure) {
+    const char *own = problem_public_evidence(failure), *line = text_after(failure->evidence, own);
+    Problem *problem =
+        problem_new(arena, PROBLEM_SCRIPT_FAILED, "%s, before any call of bootstrap.sh", own);
+    problem->evidence = arena_printf(arena, "%s%s", problem->evidence, line ? line : "");
+    return problem;
+}
+
+const Problem *judge_plan(const Config *config, const Problem *script_failure) {
     Arena *arena = config->arena;
     bool lacks_call = config->plan->hold == HOLD_FOR_CALL && !config->scripts_are_to_run;
     if (findings_errors(&config->plan->findings))
         return describe_refusal(config);
     if (lacks_call && script_failure)
-        return problem_new(arena, PROBLEM_SCRIPT_FAILED, "%s, before any call of bootstrap.sh",
-                           script_failure);
+        return before_any_call(arena, script_failure);
     if (lacks_call)
         return problem_new(
             arena, PROBLEM_SCRIPT_NO_CALL,

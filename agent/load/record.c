@@ -64,9 +64,15 @@ const Written *record_find(const Record *record, const char *path) {
     return NULL;
 }
 
-Record *record_parse(Arena *arena, Bytes text) {
+static void read_rejection(Arena *arena, const Doc *rejected, Record *record) {
+    record->rejected_digest = arena_strdup(arena, doc_string(doc_get(rejected, "digest")));
+    record->rejection = (Problem){PROBLEM_RELOAD_ROLLED_BACK,
+                                  arena_strdup(arena, doc_text_at(rejected, "evidence")),
+                                  arena_strdup(arena, doc_text_at(rejected, "publicEvidence"))};
+}
+
+static Record *record_from_doc(Arena *arena, const Doc *doc) {
     SCOPED_ARENA Arena *scratch = arena_new();
-    const Doc *doc = json_parse(scratch, text);
     Record *record = ARENA_NEW(arena, Record);
     Findings findings = {arena};
     if (doc_int(doc_get(doc, "version"), 0) != FORMAT_VERSION || !doc_get(doc, "facts") ||
@@ -82,6 +88,7 @@ Record *record_parse(Arena *arena, Bytes text) {
     record->pending = read_actions(scratch, doc_get(doc, "pending"));
     record->takes_edits = doc_bool(doc_get(doc, "takesEdits"), false);
     record->scripts_have_ended = doc_bool(doc_get(doc, "scriptsHaveEnded"), false);
+    read_rejection(arena, doc_get(doc, "rejected"), record);
     DOC_EACH (file, doc_get(doc, "files")) {
         if (*file->key != '/' || strstr(file->key, "/../"))
             return NULL;
@@ -93,6 +100,15 @@ Record *record_parse(Arena *arena, Bytes text) {
                      read_content(arena, doc_get(file->value, "replaces"))});
     }
     return findings_errors(&findings) ? NULL : record;
+}
+
+Record *record_parse(Arena *arena, Bytes text) {
+    SCOPED_ARENA Arena *scratch = arena_new();
+    const Doc *doc = json_parse(scratch, text);
+    Record *record = record_from_doc(arena, doc);
+    if (record)
+        record->previous = record_from_doc(arena, doc_get(doc, "previous"));
+    return record;
 }
 
 static Record *read_record(Arena *arena, const char *root, const char *path) {
@@ -115,6 +131,12 @@ Record *record_peek_staged(Arena *arena, const char *root) {
 Record *record_copy(Arena *arena, const Record *record) {
     SCOPED_ARENA Arena *scratch = arena_new();
     return record_parse(arena, record_file(scratch, record).content);
+}
+
+Record *record_copy_inputs(Arena *arena, const Record *record) {
+    return record_copy(arena, &(Record){.facts = record->facts,
+                                        .name_from_api = record->name_from_api,
+                                        .inputs = record->inputs});
 }
 
 Record *record_load(Arena *arena, const char *root) {
@@ -154,6 +176,14 @@ static Doc *record_to_doc(Arena *arena, const Record *record) {
             doc_set_string(item, "replaces", base64_encode(arena, file->replaces));
     }
     write_actions(doc, "pending", record->pending);
+    if (record->previous)
+        doc_set(doc, "previous", record_to_doc(arena, record->previous));
+    if (record->rejected_digest) {
+        Doc *rejected = doc_ensure(doc, "rejected", DOC_MAP);
+        doc_set_string(rejected, "digest", record->rejected_digest);
+        doc_set_string(rejected, "evidence", record->rejection.evidence);
+        doc_set_string(rejected, "publicEvidence", record->rejection.public_evidence);
+    }
     return doc;
 }
 

@@ -9,6 +9,7 @@
 #include "nodeboot/base/redact.h"
 #include "nodeboot/dialect/node_config.h"
 #include "nodeboot/disk/disk.h"
+#include "nodeboot/doc/json.h"
 
 #define DEFAULT_CONFIG_PATH "/etc/nodeboot/nodeboot.yaml"
 
@@ -162,4 +163,10 @@ bool inputs_from_doc(Arena *arena, const Doc *list, Inputs *inputs) {
         VECTOR_PUSH(arena, inputs, input);
     }
     return doc_is(list, DOC_LIST);
+}
+
+const char *inputs_digest(Arena *arena, const Inputs *inputs) {
+    SCOPED_ARENA Arena *scratch = arena_new();
+    return digest_hex(arena, "sha256",
+                      bytes_of(json_write(scratch, inputs_to_doc(scratch, inputs), JSON_ONE_LINE)));
 }

@@ -12,8 +12,10 @@ MUST_CHECK int plan_config(Config *config, const LoadRequest *request, Sources *
                            Error *error);
 /* For a plan with errors. */
 const Problem *describe_refusal(const Config *config);
-/* Why the plan gives no node, once there is nothing left to ask for; or NULL. */
-const Problem *judge_plan(const Config *config, const char *script_failure);
+
+/* fallback.c: fills in a new config from a record in its arena. NULL if that names no cluster. */
+Config *plan_from_record(Config *config, const LoadRequest *request, const Record *record,
+                         const Config *failed);
 
 /* kubelet_drop_ins.c: adds nothing unless the sources hold a call of bootstrap.sh.
  * `earlier` is this instance's last record, or NULL. */

@@ -83,13 +83,18 @@ uint64_t now_realtime_usec(void) {
     return now_usec(CLOCK_REALTIME);
 }
 
-uint64_t backoff_usec(unsigned failures, uint64_t first_usec, uint64_t limit_usec) {
-    uint64_t delay = first_usec, random;
-    for (; failures > 1 && delay < limit_usec; failures--)
-        delay *= 2;
-    delay = delay < limit_usec ? delay : limit_usec;
+uint64_t jitter_usec(uint64_t limit_usec) {
+    uint64_t random;
     /* Early in a boot there may be no entropy yet, and jitter is not worth waiting for. */
     if (getrandom(&random, sizeof(random), GRND_NONBLOCK) < 0)
         random = now_monotonic_usec();
-    return delay - random % (delay / 2 + 1);
+    return random % (limit_usec + 1);
+}
+
+uint64_t backoff_usec(unsigned failures, uint64_t first_usec, uint64_t limit_usec) {
+    uint64_t delay = first_usec;
+    for (; failures > 1 && delay < limit_usec; failures--)
+        delay *= 2;
+    delay = delay < limit_usec ? delay : limit_usec;
+    return delay - jitter_usec(delay / 2);
 }

@@ -188,9 +188,7 @@ static void fill_in_observing(Plan *plan, const Inputs *inputs, Reading reading)
         findings_repeat(findings,
                         finding->severity == SEVERITY_ERROR ? SEVERITY_WARNING : finding->severity,
                         finding);
-    VECTOR_EACH (layer, &reading.layers)
-        layer_set(&plan->spec.merged, SETTING_INTERRUPTIONS,
-                  (*layer)->settings[SETTING_INTERRUPTIONS]);
+    layer_take_the_daemons(&plan->spec.merged, &reading.layers);
 
     plan->hold = HOLD_OBSERVING;
     plan->is_complete = true;
@@ -220,6 +218,7 @@ static void fill_plan(void *context) {
     if (facts->awaited_user_data && !layers_name_a_cluster(&reading.layers)) {
         plan->awaited_file = facts->awaited_user_data;
         plan->hold = HOLD_FOR_FILE;
+        layer_take_the_daemons(&plan->spec.merged, &reading.layers);
         render_if_complete(plan);
         return;
     }
@@ -232,6 +231,7 @@ static void fill_plan(void *context) {
     bool may_call = plan->has_scripts && !was_called(inputs);
     if (may_call && !reading.partial && !layers_name_a_cluster(&reading.layers)) {
         plan->hold = HOLD_FOR_CALL;
+        layer_take_the_daemons(&plan->spec.merged, &reading.layers);
     } else {
         spec_resolve(&plan->spec, &reading.layers, reading.partial);
         if (!plan->spec.merged.dialect && (!reading.partial || !findings_errors(&plan->findings)))

@@ -1,35 +1,20 @@
-/* The spec as a flat list, for people and programs to read. */
+/* The spec, or its change, as a flat list for people and programs to read. */
 
-#include "nodeboot/base/redact.h"
+#include "nodeboot/doc/json.h"
 #include "nodeboot/doc/secrets.h"
+#include "nodeboot/spec/kubelet_tables.h"
 #include "nodeboot/spec/spec.h"
+
+enum { CHANGE_MAX_BYTES = 100 };
 
 /* What each layer has at one key, the latest layer first. */
 typedef VECTOR(const Doc *) Rivals;
-
-/* `secret` is for a setting whose every string is one. */
-static Doc *shown(Arena *arena, const Doc *value, bool secret) {
-    if (value->kind == DOC_STRING || (value->origin.secret && value->text_size))
-        return doc_new_string(
-            arena, secret ? REDACT_HIDDEN : redact_value(arena, value->origin, value->text),
-            value->origin);
-    if (!value->count)
-        return doc_copy(arena, value);
-    Doc *copy = doc_new(arena, value->kind, value->origin);
-    DOC_EACH (entry, value) {
-        if (entry->key)
-            doc_set(copy, doc_key_shown(arena, entry), shown(arena, entry->value, secret));
-        else
-            doc_append(copy, shown(arena, entry->value, secret));
-    }
-    return copy;
-}
 
 static Doc *item_of(Arena *arena, const char *key, const Doc *value, bool secret) {
     Doc *item = doc_new_map(arena);
     if (key)
         doc_set_string(item, "key", key);
-    doc_set(item, "value", shown(arena, value, secret));
+    doc_set(item, "value", doc_without_secrets(arena, value, secret));
     doc_set_string(item, "origin", origin_describe(arena, value->origin));
     return item;
 }
@@ -97,5 +82,67 @@ Doc *spec_describe(Arena *arena, const Spec *spec) {
             setting == SETTING_KUBELET_CONFIG ? spec->effective : spec_get(spec, setting);
         describe(list, setting_name(setting), value, &rivals, setting_is_secret(setting));
     }
+    return list;
+}
+
+static const char *as_text(Arena *arena, const Doc *value) {
+    if (!doc_is_set(value))
+        return NULL;
+    return doc_string(value) ? value->text
+                             : text_trim(arena, json_write(arena, value, JSON_ONE_LINE));
+}
+
+static void set_shown(Doc *item, const char *key, const Doc *value, bool secret) {
+    Arena *arena = item->arena;
+    const char *text =
+        doc_is_set(value) ? as_text(arena, doc_without_secrets(arena, value, secret)) : NULL;
+    doc_set_string(item, key,
+                   text ? arena_strdup(arena, text_shorten(arena, text, CHANGE_MAX_BYTES)) : NULL);
+}
+
+static void add_changes(Doc *list, const char *key, const Doc *before, const Doc *after,
+                        bool secret) {
+    Arena *arena = list->arena;
+    if ((doc_is(before, DOC_MAP) || !doc_is_set(before)) &&
+        (doc_is(after, DOC_MAP) || !doc_is_set(after))) {
+        DOC_EACH (entry, after)
+            add_changes(list, arena_printf(arena, "%s.%s", key, doc_key_shown(arena, entry)),
+                        doc_get(before, entry->key), entry->value, secret);
+        DOC_EACH (entry, before) {
+            if (!doc_get(after, entry->key))
+                add_changes(list, arena_printf(arena, "%s.%s", key, doc_key_shown(arena, entry)),
+                            entry->value, NULL, secret);
+        }
+    } else if (!text_equal(as_text(arena, before), as_text(arena, after))) {
+        Doc *item = doc_new_map(arena);
+        doc_set_string(item, "key", key);
+        set_shown(item, "from", before, secret);
+        set_shown(item, "to", after, secret);
+        doc_set_string(item, "origin",
+                       doc_is_set(after) ? origin_describe(arena, after->origin) : NULL);
+        doc_append(list, item);
+    }
+}
+
+/* kubelet's flags become a map by name, less those that its config shows already. */
+static const Doc *comparable(Arena *arena, const Spec *spec, Setting setting) {
+    if (!spec || setting != SETTING_KUBELET_FLAGS)
+        return !spec                               ? NULL
+               : setting == SETTING_KUBELET_CONFIG ? spec->effective
+                                                   : spec_get(spec, setting);
+    Doc *flags = doc_new_map(arena);
+    DOC_EACH (flag, spec_get(spec, setting)) {
+        const char *name, *value = text_cut(arena, flag->value->text + 2, '=', &name);
+        if (!kubelet_field_of_flag(name))
+            doc_set(flags, name, doc_new_string(arena, value ? value : "", flag->value->origin));
+    }
+    return flags;
+}
+
+Doc *spec_changes(Arena *arena, const Spec *before, const Spec *after) {
+    Doc *list = doc_new(arena, DOC_LIST, (Origin){0});
+    for (Setting setting = 0; setting < SETTING_COUNT; setting++)
+        add_changes(list, setting_name(setting), comparable(arena, before, setting),
+                    comparable(arena, after, setting), setting_is_secret(setting));
     return list;
 }

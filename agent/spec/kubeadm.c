@@ -189,11 +189,11 @@ static void report_other_layers(Spec *spec, const Layers *layers, const Layer *j
         findings_help(spec->findings, "a node joins one cluster; remove one of the two");
         return;
     }
+    layer_take_the_daemons(&spec->merged, layers);
     VECTOR_EACH (layer, layers) {
-        layer_set(&spec->merged, SETTING_INTERRUPTIONS, (*layer)->settings[SETTING_INTERRUPTIONS]);
         Strings names = {0};
         for (Setting setting = 0; *layer != join && setting < SETTING_COUNT; setting++) {
-            if ((*layer)->settings[setting] && setting != SETTING_INTERRUPTIONS)
+            if ((*layer)->settings[setting] && !setting_is_the_daemons(setting))
                 VECTOR_PUSH(spec->arena, &names, setting_name(setting));
         }
         if (!names.count || (*layer)->settings[SETTING_KUBEADM_JOIN])

@@ -5,7 +5,7 @@
 
 static const struct {
     const char *name;
-    bool secret;
+    bool secret, is_the_daemons;
 } setting_table[SETTING_COUNT] = {
     [SETTING_CLUSTER_NAME] = {"cluster.name"},
     [SETTING_CLUSTER_ID] = {"cluster.id"},
@@ -72,7 +72,10 @@ static const struct {
     [SETTING_STACK_SIGNAL] = {"cloud.stackSignal"},
     [SETTING_RECONCILE] = {"agent.reconcile"},
     [SETTING_DNS_CACHE] = {"agent.nodeLocalDNS"},
-    [SETTING_INTERRUPTIONS] = {"agent.interruptions"},
+    [SETTING_INTERRUPTIONS] = {"agent.interruptions", .is_the_daemons = true},
+    [SETTING_HEALTH_CHECK] = {"agent.healthCheck", .is_the_daemons = true},
+    [SETTING_REPORT] = {"agent.report", .is_the_daemons = true},
+    [SETTING_METRICS] = {"agent.metrics", .is_the_daemons = true},
     [SETTING_LOCAL_DISKS] = {"host.localDisks"},
     [SETTING_VOLUMES] = {"host.volumes"},
 };
@@ -83,6 +86,19 @@ const char *setting_name(Setting setting) {
 
 bool setting_is_secret(Setting setting) {
     return setting_table[setting].secret;
+}
+
+bool setting_is_the_daemons(Setting setting) {
+    return setting_table[setting].is_the_daemons;
+}
+
+void layer_take_the_daemons(Layer *layer, const Layers *layers) {
+    VECTOR_EACH (each, layers) {
+        for (Setting setting = 0; setting < SETTING_COUNT; setting++) {
+            if (setting_is_the_daemons(setting))
+                layer_set(layer, setting, (*each)->settings[setting]);
+        }
+    }
 }
 
 Layer *layer_new(Findings *findings, const Dialect *dialect, Origin origin) {

@@ -1,4 +1,4 @@
-/* What nodeboot itself does after the boot: the DNS cache, and acting on interruption notices. */
+/* What nodeboot itself does after the boot: the DNS cache, interruption notices and reports. */
 
 #include "nodeboot/base/address.h"
 #include "nodeboot/base/clock.h"
@@ -107,7 +107,16 @@ static void check_interruptions(Spec *spec) {
                       "notices are not watched for, so startUnit and powerOff have no effect");
 }
 
+static void check_webhook(Spec *spec) {
+    const Doc *webhook = doc_get(spec_get(spec, SETTING_REPORT), "webhook");
+    if (doc_count(webhook) && !doc_get(webhook, "url"))
+        findings_warn(
+            spec->findings, (Origin){webhook->origin.source},
+            "there is no report.webhook.url, so the webhook's other settings have no effect");
+}
+
 void upkeep_check(Spec *spec) {
+    check_webhook(spec);
     check_dns_cache(spec);
     check_interruptions(spec);
 }

@@ -27,7 +27,8 @@ def nodeboot(tmp_path):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
         result = subprocess.run([NODEBOOT, *map(str, args)], input=stdin, cwd=tmp_path, timeout=120,
                                 env=environment_with(env), **options)
-        result.out, result.err = ((text or b"").decode() for text in (result.stdout, result.stderr))
+        result.out = "" if "--output=-" in args else (result.stdout or b"").decode()
+        result.err = (result.stderr or b"").decode()
         assert result.returncode in (0, 1, 2, 3), result.err
         return result
     return run

@@ -43,6 +43,11 @@ def test_own_settings(start, cloud):
     assert "EnsureExists" in next(daemon.root.rglob("node-local-dns.json")).read_text()
 
 
+def test_report_settings(nodeboot, example):
+    user_data = examples.with_own_settings(example("nodeadm"), manual.example("report-settings"))
+    assert nodeboot("check", "--strict", "-", stdin=user_data).returncode == 0
+
+
 def test_socket(start, tmp_path):
     daemon = start()
     daemon.wait_configured()

@@ -56,7 +56,8 @@ def test_the_daemons_files_have_no_cycle_and_only_one_knows_the_daemon():
     assert list(graphlib.TopologicalSorter(calls).static_order())[-1] == "daemon"
 
     parts = {"loader", "supervisor", "script_runner", "join", "monitor", "reconciler",
-             "observer", "join_watch", "comparer", "interruptions", "stack_signal"}
+             "observer", "join_watch", "comparer", "interruptions", "stack_signal", "reporter",
+             "metrics_port", "dry_run"}
     assert parts < calls["daemon"] and not any(calls[part] & parts for part in parts)
     assert [path.name for directory in ("agent", "include")
             for path in (PROJECT / directory).rglob("*.[ch]")

@@ -165,9 +165,12 @@ FAULTS = {
         [run_kubelet_as("kubelet $NODEADM_KUBELET_ARGS --system-reserved=memory=900Ti")],
         [PLAIN_KUBELET]),
     "port-taken": Fault(
-        "kubelet-down/port-in-use", ":2379", [with_flag("--port=2379")], [GOOD]),
+        "kubelet-down/port-in-use", ":2379",
+        [run_kubelet_as("kubelet $NODEADM_KUBELET_ARGS --port=2379")], [PLAIN_KUBELET]),
     "kubelet-unknown": Fault(
-        "kubelet-down/unknown", "exited with status 1", [run_kubelet_as("false")], [PLAIN_KUBELET]),
+        "kubelet-down/unknown", "exited with status 1; it logged: Error: no such thing, token=***",
+        ["printf '%s\\n' 'echo Error: no such thing, token=SECRET' 'echo bye; exit 1' >/run/fail",
+         run_kubelet_as("sh /run/fail")], [PLAIN_KUBELET]),
     "crash-loop": Fault("kubelet-down/crash-loop", "3 times", [CRASH_WHEN_READY], [], False),
     "kubelet-frozen": Fault(
         "kubelet-unresponsive/unknown", "health check", [f"{FREEZE} kubelet"], [], False),
@@ -272,4 +275,5 @@ FAULTS = {
 
 if not Path("/sys/fs/cgroup/cgroup.controllers").exists():
     FAULTS["cgroup-v1"] = Fault(
-        "kubelet-down/cgroups", "cgroup v1", [with_flag("--fail-cgroupv1=true")], [GOOD])
+        "kubelet-down/cgroups", "cgroup v1",
+        [run_kubelet_as("kubelet $NODEADM_KUBELET_ARGS --fail-cgroupv1=true")], [PLAIN_KUBELET])

@@ -6,6 +6,7 @@ In the node harness this runs as a service: fake_clouds.py DIR NAME serves DIR/u
 import base64
 import hashlib
 import json
+import re
 import sys
 import threading
 import time
@@ -28,6 +29,7 @@ class Gce(FakeServer):
              "instanceType": "e2-small", "ipv4": ADDRESS,
              "providerId": f"gce://project/us-central1-a/{NODE_NAME}"}
     preempted, maintenance, encodes = "FALSE", "NONE", False
+    guest_attributes = None  # a dict, with enable-guest-attributes=TRUE
     wait_factor = 1  # A large one shows whether a client depends on a wait's timing out.
 
     def attributes(self):
@@ -43,6 +45,8 @@ class Gce(FakeServer):
             return 403, "Missing Metadata-Flavor:Google header."
         url = urlsplit(path)
         query, name = parse_qs(url.query), url.path.removeprefix("/computeMetadata/v1/")
+        if method == "PUT":
+            return self.set_guest_attribute(name, body)
         if "wait_for_change" in query:
             # Any other tag than the item's own ends the wait at once. No tag waits for a change.
             last_etag = query.get("last_etag", [self.etag(name)])[0]
@@ -52,6 +56,14 @@ class Gce(FakeServer):
         value = self.value(name)
         extra = {"Metadata-Flavor": "Google", "ETag": _digest(name, value)}
         return (404, "", extra) if value is None else (200, value, extra)
+
+    def set_guest_attribute(self, name, value):
+        if self.guest_attributes is None:
+            return 403, "Guest attributes endpoint access is disabled."
+        if not re.fullmatch(r"instance/guest-attributes/[\w-]+/[\w-]{1,128}", name):
+            return 400, ""
+        self.guest_attributes[name.removeprefix("instance/guest-attributes/")] = value.decode()
+        return 200, "", {"Metadata-Flavor": "Google"}
 
     def etag(self, name):
         return _digest(name, self.value(name))

@@ -18,6 +18,7 @@ from tests.support import aws_signatures
 from tests.support.fake_server import FakeServer
 
 INSTANCE_ID = "i-0fa4e0c2a1b7d9e35"
+INTERFACE_ID = "eni-0c2a1b7d9e350fa4e"
 REGION = "us-west-2"
 NODE_NAME = "ip-192-0-2-10.us-west-2.compute.internal"
 MAC = "02:00:00:00:00:0a"
@@ -40,6 +41,8 @@ class FakeEc2(FakeServer):
         self.user = None  # whom the cluster maps the role to, if not the node; {} for nobody
         self.is_off = False
         self.denied = []  # API actions
+        self.tags = {}  # by resource
+        self.may_tag = "eni-"  # as AmazonEKS_CNI_Policy has it
         self.secrets = {}  # in base64, by name
         self.credentials = {
             "Code": "Success", "AccessKeyId": "ASIAFAKE",
@@ -54,6 +57,7 @@ class FakeEc2(FakeServer):
             "instance-life-cycle": "spot",
             "placement/region": REGION,
             f"network/interfaces/macs/{MAC}/vpc-ipv4-cidr-blocks": "192.0.2.0/24",
+            f"network/interfaces/macs/{MAC}/interface-id": INTERFACE_ID,
             "iam/security-credentials/": "node-role",
         }
         self.more_items = {}
@@ -149,6 +153,17 @@ class FakeEc2(FakeServer):
         if form["UniqueId"] != self.instance_id or form["StackName"] != "stack":
             return 500, ""
         return 200, "<SignalResourceResponse/>"
+
+    def _CreateTags(self, _, form):
+        resource, key, value = form["ResourceId.1"], form["Tag.1.Key"], form["Tag.1.Value"]
+        if resource not in (self.instance_id, INTERFACE_ID):
+            return _error("ec2", 400, "InvalidID")
+        if not resource.startswith(self.may_tag):
+            return _error("ec2", 403, "UnauthorizedOperation")
+        if len(key) > 127 or len(value) > 256 or key.startswith("aws:"):
+            return _error("ec2", 400, "InvalidParameterValue")
+        self.tags.setdefault(resource, {})[key] = value
+        return 200, f"<CreateTagsResponse {XMLNS}><return>true</return></CreateTagsResponse>"
 
     def _DescribeInstances(self, _, form):
         if form["InstanceId.1"] != self.instance_id:

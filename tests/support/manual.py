@@ -15,8 +15,12 @@ MARKS = {
     "record": "printer.office",
     "leave": "clusterrolebinding",
     "manage": "mode: manage",
+    "report-settings": "ec2Tag: ",
+    "report": '"nodebootVersion"',
+    "node-group": "eks:nodegroup-name",
+    "karpenter-pool": "karpenter.sh/nodepool",
     "socket": "--unix-socket",
-    "stages": "<- load, diagnose",
+    "stages": "<- report, diagnose",
     "diagram": "plan/: no clock",
 }
 

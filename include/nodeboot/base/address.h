@@ -24,3 +24,12 @@ bool network_contains(const Network *network, const Address *address);
 bool address_is_private(const char *text);
 /* The address `index` places after the first. False if the network is too small. */
 bool network_address(const Network *network, uint8_t index, Address *ret_address);
+
+typedef struct {
+    bool is_any; /* every address of the machine, of both families */
+    Address address;
+    uint16_t port;
+} ListenAddress;
+
+/* ":PORT", "IPV4:PORT" or "[IPV6]:PORT". */
+bool listen_address_parse(const char *text, ListenAddress *ret_address);

@@ -32,6 +32,7 @@ typedef enum {
     PROBLEM_METADATA_UNAVAILABLE,
     PROBLEM_INPUT_UNREADABLE,
     PROBLEM_USER_DATA_INVALID,
+    PROBLEM_RELOAD_ROLLED_BACK,
     PROBLEM_AWS_DENIED,
     PROBLEM_AWS_UNAVAILABLE,
     PROBLEM_CLUSTER_UNAVAILABLE,
@@ -47,6 +48,7 @@ typedef enum {
     PROBLEM_MOUNT_MISSING,
     PROBLEM_SYSTEMD_FAILED,
     PROBLEM_SWITCH_FAILED,
+    PROBLEM_METRICS_UNAVAILABLE,
     PROBLEM_FILE_CONTESTED,
     PROBLEM_JOINED_ELSEWHERE,
     PROBLEM_JOIN_LEFTOVERS,
@@ -100,6 +102,7 @@ typedef enum {
     PROBLEM_FORBIDDEN_UNKNOWN,
     PROBLEM_WRONG_NODE_NAME,
     PROBLEM_NODE_NAME_TAKEN,
+    PROBLEM_NODE_DELETED,
     PROBLEM_NODE_NOT_REGISTERED,
     PROBLEM_NO_HEARTBEAT,
     PROBLEM_IMAGE_PULL,
@@ -120,15 +123,24 @@ typedef struct {
     const char *remedy;
 } ProblemKind;
 
-/* The evidence reaches the console and the socket, so it holds no secret and no line of a log. */
+/* The evidence reaches the console, the socket and reports, so it holds no secret. */
 typedef struct {
     ProblemCode code;
     const char *evidence;
-    const char *public_evidence; /* without the user's text, for other users; NULL if the same */
+    const char *public_evidence; /* without quotations, for other users; NULL if the same */
 } Problem;
 
 /* As in a finding, the user's text goes in as '%s'. */
 Problem *problem_new(Arena *arena, ProblemCode code, const char *format, ...) PRINTF_LIKE(3);
+/* Accepts NULL. */
+Problem *problem_copy(Arena *arena, const Problem *problem);
+/* A copy whose evidence goes on with `lead` and `line`, another program's output that is redacted
+ * already. Other users do not get that part. `line` may be NULL. */
+Problem *problem_quoting(Arena *arena, const Problem *problem, const char *lead, const char *line);
+/* Its evidence for other users than root. */
+const char *problem_public_evidence(const Problem *problem);
+/* For a problem that the probes find: whether the Node can be Ready all the same. */
+bool problem_allows_ready(ProblemCode code);
 const ProblemKind *problem_kind(ProblemCode code);
 /* "code", or "code/cause". */
 const char *problem_label(Arena *arena, ProblemCode code);

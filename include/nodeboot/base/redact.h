@@ -43,3 +43,17 @@ const char *redact_message(Arena *arena, const char *text);
  * bootstrap tokens, the values of environment variables, and whatever is assigned to a name that
  * sounds secret. This goes by looks, since the text may not have parsed. */
 const char *redact_excerpt(Arena *arena, Origin origin);
+
+/* Other programs' output has no marks. So it loses what looks like a secret, and also each of the
+ * node's known secrets, wherever that stands. */
+
+/* Adds to `secrets` a value that is marked as one. A very short one would match by chance. */
+void redact_learn_value(Arena *arena, Strings *secrets, const char *value);
+/* Adds each word that looks like one in a text, such as the value in a script's `TOKEN=abc`. */
+void redact_learn_text(Arena *arena, Strings *secrets, Bytes text);
+/* Puts REDACT_HIDDEN for each of `secrets`, and changes nothing else. */
+const char *redact_known(Arena *arena, const char *text, const Strings *secrets);
+/* One line of a log or a file. */
+const char *redact_output(Arena *arena, Bytes line, const Strings *secrets);
+/* The same as evidence: short, and with no word that looks random. NULL if either is NULL. */
+const char *redact_evidence(Arena *arena, const char *line, const Strings *secrets);

@@ -42,6 +42,14 @@ typedef struct {
 /* CloudFormation's SignalResource. A stack that has stopped waiting for it is no failure. */
 void aws_signal_stack(AwsClient *client, const StackSignal *signal);
 
+/* Sets a tag on the instance, or else on the interface with that MAC address. */
+typedef struct {
+    const char *instance_id, *mac;
+    const char *key, *value;
+} Ec2Tag;
+
+void aws_set_tag(AwsClient *client, const Ec2Tag *tag);
+
 /* Whether `host` is a registry of ECR's, private or public. */
 bool aws_is_registry(const char *host);
 /* For such a host. The token's text is "user:password". */

@@ -72,7 +72,10 @@ typedef struct {
     unsigned notice_polls; /* that run side by side, each for kinds of its own; 0 for one */
 } Cloud;
 
-extern const Cloud cloud_aws;
+extern const Cloud cloud_aws, cloud_gce;
+/* The request that sets the guest attribute `name`, as "namespace/key". `endpoint` may be NULL. */
+HttpRequest gce_guest_attribute_request(Arena *arena, const char *endpoint, const char *name,
+                                        const char *value);
 /* Any other source, by cloud-init's copy. It has no signs: load/ picks it as the last resort. */
 extern const Cloud cloud_by_cloud_init;
 bool cloud_init_is_in_boot(const char *root);

@@ -29,6 +29,8 @@ typedef struct {
 
 typedef struct Metadata Metadata;
 
+/* With a scheme, and no slash at its end. */
+const char *metadata_base_url(Arena *arena, const char *endpoint);
 /* `endpoint` and `session` may be NULL. An endpoint takes the place of `addresses`, of which the
  * first to answer is used. */
 Metadata *metadata_new(const Job *job, const char *endpoint, CloudSession *session,

@@ -2,17 +2,13 @@
 #pragma once
 
 #include "nodeboot/base/error.h"
-#include "nodeboot/base/problem.h"
 #include "nodeboot/load/load.h"
+#include "nodeboot/report/problem.h"
 
 #define DEFAULT_SOCKET_PATH "/run/nodeboot/status.sock"
 
 /* Returns after SIGTERM or SIGINT, or if it cannot start at all. `socket_path` may be NULL. */
 MUST_CHECK int daemon_run(const LoadOptions *options, const char *socket_path, Error *error);
-
-/* {code, cause, link, evidence, remedy}, and the "code/cause" of such a map. */
-Doc *problem_describe(Arena *arena, const Problem *problem);
-const char *problem_label_of(Arena *arena, const Doc *problem);
 
 #define HOW_TO_MAKE_AN_EDIT_LAST                                                                   \
     "to make such an edit last, put the setting in /etc/eks/nodeadm.d/, or set the file to "       \

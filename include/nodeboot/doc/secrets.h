@@ -12,3 +12,6 @@ bool doc_has_secret(const Doc *doc);
 
 /* A map's key, fit to be part of a setting's name in a message. */
 const char *doc_key_shown(Arena *arena, const DocEntry *entry);
+
+/* A copy with each secret hidden. With `secret`, every string in it is one. */
+Doc *doc_without_secrets(Arena *arena, const Doc *value, bool secret);

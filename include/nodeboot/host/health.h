@@ -13,6 +13,8 @@ typedef struct {
 } HostHealth;
 
 HostHealth host_read_health(Arena *arena);
+/* Its `full_disk` alone, which costs next to nothing. */
+const char *host_find_full_disk(void);
 
 /* Calls `on_line` for the last lines that one run of a unit has logged, newest first, until it
  * returns true. */
@@ -21,3 +23,8 @@ void journal_read_back(const char *invocation, bool (*on_line)(void *owner, cons
 /* The same for a file, if it has been written to in the last minutes. */
 void log_file_read_back(const char *path, bool (*on_line)(void *owner, const char *line),
                         void *owner);
+
+/* The line that best explains why that run of kubelet or containerd has exited, or NULL. */
+const char *program_last_words(Arena *arena, const char *invocation);
+/* The same for that run of nodeboot-scripts.service, or with NULL for cloud-init's scripts. */
+const char *scripts_last_words(Arena *arena, const char *invocation);

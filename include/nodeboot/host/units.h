@@ -2,6 +2,7 @@
 #pragma once
 
 #include "nodeboot/base/problem.h"
+#include "nodeboot/base/text.h"
 
 /* The two programs come first, so that a loop up to PROGRAM_COUNT visits only them. */
 typedef enum {
@@ -71,5 +72,6 @@ typedef enum {
 ScriptProgress scripts_progress(const UnitState units[UNIT_COUNT], bool cloud_final_began);
 ScriptProgress own_scripts_progress(const UnitState units[UNIT_COUNT]);
 bool scripts_have_failed(const UnitState units[UNIT_COUNT]);
-/* For scripts that have failed. It may read cloud-init's log. */
-const char *scripts_describe_failure(Arena *arena, const UnitState units[UNIT_COUNT]);
+/* For scripts that have failed. With the node's `secrets`, it quotes their last output. */
+const Problem *scripts_problem(Arena *arena, const UnitState units[UNIT_COUNT],
+                               const Strings *secrets);

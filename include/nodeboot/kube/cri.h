@@ -5,7 +5,8 @@
 #include "nodeboot/doc/doc.h"
 #include "nodeboot/net/http.h"
 
-void cri_ask_status(Loop *loop, Arena *arena, const char *socket, HttpDone *done, void *owner);
+void cri_ask_status(Loop *loop, Arena *arena, const char *socket, bool wants_config, HttpDone *done,
+                    void *owner);
 /* A request with no message. A server that lacks the service resets the stream of any other before
  * its message has gone out, and libcurl may then lose the answer. */
 void cri_knock(Loop *loop, Arena *arena, const char *socket, HttpDone *done, void *owner);
@@ -17,4 +18,5 @@ typedef enum { CRI_ANSWERED, CRI_NOT_SERVED, CRI_SILENT, CRI_FAILED } CriOutcome
 CriOutcome cri_outcome(Arena *arena, const HttpReply *reply);
 /* From the bodies of the two replies. The config that containerd runs with may be NULL. */
 Doc *cri_read_config(Arena *arena, Bytes body);
+bool cri_lacks_network(Bytes body);
 bool cri_has_image(Bytes body);

@@ -36,6 +36,10 @@ bool config_replace(const Config **slot, const Config *config);
 /* For a config that failed, and whose plan nobody points into. */
 void config_drop_plan(Config *config);
 
-/* Both hold the config in the arena, and use the proxy and the trust of the node's settings. */
+/* For redact_evidence. NULL if they are too many to list, and then nothing may be quoted. */
+const Strings *config_secrets(const Config *config, Arena *arena);
+
+/* These hold the config in the arena, and use the proxy and the trust of the node's settings. */
+Route config_route(const Config *config, Arena *arena);
 AwsClient *config_aws_client(const Config *config, const Job *job);
 KubeAccess config_kube_access(const Config *config, Arena *arena);

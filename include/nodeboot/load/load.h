@@ -34,13 +34,13 @@ typedef struct {
     LoadCache *cache;
     NetworkWait *network; /* NULL for a command, which does not wait for the network */
 
-    bool scripts_have_ended;    /* as the caller has observed it */
-    const char *script_failure; /* or NULL */
-    const Inputs *call;         /* a script's call that is in no config yet, or NULL */
-    bool call_was_refused;      /* then it only counts if nothing else names a cluster */
+    bool scripts_have_ended;       /* as the caller has observed it */
+    const Problem *script_failure; /* or NULL */
+    const Inputs *call;            /* a script's call that is in no config yet, or NULL */
+    bool call_was_refused;         /* then it only counts if nothing else names a cluster */
     bool asks_api_for_name;
     bool is_hypothetical;  /* what would nodeboot write, if it managed a node that it observes? */
-    bool is_reload;        /* somebody has asked for this load */
+    bool is_reload;        /* somebody has asked for it, so rejected inputs get another try */
     const char *lifecycle; /* the latest that the caller has seen, or NULL */
 
     const Config *current; /* that the node runs on, or NULL */
@@ -57,10 +57,23 @@ typedef void LoadDone(void *owner, Config *config, const Problem *problem);
 /* Calls `done` later, unless `arena` is freed first. That arena holds the config. */
 void config_load(Loop *loop, Arena *arena, const LoadRequest *request, LoadDone *done, void *owner);
 
+/* Why the plan gives no node, once there is nothing left to ask for; or NULL. */
+const Problem *judge_plan(const Config *config, const Problem *script_failure);
+
 /* Plans again from the last inputs that worked: the current config's, or else the state record's if
  * `failed` shows that this is its instance. With neither config, the record is trusted. NULL if
  * there are no such inputs, or they name no cluster. Its plan need not be complete. */
 Config *config_from_record(Arena *arena, const LoadRequest *request, const Config *failed);
+
+/* Plans again from the inputs before the current config's, because of `failure`. Its record rejects
+ * the current inputs, and names the setting at fault. NULL if the older ones give no files now. */
+Config *config_rolled_back(Arena *arena, const LoadRequest *request, const Problem *failure);
+/* Whether its inputs are those that `record` rejects. That may be NULL. */
+bool config_was_rejected(const Config *config, const Record *record);
+
+/* For a load that has failed on a node with no config: one that only has the machine's facts, the
+ * daemon's own settings and the proxy, so that the failure can be reported. */
+Config *config_for_reporting(Arena *arena, const LoadRequest *request, const Config *failed);
 
 /* For a load that has failed, on a machine where another program may own the join all the same.
  * NULL if nothing shows that. */

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "nodeboot/base/error.h"
+#include "nodeboot/base/problem.h"
 #include "nodeboot/plan/plan.h"
 
 #define STATE_DIRECTORY "/var/lib/nodeboot"
@@ -19,7 +20,7 @@ typedef struct {
 /* What the file should hold. */
 Bytes written_content(const Written *written);
 
-typedef struct {
+typedef struct Record {
     Facts facts;        /* those from the cloud, which say whose record it is */
     bool name_from_api; /* the host name in them is the cloud API's answer */
     const char *endpoint;
@@ -28,6 +29,13 @@ typedef struct {
     bool takes_edits; /* scripts may still be changing the files */
     bool scripts_have_ended;
     unsigned pending; /* actions that still have to follow the files that are written */
+
+    /* Until containerd and kubelet are seen to work with new inputs: the facts and inputs before.
+     */
+    const struct Record *previous;
+    /* Inputs that were rolled back, by their digest, and why; or NULLs. */
+    const char *rejected_digest;
+    Problem rejection;
 } Record;
 
 bool record_is_of(const Record *record, const Facts *machine);
@@ -44,6 +52,8 @@ Record *record_peek(Arena *arena, const char *root);
 Record *record_peek_staged(Arena *arena, const char *root);
 /* It shares no memory with the original. */
 Record *record_copy(Arena *arena, const Record *record);
+/* A copy of its facts and inputs alone. */
+Record *record_copy_inputs(Arena *arena, const Record *record);
 File record_file(Arena *arena, const Record *record);
 /* Writes it unless the disk has it already. */
 MUST_CHECK int record_save(const char *root, const Record *record, Error *error);

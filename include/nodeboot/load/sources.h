@@ -29,3 +29,5 @@ void sources_note_skipped(const Sources *sources, Findings *findings);
  * adds copies to `inputs`, and is false if the list is malformed. */
 Doc *inputs_to_doc(Arena *arena, const Inputs *inputs);
 bool inputs_from_doc(Arena *arena, const Doc *list, Inputs *inputs);
+/* The same for the same inputs, and another for any others. */
+const char *inputs_digest(Arena *arena, const Inputs *inputs);

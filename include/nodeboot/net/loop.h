@@ -23,6 +23,8 @@ void timer_stop(Timer *timer);
 
 uint64_t now_monotonic_usec(void);
 uint64_t now_realtime_usec(void);
+/* A random time, from 0 to the limit. */
+uint64_t jitter_usec(uint64_t limit_usec);
 /* Doubles from `first_usec` with each failure up to `limit_usec`, less a random part of up to half,
  * so that a fleet does not retry in step. */
 uint64_t backoff_usec(unsigned failures, uint64_t first_usec, uint64_t limit_usec);

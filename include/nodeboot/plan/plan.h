@@ -100,6 +100,11 @@ Plan *plan_make(Arena *arena, const Inputs *inputs, const Facts *facts, Purpose 
 /* Frees a plan before its arena does. Accepts NULL. */
 void plan_free(const Plan *plan);
 
+/* The secrets of a node, to be taken out of other programs' output: the spec's marked values, and
+ * what looks like one in the inputs. `spec` may be NULL. False past the budget. */
+MUST_CHECK bool plan_learn_secrets(Arena *arena, const Spec *spec, const Inputs *inputs,
+                                   Strings *secrets);
+
 /* Whether they name a cluster as they stand, with no script run. */
 bool plan_names_a_cluster(const Inputs *inputs);
 

@@ -86,6 +86,9 @@ typedef enum {
     SETTING_RECONCILE,     /* {default, files (path -> mode)} */
     SETTING_DNS_CACHE,     /* {enabled, address, image, mode}, and in the spec, upstreams */
     SETTING_INTERRUPTIONS, /* {watch, actOn, startUnit, powerOff, deleteNode} */
+    SETTING_HEALTH_CHECK,  /* {apiServerInterval} */
+    SETTING_REPORT,  /* {kubernetes, webhook {url, header, caFile}, ec2Tag, gceGuestAttribute} */
+    SETTING_METRICS, /* {listen} */
     SETTING_COUNT,
 } Setting;
 
@@ -95,6 +98,8 @@ typedef enum {
 /* Its name in the socket's /v1/config. */
 const char *setting_name(Setting setting);
 bool setting_is_secret(Setting setting);
+/* Whether it is about what the daemon does, and so holds whoever sets kubelet up. */
+bool setting_is_the_daemons(Setting setting);
 
 typedef struct Dialect Dialect;
 
@@ -113,6 +118,8 @@ typedef VECTOR(Layer *) Layers;
 Layer *layer_new(Findings *findings, const Dialect *dialect, Origin origin);
 /* Lays `value` over what the layer has: maps merge, flags add up, anything else replaces. */
 void layer_set(Layer *layer, Setting setting, const Doc *value);
+/* For a node whose layers are not merged: takes the daemon's own settings from them. */
+void layer_take_the_daemons(Layer *layer, const Layers *layers);
 /* The setting's map or list, made if there is none. */
 Doc *layer_ensure(Layer *layer, Setting setting, DocKind kind);
 

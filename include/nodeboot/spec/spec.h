@@ -133,3 +133,6 @@ Doc *spec_environment(Arena *arena, const Spec *spec, const char *service);
 
 /* A list of {key, value, origin, overrode}, one per value, with secrets hidden. */
 Doc *spec_describe(Arena *arena, const Spec *spec);
+/* A list of {key, from, to, origin} for each value that differs, with secrets hidden. A value that
+ * is not set is null. `before` may be NULL. */
+Doc *spec_changes(Arena *arena, const Spec *before, const Spec *after);

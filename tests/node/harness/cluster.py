@@ -44,6 +44,23 @@ class Cluster(machine.Machine):
     def get(self, *what):
         return json.loads(self.out("kubectl", "get", *what, "--output=json"))
 
+    def record_requests(self):
+        """Before the boot: has the API server keep an audit log of what nodes ask."""
+        self.disk.put("/harness/audit.json", json.dumps({
+            "apiVersion": "audit.k8s.io/v1", "kind": "Policy",
+            "omitStages": ["RequestReceived", "ResponseStarted"],
+            "rules": [{"level": "Metadata", "userGroups": ["system:nodes"]}]}))
+        unit = next(self.disk.directory.glob("etc/systemd/system/kube-apiserver.service"))
+        unit.write_text(unit.read_text().replace(
+            " --etcd-servers", " --audit-policy-file=/harness/audit.json "
+            "--audit-log-path=/run/audit.log --etcd-servers"))
+
+    def own_requests(self):
+        """Those of nodeboot's that the API server has taken, as "VERB URI"."""
+        lines = self.out("grep", '"userAgent":"nodeboot/', "/run/audit.log", check=False)
+        return [f"{entry['verb']} {entry['requestURI']}"
+                for entry in map(json.loads, lines.splitlines())]
+
     def api_calls(self):
         return json.loads(self.out("curl", "-sf", "http://127.0.0.1:8000/api-calls"))
 
