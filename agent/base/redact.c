@@ -198,6 +198,7 @@ const char *redact_excerpt(Arena *arena, Origin origin) {
     mask(copy, text, find_assignment_in_line);
     mask(copy, text, find_login_after_equals_sign);
     mask(copy, text, find_blob);
+    mask(copy, text, find_url_path);
     mask_environment_values(copy, origin);
     /* A marked value that does not look secret, such as the word after `--password`. */
     size_t at = MIN(origin.column - 1, line.size), width = MIN(origin.width, line.size - at);

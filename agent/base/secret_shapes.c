@@ -194,6 +194,19 @@ Bytes find_blob(const char *text) {
     return (Bytes){0};
 }
 
+/* What follows the host in the value of a key `url`, as a webhook's settings have it. */
+Bytes find_url_path(const char *text) {
+    for (const char *key = text; (key = strstr(key, "url")); key++) {
+        const char *after = key + strlen("url"), *host = strstr(after, "://");
+        cost_bytes(host ? (size_t)(host - after) : strlen(after));
+        if (!host)
+            break;
+        if ((key == text || strchr(" \t{,\"'", key[-1])) && after[strspn(after, "\"' ")] == ':')
+            return bytes_of(host + 3 + strcspn(host + 3, "/"));
+    }
+    return (Bytes){0};
+}
+
 /* A JSON web token, or EKS's. */
 Bytes find_signed_token(const char *text) {
     while (*text) {

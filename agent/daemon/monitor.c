@@ -135,7 +135,7 @@ static void judge_programs(Monitor *monitor) {
 }
 
 static void judge_readiness(Monitor *monitor, const Verdict *outage, bool is_confirmed) {
-    if (!monitor->seen.has_joined || !monitor->has_joined || monitor->is_outdated)
+    if (!monitor->seen.has_joined || !monitor->has_joined)
         return;
     const Problem *cause = diagnose_judge(&monitor->seen).problem;
     monitor->report.is_down =
@@ -148,6 +148,9 @@ static void judge_readiness(Monitor *monitor, const Verdict *outage, bool is_con
 static void on_observed(void *object) {
     Monitor *monitor = object;
     Observations *seen = &monitor->seen;
+    /* A kubelet that has started during the round gets the patience of a start. */
+    seen->was_healthy &= monitor->was_healthy;
+    seen->has_joined &= !monitor->is_outdated;
     seen->kubelet.up_usec =
         track_history(&monitor->tracks[UNIT_KUBELET], now_monotonic_usec()).up_usec;
     Verdict verdict = diagnose_judge(seen), outage = diagnose_outage(seen);

@@ -46,6 +46,8 @@ static const struct {
      "unrecognized feature gate: ",
      "kubelet does not know a feature gate",
      {{"unrecognized feature gate: ", TEXT_ALNUM, ": "}}},
+    {LOG_KUBELET, PROBLEM_CGROUPS, "not run on a host using cgroup v1",
+     "the machine has cgroup v1, which this kubelet refuses"},
     {LOG_KUBELET, PROBLEM_KUBELET_CONFIG, "failed to load kubelet config file",
      "kubelet cannot load its config file"},
     {LOG_KUBELET, PROBLEM_KUBELET_CONFIG, "failed to merge kubelet configs",

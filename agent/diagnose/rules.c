@@ -15,6 +15,7 @@ static const Rule rules[] = {
     {PROBLEM_SWAP_ON, swap_is_on},
     {PROBLEM_KERNEL_SETTINGS, sysctl_is_wrong},
     {PROBLEM_CGROUPS, cgroups_are_unfit},
+    {PROBLEM_CGROUPS},
 
     {PROBLEM_CONTAINERD_STOPPED, containerd_is_stopped},
     {PROBLEM_CONTAINERD_CONFIG, containerd_config_is_flawed},

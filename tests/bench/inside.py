@@ -277,7 +277,7 @@ def proc_number(pid, name, key):
 
 
 def idle():
-    """A minute for the counters, and another under strace for the connections."""
+    """For each minute: over five for the counters, and five more under strace for connections."""
     wipe()
     peer = in_turns(1, nodeadm=lambda: peak_kib([*NODEADM_INIT, "--skip=run"]))
     wipe()
@@ -290,15 +290,16 @@ def idle():
         return (proc_number(pid, "status", "voluntary_ctxt_switches"),
                 int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]))
     before = counters()
-    time.sleep(60)
-    wakes, nanoseconds = (now - then for now, then in zip(counters(), before))
-    subprocess.run(["timeout", "60", "strace", "-fqq", "-e", "trace=connect", "-o", "/run/connects",
-                    "-p", str(pid)])
+    time.sleep(300)
+    wakes, nanoseconds = ((now - then) / 5 for now, then in zip(counters(), before))
+    subprocess.run(["timeout", "300", "strace", "-fqq", "-e", "trace=connect", "-o",
+                    "/run/connects", "-p", str(pid)])
     connects = Path("/run/connects").read_text()
     return {"wakes": wakes, "cpu": nanoseconds / 1e9,
             "memory": peer | {"nodeboot": proc_number(pid, "smaps_rollup", "Private_Dirty")},
-            **{name: connects.count(f"htons({port})")
-               for name, port in (("api", 6443), ("metadata", 80), ("kubelet", 10248))}}
+            **{name: connects.count(sign) / 5 for name, sign in (
+                ("api", "htons(6443)"), ("metadata", "htons(80)"), ("kubelet", "htons(10248)"),
+                ("containerd", "containerd.sock"))}}
 
 
 MEASUREMENTS = {

@@ -4,6 +4,7 @@ import http.client
 import os
 import re
 import socket
+import statistics
 import subprocess
 import tempfile
 import time
@@ -12,6 +13,7 @@ from pathlib import Path
 from tests.bench.measure import print_table
 from tests.cli.conftest import environment_with
 from tests.cli.daemon import Daemon
+from tests.cli.test_why import UNMAPPED, reply
 from tests.support import examples
 from tests.support.build import NODEBOOT
 from tests.support.fake_ec2 import FakeEc2
@@ -113,8 +115,30 @@ def outage(directory):
                 [[f"{told:.1f} s", f"{(written - returned) * 1000:.0f} ms"]])
 
 
+def why(directory):
+    """A thousand of EC2's replies, each with a full 64 KB of log."""
+    line = "[  102.974594] cloud-init[229]: ci-info: | 0 | 0.0.0.0 | 192.0.2.1 | enp0s2 | UG |\r\n"
+    log = ((line + "[\033[0;32m  OK  \033[0m] Started a unit.\r\n") * 600 + UNMAPPED)[-65536:]
+    for number in range(1000):
+        (directory / f"{number}.json").write_text(reply(number, log))
+        (directory / f"{number}.log").write_text(log)
+
+    def seconds(*command):
+        started = time.monotonic()
+        subprocess.run(command, stdout=subprocess.PIPE)
+        return time.monotonic() - started
+
+    rows = []
+    for kind in ("log", "json"):
+        files = list(directory.glob(f"*.{kind}"))
+        own, grep = (statistics.median(seconds(*command, *files) for _ in range(5))
+                     for command in ([NODEBOOT, "why"], ["grep", "-c", "nodeboot: =="]))
+        rows.append([kind, f"{own:.2f} s", f"{own / grep:.0f}"])
+    print_table("1,000 console logs", ["Form", "nodeboot why", "Ratio to grep"], rows)
+
+
 def report(chosen):
-    for measure in (endurance, scale_up, outage):
+    for measure in (endurance, scale_up, outage, why):
         if not chosen or measure.__name__ in chosen:
             with tempfile.TemporaryDirectory() as directory:
                 measure(Path(directory))

@@ -80,6 +80,7 @@ def report(nodeadm, chosen):
         print_table("Against the peers", ["Work", "nodeboot", "Peer", "Ratio", "Floor"], rows)
         if idle:
             print_table("A minute on a Ready node",
-                        ["Wake-ups", "CPU", "To the API server", "To metadata", "To kubelet"],
+                        ["Wake-ups", "CPU", "To the API server", "To metadata", "To kubelet",
+                         "To containerd"],
                         [[idle["wakes"], milliseconds(idle["cpu"]), idle["api"], idle["metadata"],
-                          idle["kubelet"]]])
+                          idle["kubelet"], idle["containerd"]]])

@@ -7,6 +7,7 @@ import os
 
 import pytest
 
+from tests.cli.test_bundle import contents
 from tests.support import namespace, planted
 from tests.support.build import IS_SANITIZED
 from tests.support.fake_ec2 import FakeEc2
@@ -66,7 +67,7 @@ def test_no_command_shows_a_secret(nodeboot, cases, tmp_path):
 
 
 @pytest.mark.slow
-def test_the_daemon_shows_no_secret(start, cloud, cases):
+def test_the_daemon_shows_no_secret(start, cloud, cases, nodeboot):
     console = start.root / "dev/console"
     console.parent.mkdir()
     console.touch(0o600)
@@ -74,10 +75,13 @@ def test_the_daemon_shows_no_secret(start, cloud, cases):
     daemon.wait_configured()
     found, outcomes, read = [], set(), {"log": 0, "console": 0, "systemd": 0}
     for place, cloud.user_data in cases:
+        shown = {"a dry run": json.dumps(daemon.request("/v1/dry-run", "POST"), indent=0)}
         outcomes.add(daemon.reload()["upToDate"])
-        shown = {f"{route} for {user}": json.dumps(daemon.request(route, user=user), indent=0)
-                 for route in ("/v1/status", "/v1/config", "/readyz", "/metrics")
-                 for user in (0, NOBODY)}
+        shown |= {f"{route} for {user}": json.dumps(daemon.request(route, user=user), indent=0)
+                  for route in ("/v1/status", "/v1/config", "/readyz", "/metrics")
+                  for user in (0, NOBODY)}
+        shown |= contents(nodeboot("bundle", "--root", start.root, "--output=-",
+                                   env=cloud.environment).stdout)
         streams = {"log": daemon.log, "console": console.read_text(),
                    "systemd": "\n".join(daemon.read_notifications())}
         for name, text in streams.items():

@@ -1,7 +1,7 @@
 # Each target is also a test that replays its seeds. Only the preset "fuzz" links libFuzzer.
 add_library(fuzz_support STATIC support/support.c)
 target_include_directories(fuzz_support PUBLIC support ${PROJECT_SOURCE_DIR}/agent)
-target_link_libraries(fuzz_support PUBLIC convert daemon)
+target_link_libraries(fuzz_support PUBLIC cli)
 
 file(GLOB targets CONFIGURE_DEPENDS *.c)
 foreach(source ${targets})

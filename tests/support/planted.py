@@ -86,7 +86,11 @@ KUBECONFIG = ["token: «{S}»", "token: «abcdef.{W}»", "password: «{S}»",
 IGNITION = [f'"ignition": {{"version": "3.4.0", "config": {{"merge": [{{"source": «{URL}»}}]}}}}',
             f'"ignition": {{"version": "3.4.0", "proxy": {{"httpsProxy": «{URL}»}}}}',
             '"passwd": {"users": [{"name": "core", "passwordHash": «{S}»}]}']
-OWN = [f"cloud: «{URL}»", f"metadataEndpoint: «{URL}»", f"nodeLocalDNS: {{image: «{URL}»}}"]
+OWN = [f"cloud: «{URL}»", f"metadataEndpoint: «{URL}»", f"nodeLocalDNS: {{image: «{URL}»}}",
+       "report:\n  webhook:\n    url: «https://hooks.example/{S}»",
+       "report: {webhook: {url: «https://hooks.example/{W}», unknown: 1}}",
+       "report:\n  webhook:\n    url: https://hooks.example\n    header: «X-Key: {S}»",
+       f"metrics: {{listen: «{URL}»}}"]
 
 
 def indented(text, columns):

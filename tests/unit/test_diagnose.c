@@ -47,6 +47,38 @@ TEST(a_cni_that_is_starting_gets_two_minutes) {
         "node-not-ready/cni-failing: the CNI's pod ns/cni has not set up the node's network");
 }
 
+TEST(a_node_that_was_healthy_has_no_patience_with_its_cni) {
+    Observations seen = with_cni_pod("");
+    seen.was_healthy = seen.lacks_network = true;
+    assert_false(diagnose_judge(&seen).early_by_usec);
+    assert_true(diagnose_outage(&seen).is_local);
+}
+
+TEST(a_full_disk_does_not_hide_that_the_node_is_down) {
+    Observations seen = healthy();
+    seen.host.full_disk = "/var/lib/kubelet";
+    assert_null(diagnose_outage(&seen).problem);
+    assert_null(diagnose_programs(&seen));
+    seen.cri = CRI_SILENT;
+    assert_contains(judged(&seen), "disk-full");
+    assert_int_equal(diagnose_outage(&seen).problem->code, PROBLEM_CONTAINERD_STUCK);
+}
+
+TEST(the_programs_are_not_blamed_for_the_cluster_or_for_being_stopped) {
+    Observations seen = healthy();
+    seen.client = &(KubeClient){.endpoint = "https://api.example"};
+    seen.last_reply = (HttpReply){"refused", .fault = FAULT_REFUSED};
+    assert_null(diagnose_programs(&seen));
+    seen.kubelet = (UnitHistory){{"failed", "failed", "exit-code", .exit_status = 1}};
+    seen.last_words[LOG_KUBELET] = "its line";
+    assert_string_equal(diagnose_programs(&seen)->evidence,
+                        "kubelet.service exited with status 1; it logged: its line");
+    assert_string_equal(diagnose_programs(&seen)->public_evidence,
+                        "kubelet.service exited with status 1");
+    seen.containerd.state = (UnitState){"inactive", "dead"};
+    assert_null(diagnose_programs(&seen));
+}
+
 TEST(a_failed_pull_names_its_step_and_its_kind) {
     static const char *const cases[][2] = {
         {"failed to copy: httpReadSeeker: dial tcp: i/o timeout",
@@ -134,7 +166,10 @@ TEST(a_reservation_is_only_blamed_if_the_numbers_support_it) {
     }
 }
 
-RUN_TESTS(CASE(a_reservation_is_only_blamed_if_the_numbers_support_it),
+RUN_TESTS(CASE(a_node_that_was_healthy_has_no_patience_with_its_cni),
+          CASE(a_full_disk_does_not_hide_that_the_node_is_down),
+          CASE(the_programs_are_not_blamed_for_the_cluster_or_for_being_stopped),
+          CASE(a_reservation_is_only_blamed_if_the_numbers_support_it),
           CASE(a_cni_that_is_starting_gets_two_minutes),
           CASE(a_failed_pull_names_its_step_and_its_kind),
           CASE(the_host_is_only_blamed_when_kubelet_fails),

@@ -1,12 +1,16 @@
 """Whole machines, from power-on to a pod. trixie has containerd 1.7, and sid has containerd 2."""
 
+import json
+import random
 import re
+import subprocess
 import warnings
 
 import pytest
 
 from tests.node.test_scripts import CALL, NODE_CONFIG, assert_no_cycle, mime, script
-from tests.support import examples
+from tests.support import consoles, examples
+from tests.support.build import NODEBOOT
 from tests.support.waiting import until
 from tests.vm.harness.cloud import MIRROR, NODE_NAME
 from tests.vm.harness.image import POWER_CUT_LIBRARY
@@ -34,6 +38,25 @@ def assert_healthy(machine):
     assert machine.show("nodeadm-run", "ActiveState") == "active"
 
 
+def assert_why_says(machine, label, is_ready=False):
+    """Also with more kernel lines in the block than it has, and with the log's start missing."""
+    def ask(*logs):
+        replies = json.dumps([{"Output": log} for log in logs])
+        result = subprocess.run([NODEBOOT, "why", "--json"], input=replies, capture_output=True,
+                                text=True)
+        return json.loads(result.stdout)["instances"]
+
+    def is_whole():
+        found, = ask(machine.console())
+        return found["cause"] == label and found["verdict"]["ready"] == is_ready and all(
+            problem["remedy"] for problem in found["verdict"]["problems"])
+    until(f"why says {label}", is_whole)
+    log, chance = machine.console(), random.Random(1)
+    whole, *cut = ask(log, *(consoles.cut_by_the_kernel(log, chance) for _ in range(50)))
+    assert all(one["verdict"] == whole["verdict"] for one in cut)
+    assert {one["cause"] for one in ask(*consoles.without_its_start(log))} == {label}
+
+
 def pull_through_the_mirror(machine, name):
     """The image's own registry does not exist."""
     machine.cloud.push_to_mirror(name)
@@ -51,13 +74,31 @@ def test_a_call_from_a_boothook(launch, suite):
 
 @on_both_suites
 def test_a_script_that_fails(launch, suite):
-    machine = launch(suite, mime(SETTINGS, script("exit 7")).encode())
+    machine = launch(suite, mime(SETTINGS, script("echo no such volume; exit 7")).encode())
     machine.boot()
     machine.wait_for_login()
-    assert "exited with status 7" in machine.wait_for_problem("script-failed")["evidence"]
+    problem = machine.wait_for_problem("script-failed")
+    assert "exited with status 7; the last output was: no such volume" in problem["evidence"]
     machine.run("nodeboot", "wait")
+    assert_why_says(machine, "script-failed", is_ready=True)
     machine.run("systemctl", "reset-failed")
     until("the problem has cleared", lambda: not machine.ask("/v1/status")["problems"])
+
+
+@pytest.mark.parametrize("user_data, label", [
+    (examples.template("nodeadm") + b"      - --max-pods=many\n", "user-data-invalid"),
+    (examples.template("nodeadm").replace(b"name: demo", b"name: other"),
+     "api-server-unauthorized/role-not-mapped"),
+], ids=["invalid", "unmapped"])
+def test_why_reads_a_console_that_the_kernel_shares(launch, user_data, label):
+    machine = launch("trixie", user_data)
+    machine.boot(f"{WITHOUT_CLOUD_INIT} printk.devkmsg=on systemd.wants=noise.service", {
+        "noise.service": "[Unit]\nDefaultDependencies=no\n[Service]\nExecStart=bash -c 'while :; "
+                         'do echo "<0>noise" >/dev/kmsg; read -t 0.02 <> <(:); done\'\n'})
+    machine.wait_for_login()
+    machine.wait_for_problem(label.split("/")[0])
+    assert_why_says(machine, label)
+    assert "] noise" in machine.console()
 
 
 def test_dhcp_that_is_15_seconds_late(launch, cloud):
