@@ -41,6 +41,9 @@ static const ProblemKind kinds[PROBLEM_COUNT] = {
         {LINK_USER_DATA, "reload-rolled-back", NULL,
          "the node runs on its last good settings; correct this one or replace the node, or remove "
          "the cause and run 'nodeboot reload'"},
+    [PROBLEM_ROLLBACK_FAILED] =
+        {LINK_USER_DATA, "rollback-failed", NULL,
+         "nodeboot keeps trying; remove the cause, or correct the input and run 'nodeboot reload'"},
     [PROBLEM_AWS_DENIED] = {LINK_USER_DATA, "aws-denied", NULL,
                             "allow this action in the node's IAM role"},
     [PROBLEM_AWS_UNAVAILABLE] =

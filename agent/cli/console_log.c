@@ -188,8 +188,7 @@ bool console_logs_open(Arena *arena, Bytes file, ConsoleLogs *logs) {
     }
     while (rest.size) {
         size_t size = *rest.data == '{' ? object_size(rest) : 0;
-        const Doc *reply =
-            size ? json_parse(arena, (Bytes){arena_copy(arena, rest.data, size), size}) : NULL;
+        const Doc *reply = size ? json_parse_unmarked(arena, (Bytes){rest.data, size}) : NULL;
         if (!reply)
             return false;
         VECTOR_PUSH(arena, logs, log_of_reply(arena, reply));

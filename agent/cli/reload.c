@@ -3,9 +3,30 @@
 #include "nodeboot/doc/json.h"
 #include "terminal.h"
 
-static bool first_problem_is(const Doc *answer, ProblemCode code) {
+#define LEFT_AS_IT_WAS "Not reloaded: the node is left as it was."
+
+typedef struct {
+    ProblemCode code;
+    ExitStatus status;
+    const char *text;
+} Outcome;
+
+static const Outcome refusals[] = {
+    {PROBLEM_USER_DATA_INVALID, EXIT_REFUSED, LEFT_AS_IT_WAS},
+    {PROBLEM_RELOAD_ROLLED_BACK, EXIT_REFUSED,
+     "Rolled back: the node has its last good files again."},
+    {PROBLEM_ROLLBACK_FAILED, EXIT_REFUSED,
+     "The node does not work with the new files, and still has them."},
+};
+
+static Outcome outcome_of_failure(const Doc *answer) {
     const DocEntry *first = doc_first(doc_get(answer, "problems"));
-    return first && text_equal(doc_text_at(first->value, "code"), problem_kind(code)->code);
+    ARRAY_EACH (refusal, refusals) {
+        if (first &&
+            text_equal(doc_text_at(first->value, "code"), problem_kind(refusal->code)->code))
+            return *refusal;
+    }
+    return (Outcome){.status = EXIT_CANNOT, .text = LEFT_AS_IT_WAS};
 }
 
 static void print_each(const Doc *answer, const char *key, const char *lead) {
@@ -52,9 +73,7 @@ static ExitStatus preview(const Invocation *invocation) {
         else
             puts("A reload would fail, and leave the node as it is.");
     }
-    return is_good                                               ? EXIT_GOOD
-           : first_problem_is(answer, PROBLEM_USER_DATA_INVALID) ? EXIT_REFUSED
-                                                                 : EXIT_CANNOT;
+    return is_good ? EXIT_GOOD : outcome_of_failure(answer).status;
 }
 
 static ExitStatus run(const Invocation *invocation) {
@@ -72,22 +91,19 @@ static ExitStatus run(const Invocation *invocation) {
     if (!status)
         return fail_cannot(error.message);
 
-    bool is_applied = doc_bool(doc_get(status, "upToDate"), false),
-         is_rolled_back = first_problem_is(status, PROBLEM_RELOAD_ROLLED_BACK);
+    bool is_applied = doc_bool(doc_get(status, "upToDate"), false);
+    Outcome outcome = is_applied ? (Outcome){.status = EXIT_GOOD,
+                                             .text = "Reloaded: the node's files are up to date."}
+                                 : outcome_of_failure(status);
     if (invocation->options[OPTION_JSON]) {
         fputs(json_write(arena, status, JSON_INDENTED), stdout);
     } else {
         status_print_findings(arena, stderr, status);
         if (!is_applied)
             status_print_problems(arena, stderr, status);
-        puts(is_applied       ? "Reloaded: the node's files are up to date."
-             : is_rolled_back ? "Rolled back: the node has its last good files again."
-                              : "Not reloaded: the node is left as it was.");
+        puts(outcome.text);
     }
-    if (is_applied)
-        return EXIT_GOOD;
-    return is_rolled_back || first_problem_is(status, PROBLEM_USER_DATA_INVALID) ? EXIT_REFUSED
-                                                                                 : EXIT_CANNOT;
+    return outcome.status;
 }
 
 const Command command_reload = {

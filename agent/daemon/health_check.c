@@ -100,7 +100,7 @@ static void end_request(HealthCheck *check, bool is_ready) {
 static void on_node(void *object, const HttpReply *reply) {
     HealthCheck *check = object;
     end_request(check, reply->status == 200 &&
-                           kube_is_ready(json_parse(check->cluster_arena, reply->body)));
+                           kube_is_ready(json_parse_unmarked(check->cluster_arena, reply->body)));
 }
 
 static void on_logged_in(void *object, const Problem *problem) {

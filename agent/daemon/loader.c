@@ -49,6 +49,7 @@ struct Loader {
     bool inputs_work;       /* as far as is known, the programs do with the current config's */
     int64_t reloads_loaded; /* of which those on trial have not finished */
     Timer *trial_deadline;
+    uint64_t roll_back_after_usec; /* if that has failed */
 
     /* What the next load is told. */
     LoadCache cache;
@@ -296,22 +297,6 @@ static bool is_on_trial(const Loader *loader) {
     return loader->config && loader->config->record.previous;
 }
 
-/* The inputs to go back to are the last that worked. A first load has them from the record, if a
- * crash or a reboot has cut a trial short. */
-static void keep_good_inputs(const Loader *loader, Config *config) {
-    SCOPED_ARENA Arena *arena = arena_new();
-    const Config *current = loader->config;
-    const Record *good = !current || !plan_has_files(current->plan) ? config->record.previous
-                         : is_on_trial(loader)                      ? current->record.previous
-                         : loader->inputs_work                      ? &current->record
-                                                                    : NULL;
-    bool needs_trial = good && loader->options->manages_units && plan_has_files(config->plan) &&
-                       !loader->attempt.has_call &&
-                       !text_equal(inputs_digest(arena, &good->inputs),
-                                   inputs_digest(arena, &config->record.inputs));
-    config->record.previous = needs_trial ? record_copy_inputs(config->arena, good) : NULL;
-}
-
 static void finish_reloads(void *object) {
     Loader *loader = object;
     timer_stop(loader->trial_deadline);
@@ -332,8 +317,10 @@ static void on_loaded(void *object, Config *config, const Problem *problem) {
     }
     if (!problem || config->plan) /* A failure may come before there is a plan. */
         take_findings(loader, &config->plan->findings);
+    /* A script that calls bootstrap.sh gets its answer at once, and may restart kubelet itself. */
     if (!problem)
-        keep_good_inputs(loader, config);
+        config_keep_good_inputs(config, loader->config, loader->inputs_work,
+                                loader->options->manages_units && !loader->attempt.has_call);
     if (!problem && put_in_place(loader, config, &error) < 0)
         problem = problem_new(config->arena, PROBLEM_WRITE_FAILED, "%s", error.message);
 
@@ -464,6 +451,12 @@ void loader_set_scripts(Loader *loader, bool have_ended, const ProblemSlot *fail
 }
 
 static void end_trial(Loader *loader) {
+    ProblemSlot *problem = &loader->report.load_problem;
+    if (problem->is_active && problem->code == PROBLEM_ROLLBACK_FAILED) {
+        problem_slot_set(problem, NULL);
+        loader->report.is_up_to_date = true;
+    }
+    loader->inputs_work = true;
     loader->config->record.previous = NULL;
     save_record(loader);
     schedule_repair(loader);
@@ -477,9 +470,13 @@ static void roll_back(Loader *loader, const Problem *failure) {
     Error error = {"they no longer describe a node"};
     report->is_up_to_date = false;
     if (!config || put_in_place(loader, config, &error) < 0) {
-        log_error("cannot go back to the last inputs that worked: %s", error.message);
-        loader->inputs_work = false;
-        end_trial(loader);
+        problem_slot_set(
+            &report->load_problem,
+            problem_new(
+                arena, PROBLEM_ROLLBACK_FAILED,
+                "the programs fail with the new files, and the last good inputs cannot be used: %s",
+                error.message));
+        loader->roll_back_after_usec = now_monotonic_usec() + 5 * USEC_PER_SEC;
         return;
     }
     loader->inputs_work = true;
@@ -497,10 +494,10 @@ void loader_set_programs(Loader *loader, ProgramsState state, const ProblemSlot 
             loader->inputs_work = state != PROGRAMS_FAIL;
         return;
     }
-    if (state == PROGRAMS_UNKNOWN || state == PROGRAMS_SEEM_READY)
+    if (state == PROGRAMS_UNKNOWN || state == PROGRAMS_SEEM_READY ||
+        (state == PROGRAMS_FAIL && now_monotonic_usec() < loader->roll_back_after_usec))
         return;
     Problem problem = problem_slot_get(failure);
-    loader->inputs_work |= state == PROGRAMS_WORK;
     if (state == PROGRAMS_WORK)
         end_trial(loader);
     else if (state == PROGRAMS_FAIL)

@@ -7,16 +7,14 @@
 
 #include "reporter.h"
 
-#include <inttypes.h>
 #include <stdio.h>
-#include <sys/param.h>
 
-#include "nodeboot/base/clock.h"
 #include "nodeboot/base/encoding.h"
 #include "nodeboot/base/log.h"
 #include "nodeboot/base/redact.h"
 #include "nodeboot/disk/disk.h"
 #include "nodeboot/doc/json.h"
+#include "nodeboot/report/document.h"
 #include "nodeboot/report/pace.h"
 #include "nodeboot/report/problem.h"
 
@@ -26,7 +24,7 @@
 /* An attempt that failed may have arrived all the same. */
 #define NEWS_UNKNOWN "unknown"
 
-enum { REPORT_VERSION = 1, SAVED_VERSION = 1, DIGEST_SIZE = 33 };
+enum { SAVED_VERSION = 1, DIGEST_SIZE = 33 };
 
 typedef struct {
     Reporter *reporter;
@@ -185,21 +183,6 @@ static void start_attempt(void *object) {
     sender->channel->send(&sender->delivery);
 }
 
-static Doc *describe_node(Arena *arena, const Reporter *reporter) {
-    const Facts *facts = &reporter->config->facts;
-    const Spec *spec = &(reporter->kubelets ? reporter->kubelets : reporter->config)->plan->spec;
-    const char *name = spec_text(spec, SETTING_NODE_NAME);
-    Doc *node = doc_new_map(arena);
-    doc_set_string(node, "name", name ? name : facts->hostname);
-    doc_set_string(node, "cluster", spec_text(spec, SETTING_CLUSTER_NAME));
-    doc_set_string(node, "cloud", facts->cloud);
-    doc_set_string(node, "instanceId", facts->instance_id);
-    doc_set_string(node, "instanceType", facts->instance_type);
-    doc_set_string(node, "region", facts->region);
-    doc_set_string(node, "zone", facts->zone);
-    return node;
-}
-
 static void take_news(Reporter *reporter, const ReporterInput *input, const Doc *problems) {
     Arena *arena = reporter->arena;
     Strings labels = {0};
@@ -218,27 +201,6 @@ static void take_news(Reporter *reporter, const ReporterInput *input, const Doc 
     if (!text_equal(news, reporter->news))
         reporter->news_usec = now_realtime_usec();
     memcpy(reporter->news, news, sizeof(news));
-}
-
-/* The keys are public, so one may be added here but none may change. */
-static const Doc *make_document(const Reporter *reporter, const ReporterInput *input,
-                                Doc *problems) {
-    Arena *arena = reporter->arena;
-    Doc *document = doc_new_map(arena), *node = describe_node(arena, reporter);
-    Strings cleared = text_split(arena, problems->count ? "" : reporter->last_labels, " ");
-    char *id = arena_alloc(arena, DIGEST_SIZE);
-    set_digest(id, arena_printf(arena, "%s %s %" PRIu64, json_write(arena, node, JSON_ONE_LINE),
-                                reporter->news, reporter->news_usec));
-    doc_set_int(document, "version", REPORT_VERSION);
-    doc_set_string(document, "id", id);
-    doc_set_string(document, "time", timestamp_format(arena, reporter->news_usec));
-    doc_set(document, "node", node);
-    doc_set_bool(document, "ready", input->is_ready);
-    doc_set_string(document, "phase", input->phase);
-    doc_set(document, "problems", problems);
-    doc_set_strings(document, "cleared", &cleared);
-    doc_set_string(document, "nodebootVersion", NODEBOOT_VERSION);
-    return document;
 }
 
 /* New settings may name another receiver, which has not heard of a problem that is active. */
@@ -276,7 +238,14 @@ void reporter_update(Reporter *reporter, const ReporterInput *input) {
             take_settings(sender);
         /* An attempt that is under way may fail, or find that the news has changed. */
         if (!reporter->document && (has_news(sender) || sender->delivery.job.arena))
-            reporter->document = make_document(reporter, input, problems);
+            reporter->document = report_document(
+                reporter->arena, &(ReportContent){.config = input->config,
+                                                  .kubelets = input->kubelets,
+                                                  .realtime_usec = reporter->news_usec,
+                                                  .phase = input->phase,
+                                                  .is_ready = input->is_ready,
+                                                  .problems = problems,
+                                                  .last_labels = reporter->last_labels});
         schedule(sender);
     }
 }

@@ -109,18 +109,25 @@ static Doc *read_at_most(Findings *findings, const Source *source, size_t max_va
                        "this is not valid JSON: %s", json_tokener_error_desc(error));
         return NULL;
     }
-    Doc *doc = from_json(findings->arena, object, (Origin){.source = source});
+    return from_json(findings->arena, object, (Origin){.source = source});
+}
+
+static Doc *with_marks(Doc *doc) {
     doc_mark_secrets(doc);
     return doc;
 }
 
 Doc *json_read(Findings *findings, const Source *source) {
-    return read_at_most(findings, source, LIMIT_NODES);
+    return with_marks(read_at_most(findings, source, LIMIT_NODES));
 }
 
 /* The list of a large node's pods has more nodes than user data may. */
-Doc *json_parse(Arena *arena, Bytes text) {
+Doc *json_parse_unmarked(Arena *arena, Bytes text) {
     return read_at_most(&(Findings){arena}, source_new(arena, "JSON", text), SIZE_MAX);
+}
+
+Doc *json_parse(Arena *arena, Bytes text) {
+    return with_marks(json_parse_unmarked(arena, text));
 }
 
 /* A control character is written as six. */

@@ -88,6 +88,9 @@ Config *config_for_reporting(Arena *arena, const LoadRequest *request, const Con
     Config *config = config_new(arena, request->options->root);
     const Record *copy = record_copy(config->arena, &(Record){.facts = failed->record.facts});
     config->facts = copy ? copy->facts : (Facts){0};
+    /* Without the metadata service, nothing else tells the receiver which machine this is. */
+    if (!config->facts.hostname)
+        config->facts.hostname = own_host_name(config->arena);
     config->machine = failed->machine;
     config->machine.metadata_endpoint =
         arena_strdup(config->arena, failed->machine.metadata_endpoint);

@@ -87,6 +87,26 @@ static Problem describe_rollback(Arena *arena, const Spec *good, const Spec *bad
                      problem_public_evidence(failure))};
 }
 
+/* A first load has them from the record, if a crash or a reboot has cut their trial short. */
+static const Record *last_that_worked(const Config *config, const Config *current,
+                                      bool current_works) {
+    if (!current || !plan_has_files(current->plan))
+        return config->record.previous;
+    return current->record.previous ? current->record.previous
+           : current_works          ? &current->record
+                                    : NULL;
+}
+
+void config_keep_good_inputs(Config *config, const Config *current, bool current_works,
+                             bool may_roll_back) {
+    SCOPED_ARENA Arena *arena = arena_new();
+    const Record *good = last_that_worked(config, current, current_works);
+    bool needs_them = may_roll_back && good && plan_has_files(config->plan) &&
+                      !text_equal(inputs_digest(arena, &good->inputs),
+                                  inputs_digest(arena, &config->record.inputs));
+    config->record.previous = needs_them ? record_copy_inputs(config->arena, good) : NULL;
+}
+
 Config *config_rolled_back(Arena *arena, const LoadRequest *request, const Problem *failure) {
     const Config *bad = request->current;
     Config *config = config_new(arena, bad->root);

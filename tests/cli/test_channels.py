@@ -80,6 +80,7 @@ def test_the_image_reports_without_metadata(start, cloud, receiver):
     start()
     report = until("the reason has come", lambda: receiver.taken)[0]
     assert report["problems"][0]["code"] == "metadata-unavailable"
+    assert report["node"]["name"] == os.uname().nodename
 
 
 def test_user_data_with_an_error_can_still_name_the_receiver(start, cloud, receiver):

@@ -5,9 +5,10 @@ import time
 
 import pytest
 
-from tests.node.faults import FAULTS, GOOD, RESTART
+from tests.node.faults import CNI, CNI_BACK, FAULTS, GOOD, RESTART
 from tests.node.harness.trial_node import TrialNode
 from tests.node.test_faults import PROMISED_SECONDS, label_of, with_props
+from tests.node.test_reports import condition
 from tests.support.waiting import until
 
 NAMES = """swap kernel-settings containerd-stopped containerd-without-cri kubelet-stopped
@@ -62,3 +63,15 @@ def test_a_fault_has_the_same_code(node, name):
             assert label_of(json.loads(doctor.stdout)["problem"]) == fault.label
     finally:
         take(node, [OWN_FIXES.get(name, ""), *fault.fix, "systemctl start containerd", GOOD])
+
+
+@pytest.mark.xdist_group("observed-faults-1")
+def test_a_later_fault_is_followed_and_reported(node):
+    node.wait_well()
+    try:
+        node.run("mv", CNI, f"{CNI}.off")
+        until("the Node has the condition",
+              lambda: condition(node).get("reason") == "NodeNotReadyCniMissing"
+              and not node.ask("/v1/status")["ready"])
+    finally:
+        take(node, [CNI_BACK])

@@ -83,6 +83,15 @@ def test_containerd_and_a_power_cut_in_the_middle(boot):
         wait_until_rolled_back(node)
         assert policies(node) == [None, "none"]
 
+        # With the old file's place taken, the rollback has to wait.
+        node.set_user_data(STATIC.replace(b"maxPods: 57", b"maxPods: 56"))
+        node.run("curl", "-sf", "-XPOST", "--unix-socket", node.SOCKET, "http://n/v1/reload")
+        until("the bad file is written", lambda: "static" in node.out("cat", CONFIG))
+        node.run("mount", "--bind", CONFIG, CONFIG)
+        assert CONFIG in node.wait_for_problem("rollback-failed")["evidence"]
+        node.run("umount", CONFIG)
+        wait_until_rolled_back(node)
+
         node.set_user_data(GOOD)
         kubelet = node.show("kubelet", "InvocationID")
         node.run("nodeboot", "reload")

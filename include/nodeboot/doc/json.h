@@ -7,6 +7,8 @@
 Doc *json_read(Findings *findings, const Source *source);
 /* For a machine's reply, where nobody could act on the details: NULL if it is not JSON. */
 Doc *json_parse(Arena *arena, Bytes text);
+/* The same without the search for secrets, which takes most of the time for a long text. */
+Doc *json_parse_unmarked(Arena *arena, Bytes text);
 
 typedef enum { JSON_ONE_LINE, JSON_INDENTED } JsonStyle;
 

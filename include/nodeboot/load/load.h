@@ -65,6 +65,10 @@ const Problem *judge_plan(const Config *config, const Problem *script_failure);
  * there are no such inputs, or they name no cluster. Its plan need not be complete. */
 Config *config_from_record(Arena *arena, const LoadRequest *request, const Config *failed);
 
+/* Sets the `previous` of a config that is about to replace `current`, which may be NULL, to the
+ * last inputs that are known to work; or to NULL if there are none, or none other than its own. */
+void config_keep_good_inputs(Config *config, const Config *current, bool current_works,
+                             bool may_roll_back);
 /* Plans again from the inputs before the current config's, because of `failure`. Its record rejects
  * the current inputs, and names the setting at fault. NULL if the older ones give no files now. */
 Config *config_rolled_back(Arena *arena, const LoadRequest *request, const Problem *failure);
