@@ -28,15 +28,25 @@ static size_t escape_size(const char *text) {
     return size + (text[size] >= '@' && text[size] <= '~');
 }
 
+/* A terminal may double the CR of a CRLF, and some keep the CR alone. */
+static size_t line_break_size(const char *text) {
+    size_t returns = strspn(text, "\r");
+    return text[returns] == '\n' ? returns + 1 : returns != 0;
+}
+
 static const char *without_noise(Arena *arena, Bytes log) {
     char *text = arena_copy(arena, log.data, log.size), *end = text + log.size, *out = text;
     for (const char *at = text; at < end;) {
         if (*at == '[' && starts_kernel_line(at)) {
-            const char *line_end = memchr(at, '\n', (size_t)(end - at));
-            at = line_end ? line_end + 1 : end;
+            at += strcspn(at, "\r\n");
+            at += line_break_size(at);
         } else if (*at == '\033' && escape_size(at)) {
             at += escape_size(at);
-        } else if (*at == '\r' || !*at) {
+        } else if (*at == '\r') {
+            at += strspn(at, "\r");
+            at += *at == '\n';
+            *out++ = '\n';
+        } else if (!*at) {
             at++;
         } else {
             *out++ = *at++;
@@ -183,6 +193,9 @@ bool console_logs_open(Arena *arena, Bytes file, ConsoleLogs *logs) {
     Bytes rest =
         after_separators(bytes_start_with(file, "\xEF\xBB\xBF") ? bytes_from(file, 3) : file);
     if (!bytes_start_with(rest, "{") || !bytes_start_with(bytes_trim(bytes_from(rest, 1)), "\"")) {
+        /* Our line after an escaped line break shows JSON with something else before it. */
+        if (memmem(file.data, file.size, "\\n" MARK, strlen("\\n" MARK)))
+            return false;
         VECTOR_PUSH(arena, logs, {NULL, file});
         return true;
     }

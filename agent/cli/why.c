@@ -58,8 +58,9 @@ static void add_file(Doc *instances, const char *path) {
     bool is_whole = read_file(arena, path, &content, &error) >= 0;
     if (is_whole && !(is_whole = console_logs_open(arena, content, &logs)))
         snprintf(error.message, sizeof(error.message),
-                 "%s starts as JSON, but its reply number %zu is cut off or malformed", path,
-                 logs.count + 1);
+                 "%s is JSON, but its reply number %zu is cut off, malformed, or has other text "
+                 "before it",
+                 text_equal(path, "-") ? "standard input" : path, logs.count + 1);
     VECTOR_EACH (log, &logs)
         add_instance(instances, path, log, NULL);
     if (!is_whole)
@@ -98,7 +99,7 @@ static void print_instance(Arena *arena, const Doc *instance) {
 static void print_explanation(Arena *arena, const Doc *instance) {
     const char *cause = doc_text_at(instance, "cause");
     status_print_problems(arena, stdout, doc_get(instance, "verdict"));
-    if (text_equal(cause, "no-verdict"))
+    if (text_equal(cause, "no-verdict") && !*doc_text_at(instance, "error"))
         puts("\nnodeboot has written nothing here. The image may lack it, the boot may not have "
              "got that\n"
              "far, or the log may be old: on EC2, use --latest.");

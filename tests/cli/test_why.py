@@ -51,6 +51,7 @@ def test_it_reads_what_the_daemon_writes(start, cloud, nodeboot):
     (BOOT + UNMAPPED + READY, 0, "(worker-1): Ready at 2026-12-25T20:51:00Z"),
     (BOOT + READY + UNMAPPED, 1, f"Problem: {LABEL}"),
     (UNMAPPED.replace("NOT READY", "Ready"), 0, f"Problem: {LABEL}"),
+    ((READY + BOOT + UNMAPPED).replace("\r\n", "\r"), 1, f"Problem: {LABEL}\n"),
     (BOOT, 3, "no verdict"),
     ("", 3, "no verdict"),
     (READY + "nodeboot: == worker-1 is NOT R", 3, "no verdict"),
@@ -66,6 +67,11 @@ def test_it_reads_what_the_daemon_writes(start, cloud, nodeboot):
 def test_the_last_block_decides(nodeboot, log, status, text):
     result = nodeboot("why", stdin=log.encode())
     assert result.returncode == status and text in result.out
+
+
+def test_json_with_text_before_it_is_not_taken_for_a_silent_log(nodeboot):
+    result = nodeboot("why", stdin=f"# from the ticket\n{reply(1, READY)}".encode())
+    assert result.returncode == 3 and "has other text before it" in result.err
 
 
 def test_kernel_lines_in_the_block_change_nothing(why):
