@@ -59,7 +59,8 @@ static int check_sources(Pass *pass, Error *error) {
         return result;
     pass->config = outcome.config;
     /* Only now are the secrets known that its output must lose. */
-    if (request.script_failure && outcome.config->plan)
+    if (request.script_failure &&
+        (!outcome.problem || outcome.problem->code == PROBLEM_SCRIPT_FAILED))
         pass->script_failure =
             scripts_problem(pass->arena, pass->units, config_secrets(outcome.config, pass->arena));
     if (outcome.problem && outcome.problem->code == PROBLEM_SCRIPT_FAILED)

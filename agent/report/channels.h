@@ -10,5 +10,5 @@ extern const Channel channel_kubernetes, channel_webhook, channel_ec2_tag, chann
 
 /* The report as one line of at most `max_bytes`. */
 const char *report_line(Arena *arena, const Doc *report, size_t max_bytes);
-/* An HttpDone that ends the delivery's job, in success for any 2xx. */
-void delivery_end(void *delivery, const HttpReply *reply);
+/* An HttpDone whose owner is a Delivery. It ends that job, in success for any 2xx. */
+void delivery_end(void *object, const HttpReply *reply);

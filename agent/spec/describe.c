@@ -86,7 +86,7 @@ Doc *spec_describe(Arena *arena, const Spec *spec) {
 }
 
 static const char *as_text(Arena *arena, const Doc *value) {
-    if (!doc_is_set(value))
+    if (!value || value->kind == DOC_NULL)
         return NULL;
     return doc_string(value) ? value->text
                              : text_trim(arena, json_write(arena, value, JSON_ONE_LINE));
@@ -118,8 +118,7 @@ static void add_changes(Doc *list, const char *key, const Doc *before, const Doc
         doc_set_string(item, "key", key);
         set_shown(item, "from", before, secret);
         set_shown(item, "to", after, secret);
-        doc_set_string(item, "origin",
-                       doc_is_set(after) ? origin_describe(arena, after->origin) : NULL);
+        doc_set_string(item, "origin", after ? origin_describe(arena, after->origin) : NULL);
         doc_append(list, item);
     }
 }

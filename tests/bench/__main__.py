@@ -12,7 +12,8 @@ from tests.node.harness import node as harness
 parser = argparse.ArgumentParser(prog="tools/bench")
 parser.add_argument("--nodeadm", type=Path, help="that program; without it, its column is empty")
 parser.add_argument("names", nargs="*", metavar="NAME", help="only these: scaling, endurance, "
-                    f"scale_up, outage, why, idle, kubeadm, {', '.join(row[0] for row in peers.ROWS)}")
+                    "scale_up, outage, why, idle, kubeadm, "
+                    + ", ".join(row[0] for row in peers.ROWS))
 arguments = parser.parse_args()
 chosen = set(arguments.names)
 

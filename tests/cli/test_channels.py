@@ -201,5 +201,5 @@ def test_a_wrong_setting_is_refused(nodeboot, example, settings, message):
 
 
 def test_a_header_with_no_url_is_pointed_out(nodeboot, example):
-    user_data = examples.with_own_settings(example("nodeadm"), "report: {webhook: {header: 'A: b'}}")
+    user_data = examples.with_own_settings(example("nodeadm"), "report: {webhook: {caFile: /a}}")
     assert "no report.webhook.url" in nodeboot("check", "-", stdin=user_data).err

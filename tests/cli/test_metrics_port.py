@@ -24,7 +24,7 @@ def ask(port, path, method="GET"):
 
 @pytest.fixture
 def reserved():
-    """A port that is bound and does not listen. The daemon can share it, and no other test gets it."""
+    """A port that is bound and does not listen, so that only the daemon can share it."""
     with socket.socket() as holder:
         holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         holder.bind(("127.0.0.1", 0))

@@ -76,7 +76,8 @@ def test_json_with_text_before_it_is_not_taken_for_a_silent_log(nodeboot):
 
 def test_kernel_lines_in_the_block_change_nothing(why):
     chance, plain = random.Random(1), UNMAPPED.replace("[fd00::1]", "api")
-    whole, *cut = why(plain, *(consoles.cut_by_the_kernel(BOOT + plain, chance) for _ in range(200)))
+    logs = [consoles.cut_by_the_kernel(BOOT + plain, chance) for _ in range(200)]
+    whole, *cut = why(plain, *logs)
     assert whole["cause"] == LABEL and all(one["verdict"] == whole["verdict"] for one in cut)
 
 
@@ -102,7 +103,8 @@ def test_many_are_grouped_by_cause_and_a_missing_file_hides_none(nodeboot, tmp_p
 def test_the_manuals_one_liners(tmp_path, name, tag):
     (tmp_path / "reply").write_text(reply(1, READY))
     (tmp_path / "aws").write_text(
-        f'#!/bin/sh\ncase "$*" in\n*describe-instances*Name=tag:{tag},*) printf "i-1\\ti-2\\ni-3\\n";;\n'
+        '#!/bin/sh\ncase "$*" in\n'
+        f'*describe-instances*Name=tag:{tag},*) printf "i-1\\ti-2\\ni-3\\n";;\n'
         '*get-console-output*"--instance-id i-"?) cat reply;;\nesac\n')
     os.chmod(tmp_path / "aws", stat.S_IRWXU)
     assert "3 Ready" in shell(f"PATH={tmp_path}:$PATH\n{manual.example(name)}", tmp_path).stdout

@@ -19,7 +19,8 @@ from tests.support.waiting import until
 IS_USUAL = bool(os.environ.get("USUAL_INTERVAL"))
 CERTIFICATE = "/var/lib/kubelet/pki/kubelet-client-current.pem"
 LOCAL = {
-    "no-cni": Fault("node-not-ready/cni-missing", "no CNI pod", [f"mv {CNI} {CNI}.off"], [CNI_BACK]),
+    "no-cni": Fault("node-not-ready/cni-missing", "no CNI pod", [f"mv {CNI} {CNI}.off"],
+                    [CNI_BACK]),
     "containerd-frozen": Fault("containerd-down/stuck", "does not answer", [f"{FREEZE} containerd"],
                                ["systemctl kill --signal=CONT containerd"]),
     "kubelet-frozen": Fault("kubelet-unresponsive/unknown", "health check", [f"{FREEZE} kubelet"],

@@ -57,7 +57,8 @@ def test_kubectl_and_prometheus_show_a_missing_cni_and_its_end(boot, require):
         conditions, events = node.out("kubectl", "describe", "node", NODE_NAME).split("\nEvents:")
         assert "cni-missing" in conditions and "install the cluster's CNI" in events
         series, = until("Prometheus has it", lambda: query("nodeboot_problem"))
-        assert (series["metric"]["instance"], series["metric"]["cause"]) == (NODE_NAME, "cni-missing")
+        assert [series["metric"][key] for key in ("instance", "cause")] == [
+            NODE_NAME, "cni-missing"]
         assert '"summary": "joining"' in node.out("curl", "-s", f"http://{NODE_IP}:9977/readyz")
 
         # Only the saved state tells the next daemon that there is an end to report.
@@ -88,7 +89,8 @@ SECRETS = GOOD.replace(
 
 @pytest.mark.xdist_group("reports-secrets")
 def test_no_secret_leaves_and_no_node_is_created(boot):
-    settings = f"report: {{webhook: {{url: 'https://127.0.0.1:1/{MARKER}', header: 'A: {MARKER}'}}}}"
+    settings = json.dumps(
+        {"report": {"webhook": {"url": f"https://127.0.0.1:1/{MARKER}", "header": f"A: {MARKER}"}}})
     with boot(examples.with_own_settings(SECRETS, settings)) as node:
         evidence = node.wait_for_problem("script-failed")["evidence"]
         assert "status 9; the last output was: cannot log in to https://***" in evidence
