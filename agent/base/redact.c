@@ -249,7 +249,9 @@ void redact_learn_text(Arena *arena, Strings *secrets, Bytes text) {
         const char *plain = printable(scratch, line);
         cost_steps(line.size);
         ARRAY_EACH (find, output_finders) {
-            for (Bytes found = (*find)(plain); found.size && *find != find_blob;) {
+            if (*find == find_blob)
+                continue;
+            for (Bytes found = (*find)(plain); found.size;) {
                 const char *value = value_at(scratch, found), *colon = strrchr(value, ':');
                 redact_learn_value(arena, secrets, value);
                 /* A password may be printed without its user. */

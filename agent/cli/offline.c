@@ -8,15 +8,18 @@
 #include "nodeboot/host/image.h"
 #include "terminal.h"
 
+int offline_read_bytes(Arena *arena, const char *path, size_t max_bytes, Bytes *ret_content,
+                       Error *error) {
+    if (!text_equal(path, "-"))
+        return disk_read_stream(arena, path, max_bytes, ret_content, error);
+    int result = disk_read_fd(arena, STDIN_FILENO, max_bytes, ret_content);
+    return result < 0 ? error_set(error, result, "cannot read standard input") : result;
+}
+
 ExitStatus offline_read(Arena *arena, const char *path, Input *ret_input) {
-    bool is_stdin = text_equal(path, "-");
-    Input input = {INPUT_USER_DATA, is_stdin ? "<stdin>" : path};
+    Input input = {INPUT_USER_DATA, text_equal(path, "-") ? "<stdin>" : path};
     Error error;
-    int result = is_stdin ? disk_read_fd(arena, STDIN_FILENO, LIMIT_INPUT_BYTES, &input.data)
-                          : disk_read_stream(arena, path, LIMIT_INPUT_BYTES, &input.data, &error);
-    if (result < 0 && is_stdin)
-        error_set(&error, result, "cannot read standard input");
-    if (result < 0)
+    if (offline_read_bytes(arena, path, LIMIT_INPUT_BYTES, &input.data, &error) < 0)
         return fail_cannot(error.message);
     *ret_input = input;
     return EXIT_GOOD;

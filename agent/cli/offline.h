@@ -2,9 +2,14 @@
 #pragma once
 
 #include "command.h"
+#include "nodeboot/base/error.h"
 #include "nodeboot/plan/plan.h"
 
-/* These print their failures. `path` may be "-" for standard input. */
+/* As disk_read_stream, but `path` may be "-" for standard input. */
+int offline_read_bytes(Arena *arena, const char *path, size_t max_bytes, Bytes *ret_content,
+                       Error *error);
+
+/* These print their failures. `path` may be "-" here too. */
 ExitStatus offline_read(Arena *arena, const char *path, Input *ret_input);
 /* The checked content of --facts, or NULL without that option. */
 ExitStatus offline_read_facts(const Invocation *invocation, const Doc **ret_facts);

@@ -5,20 +5,16 @@
 #include "console_log.h"
 #include "nodeboot/base/log.h"
 #include "nodeboot/base/redact.h"
-#include "nodeboot/disk/disk.h"
 #include "nodeboot/doc/json.h"
 #include "nodeboot/report/problem.h"
+#include "offline.h"
 #include "terminal.h"
 
 /* 4,000 logs of EC2's size, in one pipe. */
 #define FILE_MAX_BYTES (256 * MIB)
 
 static int read_file(Arena *arena, const char *path, Bytes *ret_content, Error *error) {
-    bool is_stdin = text_equal(path, "-");
-    int result = is_stdin ? disk_read_fd(arena, STDIN_FILENO, FILE_MAX_BYTES, ret_content)
-                          : disk_read_stream(arena, path, FILE_MAX_BYTES, ret_content, error);
-    if (result < 0 && is_stdin)
-        return error_set(error, result, "cannot read standard input");
+    int result = offline_read_bytes(arena, path, FILE_MAX_BYTES, ret_content, error);
     return result >= 0 && ret_content->size > FILE_MAX_BYTES
                ? error_set(error, EFBIG, "cannot read %s, which is over %zu MiB", path,
                            FILE_MAX_BYTES / MIB)

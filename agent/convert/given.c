@@ -4,10 +4,9 @@
 #include "nodeboot/spec/kubelet_tables.h"
 #include "steps.h"
 
-/* These settings are not rewritten: their MIME part is copied as it is. */
-static const Setting own_settings[] = {
-    SETTING_DNS_PREPEND,   SETTING_DNS_APPEND,   SETTING_RECONCILE, SETTING_DNS_CACHE,
-    SETTING_INTERRUPTIONS, SETTING_HEALTH_CHECK, SETTING_REPORT,    SETTING_METRICS};
+/* These settings and the daemon's are not rewritten: their MIME part is copied as it is. */
+static const Setting own_settings[] = {SETTING_DNS_PREPEND, SETTING_DNS_APPEND, SETTING_RECONCILE,
+                                       SETTING_DNS_CACHE};
 static const Setting off_by_default[] = {SETTING_OUTPOST, SETTING_STANDALONE,
                                          SETTING_NAME_BY_INSTANCE_ID, SETTING_SOCI};
 
@@ -52,6 +51,10 @@ static Layer *users_own(const Spec *spec, Findings *losses) {
 
     ARRAY_EACH (setting, own_settings)
         settings[*setting] = NULL;
+    for (Setting setting = 0; setting < SETTING_COUNT; setting++) {
+        if (setting_is_the_daemons(setting))
+            settings[setting] = NULL;
+    }
     ARRAY_EACH (setting, off_by_default)
         settings[*setting] = doc_bool(settings[*setting], false) ? settings[*setting] : NULL;
     if (text_equal(doc_string(settings[SETTING_AUTHENTICATION]), "aws"))

@@ -249,8 +249,7 @@ static Change work_out_change(Arena *scratch, Config *config, const Record *old,
         applied->actions |= ACTION_RELOAD_SYSTEMD;
     record->pending = applied->actions | (old ? old->pending : 0);
     /* New inputs that restart nothing cannot keep a program from coming back. */
-    if (!(record->pending & (ACTION_RESTART_CONTAINERD | ACTION_RESTART_KUBELET)) &&
-        !(old && old->previous))
+    if (!(record->pending & ACTIONS_RESTART_PROGRAMS) && !(old && old->previous))
         record->previous = NULL;
     return change;
 }

@@ -81,13 +81,15 @@ void console_update(Console *console, const Doc *status, bool is_ending) {
         buffer_printf(&content, "%s ", problem_label_of(arena, problem->value));
     buffer_add(&content, doc_bool(doc_get(status, "ready"), false) ? "ready" : "");
     console->held_content = buffer_text(&content);
-    console->held_block = block_of(arena, status, is_ending);
-
-    uint64_t now = now_monotonic_usec(), quiet_until_usec = console->last_usec + QUIET_USEC;
     bool is_news = content.size && !text_equal(content.data, console->shown);
-    if (!is_news && (!is_ending || text_equal(console->held_content, "ready")))
+    if (!is_news && (!is_ending || text_equal(console->held_content, "ready"))) {
         drop_held(console);
-    else if (is_ending || console->blocks < FREE_BLOCKS || now >= quiet_until_usec)
+        return;
+    }
+
+    console->held_block = block_of(arena, status, is_ending);
+    uint64_t now = now_monotonic_usec(), quiet_until_usec = console->last_usec + QUIET_USEC;
+    if (is_ending || console->blocks < FREE_BLOCKS || now >= quiet_until_usec)
         write_held(console);
     else
         timer_start(console->later, quiet_until_usec - now);

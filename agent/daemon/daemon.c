@@ -193,9 +193,9 @@ static void tell_parts(Daemon *daemon, const Policy *policy, bool is_new_config)
 static void tell_the_outside(Daemon *daemon, const Policy *policy) {
     const NodeState *state = &daemon->state;
     const Config *config = state->load.config ? state->load.config : state->load.for_reporting;
-    NodeProblems problems = node_state_problems(state);
     if (!config || policy->phase == PHASE_STOPPING)
         return;
+    NodeProblems problems = node_state_problems(state);
     metrics_port_update(daemon->metrics_port,
                         doc_text_at(spec_get(&config->plan->spec, SETTING_METRICS), "listen"));
     reporter_update(daemon->reporter,

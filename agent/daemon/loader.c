@@ -175,7 +175,7 @@ static int put_in_place(Loader *loader, Config *config, Error *error) {
         mode_publish(&config->plan->mode);
     /* The two programs may be running under the image's own units. */
     if (loader->has_switched && plan_has_files(config->plan)) {
-        report->actions |= ACTION_RESTART_CONTAINERD | ACTION_RESTART_KUBELET;
+        report->actions |= ACTIONS_RESTART_PROGRAMS;
         loader->has_switched = false;
     }
 

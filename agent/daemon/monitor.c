@@ -134,10 +134,10 @@ static void judge_programs(Monitor *monitor) {
     problem_slot_set(&monitor->report.program_failure, failure);
 }
 
-static void judge_readiness(Monitor *monitor, const Verdict *outage, bool is_confirmed) {
+static void judge_readiness(Monitor *monitor, const Problem *cause, const Verdict *outage,
+                            bool is_confirmed) {
     if (!monitor->seen.has_joined || !monitor->has_joined)
         return;
-    const Problem *cause = diagnose_judge(&monitor->seen).problem;
     monitor->report.is_down =
         outage->problem && (outage->is_local || is_confirmed || monitor->report.is_down);
     monitor->was_healthy |= !outage->problem;
@@ -160,7 +160,7 @@ static void on_observed(void *object) {
     bool is_active = verdict.problem && (!is_early || has_verdict(monitor, verdict.problem->code));
     set_verdict(monitor, is_active ? verdict.problem : NULL);
     judge_programs(monitor);
-    judge_readiness(monitor, &outage, !unconfirmed_usec && !outage.early_by_usec);
+    judge_readiness(monitor, verdict.problem, &outage, !unconfirmed_usec && !outage.early_by_usec);
     if (is_active && monitor->may_repair)
         repair(monitor, verdict.problem->code);
 

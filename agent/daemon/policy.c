@@ -24,7 +24,8 @@ static bool is_held(const NodeState *state) {
 
 /* Until a pending restart is queued, the units' states are about processes that are going away. */
 static bool restart_is_pending(const NodeState *state) {
-    return (supervisor_pending(&state->supervisor.state) | state->load.actions) & RESTART_EITHER;
+    return (supervisor_pending(&state->supervisor.state) | state->load.actions) &
+           ACTIONS_RESTART_PROGRAMS;
 }
 
 /* Until the observer has looked at a new process, its config may be that of the one before. */

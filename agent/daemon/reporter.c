@@ -42,7 +42,6 @@ struct Reporter {
     ReporterReport report;
     Sender senders[CHANNEL_COUNT];
     const Config *config, *kubelets;
-    bool has_restored;
 
     char news[DIGEST_SIZE]; /* empty if there is none */
     uint64_t news_usec;     /* by the wall clock */
@@ -63,7 +62,6 @@ static void restore(Reporter *reporter) {
                *id = reporter->config->facts.instance_id;
     const Doc *saved = text ? json_parse(arena, bytes_of(text)) : NULL;
     const char *saved_id = doc_string(doc_get(saved, "instanceId"));
-    reporter->has_restored = true;
     if (id && saved_id && !text_equal(id, saved_id))
         return;
     ARRAY_EACH (sender, reporter->senders) {
@@ -92,9 +90,13 @@ static void set_told(Sender *sender, const char *news) {
         log_debug("%s", error.message);
 }
 
+static ChannelReport *report_of(const Sender *sender) {
+    return &sender->reporter->report.channels[sender - sender->reporter->senders];
+}
+
 static void show(Sender *sender, ChannelState state, const char *reason) {
     Reporter *reporter = sender->reporter;
-    ChannelReport *shown = &reporter->report.channels[sender - reporter->senders];
+    ChannelReport *shown = report_of(sender);
     char cut[sizeof(shown->reason)];
     snprintf(cut, sizeof(cut), "%s", reason);
     if (shown->state == state && text_equal(shown->reason, cut))
@@ -141,7 +143,7 @@ static void schedule(Sender *sender) {
     }
     bool is_recovery = !doc_count(doc_get(reporter->document, "problems"));
     timer_start(sender->next, pace_next_usec(&sender->pace, is_recovery, now_monotonic_usec()));
-    if (reporter->report.channels[sender - reporter->senders].state != REPORTS_FAILING)
+    if (report_of(sender)->state != REPORTS_FAILING)
         show(sender, REPORTS_SENDING, "");
 }
 
@@ -151,7 +153,6 @@ static void end_attempt(Sender *sender) {
 
 static void on_sent(void *object, const Problem *problem) {
     Sender *sender = object;
-    Reporter *reporter = sender->reporter;
     Arena *arena = sender->delivery.job.arena;
     pace_end_attempt(&sender->pace, !problem, sender->delivery.retry_after_usec,
                      now_monotonic_usec());
@@ -160,7 +161,7 @@ static void on_sent(void *object, const Problem *problem) {
              redact_message(arena, text_shorten(arena, problem->evidence, 200)));
     } else {
         set_told(sender, sender->sending);
-        reporter->report.channels[sender - reporter->senders].sent++;
+        report_of(sender)->sent++;
         show(sender, REPORTS_IDLE, "");
     }
     end_attempt(sender);
@@ -220,11 +221,10 @@ static void take_settings(Sender *sender) {
 }
 
 void reporter_update(Reporter *reporter, const ReporterInput *input) {
-    if (!input->config)
-        return;
+    bool is_first = !reporter->config;
     bool is_new_config = config_replace(&reporter->config, input->config);
     config_replace(&reporter->kubelets, input->kubelets);
-    if (!reporter->has_restored)
+    if (is_first)
         restore(reporter);
 
     arena_free(reporter->arena);

@@ -5,7 +5,7 @@
 #include "problems.h"
 
 typedef struct {
-    const Config *config;   /* with the settings; NULL for none yet */
+    const Config *config;   /* with the settings */
     const Config *kubelets; /* NULL also where nodeboot starts and watches no kubelet */
     const ProblemSlot *const *problems;
     size_t problem_count;

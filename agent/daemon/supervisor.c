@@ -172,7 +172,7 @@ static SystemdBatch *batch_new(Supervisor *supervisor) {
 /* Nothing waits for the job to end: kubelet's unit is ordered after containerd's. */
 static void queue_program(Supervisor *supervisor, Unit unit) {
     SupervisorReport *report = &supervisor->report;
-    bool restarts = report->state.in_flight & RESTART_EITHER;
+    bool restarts = report->state.in_flight & ACTIONS_RESTART_PROGRAMS;
     /* Even a job with nothing to do would take the node out of "ready" for a moment. */
     if (!restarts && unit_is_running(&report->units[unit])) {
         after(supervisor, 0, succeed);

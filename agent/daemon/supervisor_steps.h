@@ -8,7 +8,6 @@ enum {
     START_CONTAINERD = 1 << 8, /* if it is not running */
     START_KUBELET = 1 << 9,
     START_LEAVE_UNIT = 1 << 10,
-    RESTART_EITHER = ACTION_RESTART_CONTAINERD | ACTION_RESTART_KUBELET,
 };
 
 typedef enum {

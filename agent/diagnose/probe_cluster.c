@@ -92,9 +92,7 @@ static void on_logged_in(void *object, const Problem *problem) {
                  probing);
         return;
     }
-    Problem *kept = ARENA_NEW(probing->seen->arena, Problem);
-    *kept = *problem;
-    probing->seen->login_failure = kept;
+    probing->seen->login_failure = problem_copy(probing->seen->arena, problem);
     probe_next(probing);
 }
 

@@ -118,8 +118,7 @@ static bool waits_for_network(const Observations *seen) {
 const char *cni_is_missing(const Observations *seen) {
     return waits_for_network(seen) && !find_cni_pod(seen)
                ? "the runtime reports 'cni plugin not initialized', and no CNI pod is bound to "
-                 "this "
-                 "node"
+                 "this node"
                : NULL;
 }
 

@@ -105,7 +105,7 @@ static void render_network(Renderer *renderer) {
 
     Buffer trust = {arena};
     buffer_add(&trust, spec_trusted_certificates(arena, spec));
-    add_task(renderer, "trust", &trust, ACTION_RESTART_CONTAINERD | ACTION_RESTART_KUBELET);
+    add_task(renderer, "trust", &trust, ACTIONS_RESTART_PROGRAMS);
 }
 
 static void render_disks(Renderer *renderer) {

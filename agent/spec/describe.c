@@ -70,6 +70,10 @@ static void describe(Doc *list, const char *key, const Doc *value, const Rivals 
         doc_set(first->value, "overrode", overridden(arena, value, rivals, secret));
 }
 
+static const Doc *in_effect(const Spec *spec, Setting setting) {
+    return setting == SETTING_KUBELET_CONFIG ? spec->effective : spec_get(spec, setting);
+}
+
 Doc *spec_describe(Arena *arena, const Spec *spec) {
     Doc *list = doc_new(arena, DOC_LIST, (Origin){0});
     for (Setting setting = 0; setting < SETTING_COUNT; setting++) {
@@ -78,9 +82,8 @@ Doc *spec_describe(Arena *arena, const Spec *spec) {
             if (doc_is_set(spec->layers.items[i]->settings[setting]))
                 VECTOR_PUSH(arena, &rivals, spec->layers.items[i]->settings[setting]);
         }
-        const Doc *value =
-            setting == SETTING_KUBELET_CONFIG ? spec->effective : spec_get(spec, setting);
-        describe(list, setting_name(setting), value, &rivals, setting_is_secret(setting));
+        describe(list, setting_name(setting), in_effect(spec, setting), &rivals,
+                 setting_is_secret(setting));
     }
     return list;
 }
@@ -125,10 +128,10 @@ static void add_changes(Doc *list, const char *key, const Doc *before, const Doc
 
 /* kubelet's flags become a map by name, less those that its config shows already. */
 static const Doc *comparable(Arena *arena, const Spec *spec, Setting setting) {
-    if (!spec || setting != SETTING_KUBELET_FLAGS)
-        return !spec                               ? NULL
-               : setting == SETTING_KUBELET_CONFIG ? spec->effective
-                                                   : spec_get(spec, setting);
+    if (!spec)
+        return NULL;
+    if (setting != SETTING_KUBELET_FLAGS)
+        return in_effect(spec, setting);
     Doc *flags = doc_new_map(arena);
     DOC_EACH (flag, spec_get(spec, setting)) {
         const char *name, *value = text_cut(arena, flag->value->text + 2, '=', &name);

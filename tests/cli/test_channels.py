@@ -200,6 +200,6 @@ def test_a_wrong_setting_is_refused(nodeboot, example, settings, message):
     assert result.returncode == 1 and message in result.err and MARKER not in result.err
 
 
-def test_a_header_with_no_url_is_pointed_out(nodeboot, example):
+def test_a_webhook_setting_with_no_url_is_pointed_out(nodeboot, example):
     user_data = examples.with_own_settings(example("nodeadm"), "report: {webhook: {caFile: /a}}")
     assert "no report.webhook.url" in nodeboot("check", "-", stdin=user_data).err

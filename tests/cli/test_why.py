@@ -1,4 +1,4 @@
-"""`nodeboot why`, on blocks that the daemon has written and on those of release 0.1.0."""
+"""`nodeboot why`, on blocks that the daemon has written and on ones in release 0.1.0's form."""
 
 import base64
 import json

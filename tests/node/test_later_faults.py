@@ -48,7 +48,6 @@ CLUSTER = {
 def customize(node):
     node.start_after_the_cluster()
     node.record_requests()
-    node.other_ca = b""
     node.authority.issue("expired", f"/O=system:nodes/CN=system:node:{NODE_NAME}",
                          "extendedKeyUsage=clientAuth", days=-1)
     if not IS_USUAL:

@@ -16,6 +16,7 @@ typedef enum {
     ACTION_RESTART_KUBELET = 1 << 3,
     ACTION_PREPARE_HOST = 1 << 4,
 } Action;
+enum { ACTIONS_RESTART_PROGRAMS = ACTION_RESTART_CONTAINERD | ACTION_RESTART_KUBELET };
 
 /* `spec` is complete and has no errors. Without `may_start`, the set does not let kubelet start. */
 FileSet render_node(const Spec *spec, bool may_start);

@@ -50,7 +50,7 @@ class Cluster(machine.Machine):
             "apiVersion": "audit.k8s.io/v1", "kind": "Policy",
             "omitStages": ["RequestReceived", "ResponseStarted"],
             "rules": [{"level": "Metadata", "userGroups": ["system:nodes"]}]}))
-        unit = next(self.disk.directory.glob("etc/systemd/system/kube-apiserver.service"))
+        unit = self.disk.path("/etc/systemd/system/kube-apiserver.service")
         unit.write_text(unit.read_text().replace(
             " --etcd-servers", " --audit-policy-file=/harness/audit.json "
             "--audit-log-path=/run/audit.log --etcd-servers"))
