@@ -35,10 +35,12 @@ static void report_excess(Findings *findings) {
         origin.source = source;
     }
     if (run.cost.steps > LIMIT_STEPS)
-        findings_error(findings, origin, "this input takes more than %d million steps to process",
+        findings_error(findings, CODE_TOO_LARGE, origin,
+                       "this input takes more than %d million steps to process",
                        LIMIT_STEPS / 1000000);
     else
-        findings_error(findings, origin, "this input takes more than %zu MiB of memory to process",
+        findings_error(findings, CODE_TOO_LARGE, origin,
+                       "this input takes more than %zu MiB of memory to process",
                        LIMIT_MEMORY_BYTES / MIB);
     findings_help(findings, "make it smaller: shorten its longest lists, keys and loops, and put "
                             "large files in the image");

@@ -32,20 +32,21 @@ static bool has_room(Findings *findings, Severity severity) {
     return findings->last_was_kept = ++findings->counts[severity] <= LIMIT_FINDINGS;
 }
 
-void findings_addv(Findings *findings, Severity severity, Origin origin, const char *format,
-                   va_list args) {
+void findings_addv(Findings *findings, Severity severity, FindingCode code, Origin origin,
+                   const char *format, va_list args) {
     Arena *arena = findings->arena;
     if (has_room(findings, severity))
         VECTOR_PUSH(arena, &findings->list,
-                    {severity, origin,
+                    {severity, code, origin,
                      format_message(arena, is_secret(origin, format), format, args),
                      .public_message = format_message(arena, true, format, args)});
 }
 
-void findings_add(Findings *findings, Severity severity, Origin origin, const char *format, ...) {
+void findings_add(Findings *findings, Severity severity, FindingCode code, Origin origin,
+                  const char *format, ...) {
     va_list args;
     va_start(args, format);
-    findings_addv(findings, severity, origin, format, args);
+    findings_addv(findings, severity, code, origin, format, args);
     va_end(args);
 }
 
@@ -53,7 +54,7 @@ void findings_repeat(Findings *findings, Severity severity, const Finding *other
     Arena *arena = findings->arena;
     if (has_room(findings, severity))
         VECTOR_PUSH(arena, &findings->list,
-                    {severity, other->origin, arena_strdup(arena, other->message),
+                    {severity, other->code, other->origin, arena_strdup(arena, other->message),
                      arena_strdup(arena, other->help), arena_strdup(arena, other->public_message),
                      arena_strdup(arena, other->public_help)});
 }
@@ -78,10 +79,18 @@ void findings_suggest(Findings *findings, const char *name) {
 Findings findings_public(Arena *arena, const Findings *findings) {
     Findings result = {arena};
     VECTOR_EACH (finding, &findings->list)
-        VECTOR_PUSH(
-            arena, &result.list,
-            {finding->severity, finding->origin, finding->public_message, finding->public_help});
+        VECTOR_PUSH(arena, &result.list,
+                    {finding->severity, finding->code, finding->origin, finding->public_message,
+                     finding->public_help});
     return result;
+}
+
+bool findings_have(const Findings *findings, FindingCode code) {
+    VECTOR_EACH (finding, &findings->list) {
+        if (finding->code == code)
+            return true;
+    }
+    return false;
 }
 
 size_t findings_errors(const Findings *findings) {

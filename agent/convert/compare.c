@@ -217,7 +217,7 @@ static void report_difference(const Job *job, const Comparison *comparison,
     bool follows_max_pods =
         text_equal(path, "kubeReserved.memory") && before && after && !own && is_users(max_pods);
     const Doc *cause = follows_max_pods ? max_pods : own ? own : values.given;
-    findings_warn(job->losses, cause ? cause->origin : job->given->origin,
+    findings_warn(job->losses, CODE_CONVERSION_LOSS, cause ? cause->origin : job->given->origin,
                   "kubelet.config.%s changes on %s: it is %s in the input, and %s under %s%s", path,
                   where, describe_value(arena, before), describe_value(arena, after),
                   job->target->name, follows_max_pods ? ", which has another formula for it" : "");
@@ -234,8 +234,9 @@ static void report_flaws(const Job *job, const Findings *flaws) {
         bool is_error = flaw->severity == SEVERITY_ERROR;
         if (!is_error && (flaw->severity == SEVERITY_NOTE || has_warned))
             continue;
-        findings_warn(job->losses, (Origin){job->given->origin.source}, "the result %s: %s",
-                      is_error ? "does not boot as it stands" : "has a flaw", flaw->message);
+        findings_warn(job->losses, CODE_CONVERSION_LOSS, (Origin){job->given->origin.source},
+                      "the result %s: %s", is_error ? "does not boot as it stands" : "has a flaw",
+                      flaw->message);
         if (flaw->help)
             findings_help(job->losses, "%s", flaw->help);
     }
@@ -252,7 +253,7 @@ void compare_report(const Job *job, const char *settings) {
     }
     report_flaws(job, &comparison.result->findings);
     if (other_defaults.count)
-        findings_note(job->losses, (Origin){job->given->origin.source},
+        findings_note(job->losses, CODE_CONVERSION_NOTE, (Origin){job->given->origin.source},
                       "%s has other defaults for these fields of kubelet's config, which the input "
                       "does not set: %s",
                       job->target->name, strings_join(job->arena, &other_defaults, ", "));

@@ -51,7 +51,7 @@ static const char *rewrite(Job *job) {
     given_report_left(job, left);
     compare_report(job, settings);
     if (job->plan->has_foreign_commands)
-        findings_warn(job->losses, (Origin){spec->merged.origin.source},
+        findings_warn(job->losses, CODE_CONVERSION_LOSS, (Origin){spec->merged.origin.source},
                       "the script's other PowerShell commands are not carried over");
     return parts_assemble(job, migration, settings);
 }
@@ -61,7 +61,7 @@ static void convert(void *context) {
     job->plan = plan_of(job->arena, job->input, job->facts);
     const Spec *spec = &job->plan->spec;
     if (spec->merged.dialect && spec->merged.dialect->is_kubeadms)
-        findings_error(spec->findings, spec->merged.origin,
+        findings_error(spec->findings, CODE_CANNOT_CONVERT, spec->merged.origin,
                        "a kubeadm join cannot be converted: its CA and kubelet's config are in the "
                        "cluster, and its token soon expires");
     if (findings_errors(&job->plan->findings))
@@ -75,7 +75,8 @@ static void convert(void *context) {
     if (!job->text)
         job->text = rewrite(job);
     if (strlen(job->text) > USER_DATA_MAX_BYTES && facts_on_aws(job->facts))
-        findings_note(job->losses, (Origin){job->plan->spec.merged.origin.source},
+        findings_note(job->losses, CODE_CONVERSION_NOTE,
+                      (Origin){job->plan->spec.merged.origin.source},
                       "the result has more than the %d bytes that EC2 takes; pack it with gzip",
                       USER_DATA_MAX_BYTES);
 }

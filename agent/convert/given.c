@@ -70,7 +70,7 @@ static void forget_ignitions_paths(Layer *given, const Spec *spec) {
     Doc *authentication = doc_get(given->settings[SETTING_KUBELET_CONFIG], "authentication");
     if (!doc_get(given->settings[SETTING_FILES], path))
         return;
-    findings_note(given->findings, given->origin,
+    findings_note(given->findings, CODE_CONVERSION_NOTE, given->origin,
                   "authentication.x509.clientCAFile is left to the target, which writes no %s",
                   path);
     doc_take(given->settings[SETTING_FILES], path);
@@ -112,7 +112,8 @@ static void report(const Job *job, Setting setting, const char *name, const Doc 
     if (value->kind != DOC_MAP || !depth) {
         Origin origin = value->origin;
         origin.secret |= setting_is_secret(setting);
-        findings_warn(job->losses, origin, "%s is not carried over to %s", name, job->target->name);
+        findings_warn(job->losses, CODE_CONVERSION_LOSS, origin, "%s is not carried over to %s",
+                      name, job->target->name);
         return;
     }
     DOC_EACH (entry, value)

@@ -57,7 +57,8 @@ static void report(const Search *search, const char *name, Origin origin, const 
     if (doc_get(search->reported, name))
         return;
     doc_set_bool(search->reported, name, true);
-    findings_warn(search->job->losses, origin, "%s is not carried over, since %s", name, why);
+    findings_warn(search->job->losses, CODE_CONVERSION_LOSS, origin,
+                  "%s is not carried over, since %s", name, why);
 }
 
 /* True if `value` differs as a whole. Otherwise its entries that differ are taken out of `kept`. */
@@ -257,7 +258,7 @@ static void report_dependence(const Job *job, Origin origin, const Reading *read
     if (lines.count)
         buffer_printf(&how, ", looked up in line%s %s", lines.count > 1 ? "s" : "",
                       strings_join(arena, &lines, ", "));
-    findings_warn(job->losses, origin,
+    findings_warn(job->losses, CODE_CONVERSION_LOSS, origin,
                   "the result is the same on every instance, but the settings here depend on the "
                   "instance%s",
                   buffer_text(&how));

@@ -30,7 +30,7 @@ static void add_foreign_part(Assembly *assembly, const Part *part) {
     const Job *job = assembly->job;
     Origin origin = {.source = part->source, .line = 1, .secret = true};
     if (!target_runs_scripts(job->target)) {
-        findings_warn(job->losses, origin,
+        findings_warn(job->losses, CODE_CONVERSION_LOSS, origin,
                       "this MIME part is left out: %s takes nothing but settings",
                       job->target->name);
         return;
@@ -38,7 +38,7 @@ static void add_foreign_part(Assembly *assembly, const Part *part) {
     add(assembly, part, ROLE_OTHER, part->source->text.data);
     /* Any other such part has a warning among the input's. */
     if (part->media_type && strstr(part->media_type, "nodeboot"))
-        findings_warn(job->losses, origin,
+        findings_warn(job->losses, CODE_CONVERSION_LOSS, origin,
                       "nodeboot's own settings are kept, but %s itself does not read them",
                       job->target->name);
 }
@@ -98,7 +98,7 @@ const char *parts_assemble(const Job *job, Migration *migration, const char *set
     if (migration && last->text != settings && text_equal(last->media_type, "text/x-shellscript") &&
         target->system == SYSTEM_AL2023)
         findings_note(
-            job->losses, (Origin){job->parts.items[0].source},
+            job->losses, CODE_CONVERSION_NOTE, (Origin){job->parts.items[0].source},
             "under %s every script runs before kubelet starts, also what came after bootstrap.sh",
             target->name);
     return assembly.pieces.count == 1 ? settings : write_mime(job->arena, &assembly);

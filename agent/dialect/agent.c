@@ -33,7 +33,7 @@ static Doc *expect_interval(Findings *findings, Doc *value, const char *what) {
     if (duration_parse(value->text, &seconds) && seconds <= 86400 &&
         (seconds >= 1 || text_in(value->text, STRINGS("0", "0s"))))
         return value;
-    findings_error(findings, value->origin,
+    findings_error(findings, CODE_INVALID_VALUE, value->origin,
                    "%s takes a time from 1s to 24h, such as 90s, or 0 for never", what);
     return NULL;
 }
@@ -46,7 +46,7 @@ static Doc *expect_webhook_url(Findings *findings, Doc *value, const char *what)
     const char *host = text_after(value->text, "https://");
     if (!*value->text || (host && strcspn(host, "/?#:") && !strchr(host, ' ')))
         return value;
-    findings_error(findings, value->origin,
+    findings_error(findings, CODE_INVALID_VALUE, value->origin,
                    "%s has to be a URL that starts with https:// and has no space", what);
     return NULL;
 }
@@ -57,16 +57,16 @@ static Doc *expect_header(Findings *findings, Doc *value, const char *what) {
     size_t size = strspn(value->text, TEXT_ALNUM "-_");
     if (!*value->text || (size && value->text[size] == ':' && value->text[size + 1]))
         return value;
-    findings_error(findings, value->origin, "%s has to be a header's name, a colon and its value",
-                   what);
+    findings_error(findings, CODE_INVALID_VALUE, value->origin,
+                   "%s has to be a header's name, a colon and its value", what);
     return NULL;
 }
 
 static Doc *expect_path(Findings *findings, Doc *value, const char *what) {
     if (!(value = expect_line(findings, value, what)) || !*value->text || *value->text == '/')
         return value;
-    findings_error(findings, value->origin, "%s has to be an absolute path, not '%s'", what,
-                   value->text);
+    findings_error(findings, CODE_INVALID_VALUE, value->origin,
+                   "%s has to be an absolute path, not '%s'", what, value->text);
     return NULL;
 }
 
@@ -78,14 +78,14 @@ static Doc *expect_listen(Findings *findings, Doc *value, const char *what) {
     if (!(value = expect_line(findings, value, what)) || !*value->text)
         return value;
     if (!listen_address_parse(value->text, &address))
-        findings_error(findings, value->origin, "%s takes :PORT, IP:PORT or [IP]:PORT, not '%s'",
-                       what, value->text);
+        findings_error(findings, CODE_INVALID_VALUE, value->origin,
+                       "%s takes :PORT, IP:PORT or [IP]:PORT, not '%s'", what, value->text);
     else if (address.port < 1024)
-        findings_error(findings, value->origin,
+        findings_error(findings, CODE_INVALID_VALUE, value->origin,
                        "%s needs a port from 1024 up; nodeboot may not open a lower one", what);
     else if (address.port == 10248 || address.port == 10250)
-        findings_error(findings, value->origin, "%s names a port of kubelet's; choose another",
-                       what);
+        findings_error(findings, CODE_INVALID_VALUE, value->origin,
+                       "%s names a port of kubelet's; choose another", what);
     else
         return value;
     return NULL;
@@ -128,7 +128,8 @@ static Doc *image_setting(Findings *findings, const Doc *doc, const char *key, E
                           bool is_image) {
     Doc *value = doc_at(doc, key);
     if (doc_is_set(value) && !is_image)
-        findings_warn(findings, value->origin, "only the image can set '%s'; it is ignored", key);
+        findings_warn(findings, CODE_NO_EFFECT, value->origin,
+                      "only the image can set '%s'; it is ignored", key);
     return doc_is_set(value) && is_image ? expect(findings, value, key) : NULL;
 }
 

@@ -135,11 +135,12 @@ PartRole dialect_role(const Part *part) {
 static void report_unknown(Reading *reading, const Part *part, Origin origin) {
     if (part->source->part) {
         findings_warn(
-            reading->findings, origin,
+            reading->findings, CODE_UNKNOWN_DIALECT, origin,
             "MIME part %u, of type %s, is in no dialect that nodeboot reads; it is ignored",
             part->source->part, part->media_type ? part->media_type : "text/plain");
     } else {
-        findings_error(reading->findings, origin, "this is in no dialect that nodeboot reads");
+        findings_error(reading->findings, CODE_UNKNOWN_DIALECT, origin,
+                       "this is in no dialect that nodeboot reads");
         reading->partial = true;
     }
     findings_help(reading->findings, "nodeboot reads a NodeConfig, Bottlerocket's [settings], and "
@@ -167,7 +168,7 @@ static const Format *choose(Reading *reading, const Part *part, Origin origin) {
     if (!apparent)
         report_unknown(reading, part, origin);
     else if (!is_generic)
-        findings_warn(reading->findings, origin,
+        findings_warn(reading->findings, CODE_MIME_TYPE, origin,
                       "MIME part %u has the type %s, but holds %s; reading it as that",
                       part->source->part, part->media_type, apparent->name);
     return apparent;
@@ -233,7 +234,8 @@ void dialect_read(Reading *reading, const Parts *parts) {
             reading->has_scripts = true;
         } else {
             bool is_all = parts->count == 1;
-            findings_add(reading->findings, is_all ? SEVERITY_ERROR : SEVERITY_WARNING, origin,
+            findings_add(reading->findings, is_all ? SEVERITY_ERROR : SEVERITY_WARNING,
+                         CODE_UNSUPPORTED_FORMAT, origin,
                          "this is %s, which a node of nodeboot's cannot use", dialect->name);
             reading->partial |= is_all;
         }

@@ -30,7 +30,7 @@ void field_set(Layer *layer, const Field *field, Doc *value, UNUSED const char *
 void field_not_applied(Layer *layer, UNUSED const Field *field, Doc *value, const char *what) {
     value->origin.secret |= strstr(what, "cred") != NULL;
     if (value->count || *value->text)
-        findings_warn(layer->findings, value->origin,
+        findings_warn(layer->findings, CODE_NOT_APPLIED, value->origin,
                       "%s is not applied by this version of nodeboot", what);
 }
 
@@ -45,8 +45,8 @@ bool key_is_known(Findings *findings, const DocEntry *entry, const char *const *
         return true;
     for (; *names; names++)
         suggestion_offer(&suggestion, *names);
-    findings_warn(findings, entry->origin, "unknown setting '%s.%s'; it is ignored", what,
-                  entry->key);
+    findings_warn(findings, CODE_UNKNOWN_SETTING, entry->origin,
+                  "unknown setting '%s.%s'; it is ignored", what, entry->key);
     findings_suggest(findings, suggestion.nearest);
     return false;
 }
@@ -67,7 +67,8 @@ static const Field *find(const FieldTable *table, const char *pattern, bool belo
 
 static void report_unknown(const Walk *walk, const Place *parent, const DocEntry *entry) {
     Findings *findings = walk->layer->findings;
-    findings_warn(findings, entry->origin, "unknown setting '%s'; it is ignored",
+    findings_warn(findings, CODE_UNKNOWN_SETTING, entry->origin,
+                  "unknown setting '%s'; it is ignored",
                   join(walk->arena, parent->name, entry->key));
     if (!findings->last_was_kept)
         return;

@@ -36,7 +36,7 @@ bool mistakes_find_misplaced_settings(Findings *findings, const Part *part) {
     bool is_node_config = is_only_node_config(first, text);
     if (text_after(text, "#!") || (!is_node_config && !bytes_start_with(first, "[settings")))
         return false;
-    findings_warn(findings, line_of(part->source, first.data),
+    findings_warn(findings, CODE_MISPLACED_SETTINGS, line_of(part->source, first.data),
                   "%s in a part of the type %s is never read as settings; it is ignored",
                   is_node_config ? "a NodeConfig" : "Bottlerocket's TOML", part->media_type);
     findings_help(findings, "give the part the Content-Type %s",
@@ -55,12 +55,12 @@ static void check_first_line(Findings *findings, const Part *part) {
 
     if (!bytes_start_with(text, "#!")) {
         bool is_declared = part->media_type && text_after(part->media_type, "text/x-shellscript");
-        findings_warn(findings, line_of(source, text.data),
+        findings_warn(findings, CODE_SCRIPT_HEADER, line_of(source, text.data),
                       "this script does not start with '#!', so cloud-init %s",
                       is_declared ? "fails to run it, except on AL2" : "does not run it");
         findings_help(findings, "make '#!/bin/bash' its first line");
     } else if (text.data != source->text.data || part->is_indented) {
-        findings_warn(findings, line_of(source, text.data),
+        findings_warn(findings, CODE_SCRIPT_HEADER, line_of(source, text.data),
                       "there is white space before this '#!', so cloud-init fails to run the "
                       "script, except on AL2");
         findings_help(findings, "remove it; in Terraform, use <<-EOT and no blank first line");
@@ -69,7 +69,7 @@ static void check_first_line(Findings *findings, const Part *part) {
 
 static void warn_of_node_config(Findings *findings, const Source *source, const char *at,
                                 const char *among) {
-    findings_warn(findings, line_of(source, at),
+    findings_warn(findings, CODE_MISPLACED_SETTINGS, line_of(source, at),
                   "this NodeConfig is among %s, so it is never read as settings", among);
     findings_help(findings, "move it to a MIME part of the Content-Type " NODE_CONFIG_TYPE);
 }
@@ -133,7 +133,8 @@ void mistakes_point_out_lookalikes(Findings *findings, const Source *source) {
     ARRAY_EACH (lookalike, lookalikes) {
         const char *found = strstr(source->text.data, lookalike->text);
         if (found)
-            findings_note(findings, source_locate(source, found, strlen(lookalike->text)),
+            findings_note(findings, CODE_LOOKALIKE_CHARACTER,
+                          source_locate(source, found, strlen(lookalike->text)),
                           "this is %s, which may be the cause", lookalike->name);
     }
 }

@@ -93,7 +93,7 @@ void given_require(const Layer *given, const Spec *spec, Setting setting, const 
     const char *spelling = spec->merged.dialect->spelling[setting];
     if (given->settings[setting])
         return;
-    findings_warn(given->findings, given->origin,
+    findings_warn(given->findings, CODE_CONVERSION_LOSS, given->origin,
                   "the result has no %s, and %s itself does not join without one", what, tool);
     findings_help(given->findings, "set %s in the input, or give 'cluster' in the file for --facts",
                   spelling ? spelling : "it");

@@ -7,14 +7,15 @@
 #include "nodeboot/doc/secrets.h"
 
 static Doc *refuse(Findings *findings, const Doc *value, const char *what, const char *wanted) {
-    findings_error(findings, value->origin, "%s must be %s, but is %s", what, wanted,
-                   doc_describe(value));
+    findings_error(findings, CODE_WRONG_TYPE, value->origin, "%s must be %s, but is %s", what,
+                   wanted, doc_describe(value));
     return NULL;
 }
 
 static Doc *convert(Findings *findings, const Doc *value, const char *what, Doc *converted) {
-    findings_warn(findings, value->origin, "%s is written as %s; reading it as %s", what,
-                  doc_describe(value), doc_describe(converted));
+    findings_warn(findings, CODE_VALUE_CORRECTED, value->origin,
+                  "%s is written as %s; reading it as %s", what, doc_describe(value),
+                  doc_describe(converted));
     findings_help(findings, "%s",
                   converted->kind == DOC_STRING ? "put it in quotes" : "remove the quotes");
     return converted;
@@ -24,7 +25,8 @@ Doc *expect_string(Findings *findings, Doc *value, const char *what) {
     if (value->kind == DOC_NULL || value->kind == DOC_LIST || value->kind == DOC_MAP)
         return refuse(findings, value, what, "a string");
     if (strlen(value->text) != value->text_size) {
-        findings_error(findings, value->origin, "%s holds a NUL character", what);
+        findings_error(findings, CODE_INVALID_VALUE, value->origin, "%s holds a NUL character",
+                       what);
         return NULL;
     }
     if (value->kind == DOC_STRING)
@@ -39,7 +41,8 @@ Doc *expect_line(Findings *findings, Doc *value, const char *what) {
     const char *line = text_trim(findings->arena, value->text);
     if (text_is_plain(line))
         return doc_new_string(findings->arena, line, value->origin);
-    findings_error(findings, value->origin, "%s must be one line of plain text", what);
+    findings_error(findings, CODE_INVALID_VALUE, value->origin, "%s must be one line of plain text",
+                   what);
     findings_help(findings, "remove the line break or control character");
     return NULL;
 }
@@ -55,8 +58,8 @@ Doc *expect_int(Findings *findings, Doc *value, const char *what) {
         return doc_new_int(findings->arena, (int64_t)value->real, value->origin);
     if (!value->text_size)
         return refuse(findings, value, what, "a whole number");
-    findings_error(findings, value->origin, "%s must be a whole number, not '%s'", what,
-                   value->text);
+    findings_error(findings, CODE_WRONG_TYPE, value->origin, "%s must be a whole number, not '%s'",
+                   what, value->text);
     return NULL;
 }
 
@@ -79,8 +82,8 @@ Doc *expect_list(Findings *findings, Doc *value, const char *what) {
         return value;
     if (value->kind != DOC_STRING)
         return refuse(findings, value, what, "a list");
-    findings_warn(findings, value->origin, "%s should be a list; reading it as a list of one",
-                  what);
+    findings_warn(findings, CODE_VALUE_CORRECTED, value->origin,
+                  "%s should be a list; reading it as a list of one", what);
     Doc *list = doc_new(findings->arena, DOC_LIST, value->origin);
     doc_append(list, value);
     return list;
@@ -114,10 +117,11 @@ Doc *expect_base64(Findings *findings, Doc *value, const char *what) {
     if (base64_decode(arena, bytes_of(value->text), &decoded))
         return doc_new_string(arena, base64_encode(arena, decoded), value->origin);
     if (strstr(value->text, "-----BEGIN ")) {
-        findings_warn(findings, value->origin, "%s is PEM, not base64; using it as it is", what);
+        findings_warn(findings, CODE_VALUE_CORRECTED, value->origin,
+                      "%s is PEM, not base64; using it as it is", what);
         return doc_new_string(arena, base64_encode(arena, bytes_of(value->text)), value->origin);
     }
-    findings_error(findings, value->origin, "%s is not base64", what);
+    findings_error(findings, CODE_INVALID_VALUE, value->origin, "%s is not base64", what);
     findings_help(findings, "encode the file with 'base64 -w0'");
     return NULL;
 }
@@ -134,8 +138,9 @@ Doc *expect_choice(Findings *findings, Doc *value, const char *what, const char 
         if (**choices)
             VECTOR_PUSH(findings->arena, &names, *choices);
     }
-    findings_error(findings, value->origin, "%s cannot be '%s'; it is one of: %s", what,
-                   value->text, strings_join(findings->arena, &names, ", "));
+    findings_error(findings, CODE_INVALID_VALUE, value->origin,
+                   "%s cannot be '%s'; it is one of: %s", what, value->text,
+                   strings_join(findings->arena, &names, ", "));
     findings_suggest(findings, suggestion.nearest);
     return NULL;
 }

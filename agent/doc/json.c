@@ -88,8 +88,8 @@ static Doc *read_at_most(Findings *findings, const Source *source, size_t max_va
     cost_bytes(4 * source->text.size);
     Shape shape = shape_of_text(source->text);
     if (shape.values > max_values) {
-        findings_error(findings, (Origin){.source = source}, "the document has more than %zu nodes",
-                       max_values);
+        findings_error(findings, CODE_TOO_LARGE, (Origin){.source = source},
+                       "the document has more than %zu nodes", max_values);
         return NULL;
     }
     charge_library(scratch, shape);
@@ -105,7 +105,8 @@ static Doc *read_at_most(Findings *findings, const Source *source, size_t max_va
     enum json_tokener_error error = json_tokener_get_error(tokener);
     if (error != json_tokener_success) {
         size_t offset = MIN(json_tokener_get_parse_end(tokener), source->text.size);
-        findings_error(findings, source_locate(source, source->text.data + offset, 1),
+        findings_error(findings, CODE_SYNTAX_ERROR,
+                       source_locate(source, source->text.data + offset, 1),
                        "this is not valid JSON: %s", json_tokener_error_desc(error));
         return NULL;
     }

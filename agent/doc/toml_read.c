@@ -33,7 +33,7 @@ static const char *key_text(const Reader *reader, const Doc *key) {
 
 static bool refuse_repeat(Reader *reader, const Doc *key, const DocEntry *earlier) {
     Findings *findings = reader->scanner.findings;
-    findings_error(findings, key->origin, "'%s' is already defined, on line %u",
+    findings_error(findings, CODE_DUPLICATE_KEY, key->origin, "'%s' is already defined, on line %u",
                    key_text(reader, key), origin_line(earlier->origin));
     findings_help(findings, "keep one of the two");
     return false;
@@ -167,7 +167,7 @@ static bool open_table(Reader *reader, Doc *parent, const Doc *key) {
     if (mark == IMPLIED) {
         entry->origin = key->last->origin;
     } else {
-        findings_warn(reader->scanner.findings, key->origin,
+        findings_warn(reader->scanner.findings, CODE_DUPLICATE_KEY, key->origin,
                       "[%s] was already opened on line %u, which TOML forbids; merging the two",
                       key_text(reader, key), origin_line(entry->origin));
         findings_help(reader->scanner.findings, "move these keys under the first header");
@@ -231,7 +231,8 @@ Doc *toml_read(Findings *findings, const Source *source, TomlMode mode) {
     Bytes text = source->text;
     size_t valid = bytes_utf8_prefix(text), errors = findings_errors(findings);
     if (valid < text.size) {
-        findings_error(findings, source_locate(source, text.data + valid, 1), "this is not UTF-8");
+        findings_error(findings, CODE_BAD_ENCODING, source_locate(source, text.data + valid, 1),
+                       "this is not UTF-8");
         findings_help(findings, "save the file as UTF-8");
         return NULL;
     }

@@ -12,7 +12,8 @@ Origin toml_span(const TomlScanner *scanner, const char *start) {
 bool toml_fail(TomlScanner *scanner, const char *format, ...) {
     va_list args;
     va_start(args, format);
-    findings_addv(scanner->findings, SEVERITY_ERROR, toml_span(scanner, scanner->at), format, args);
+    findings_addv(scanner->findings, SEVERITY_ERROR, CODE_SYNTAX_ERROR,
+                  toml_span(scanner, scanner->at), format, args);
     va_end(args);
     return false;
 }
@@ -123,7 +124,8 @@ static Doc *scan_string(TomlScanner *scanner, bool is_key) {
         if (multiline && toml_accept_newline(scanner)) {
             buffer_add_char(&out, '\n');
         } else if (at_line_end(scanner)) {
-            findings_error(scanner->findings, origin, "this string has no closing quote");
+            findings_error(scanner->findings, CODE_SYNTAX_ERROR, origin,
+                           "this string has no closing quote");
             return NULL;
         } else if (is_control(*scanner->at)) {
             toml_fail(scanner, "a TOML string cannot hold a control character");
@@ -151,7 +153,8 @@ static void refuse_key(TomlScanner *scanner, const char *start) {
     /* With no value after it, this is no key, and may be the rest of a secret that was cut. */
     const char *value = text_after(start + size + strspn(start + size, " \t"), "=");
     origin.secret = !value || !strspn(value + strspn(value, " \t"), TEXT_ALNUM "\"'[{");
-    findings_error(scanner->findings, origin, "'%.*s' is not a valid TOML key", (int)size, start);
+    findings_error(scanner->findings, CODE_SYNTAX_ERROR, origin, "'%.*s' is not a valid TOML key",
+                   (int)size, start);
     findings_help(
         scanner->findings,
         "a key with other characters than letters, digits, '-' and '_' needs quotes: \"%.*s\"",
@@ -208,7 +211,7 @@ Doc *toml_scan_scalar(TomlScanner *scanner) {
         return doc_new_bool(arena, *start == 't', value->origin);
     if (toml_type_bare_value(value))
         return value;
-    findings_error(scanner->findings, value->origin, "this is not a TOML value");
+    findings_error(scanner->findings, CODE_SYNTAX_ERROR, value->origin, "this is not a TOML value");
     findings_help(scanner->findings, "text needs straight quotes, and booleans are true or false");
     return NULL;
 }

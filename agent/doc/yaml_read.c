@@ -37,7 +37,7 @@ static void report_syntax(Reader *reader) {
         parser->error == YAML_READER_ERROR
             ? source_locate(reader->source, reader->source->text.data + parser->problem_offset, 1)
             : origin_at(reader, parser->problem_mark, parser->problem_mark);
-    findings_error(reader->findings, origin, "this is not valid YAML: %s",
+    findings_error(reader->findings, CODE_SYNTAX_ERROR, origin, "this is not valid YAML: %s",
                    parser->problem ? parser->problem : "out of memory");
 
     Bytes line;
@@ -92,14 +92,14 @@ static bool advance(Reader *reader) {
 static bool within_limits(Reader *reader, size_t text_bytes, unsigned depth) {
     reader->text_bytes += text_bytes;
     if (depth > LIMIT_NESTING)
-        findings_error(reader->findings, event_origin(reader),
+        findings_error(reader->findings, CODE_TOO_LARGE, event_origin(reader),
                        "the document is nested more than %d levels deep", LIMIT_NESTING);
     else if (++reader->nodes > LIMIT_NODES)
-        findings_error(reader->findings, event_origin(reader),
+        findings_error(reader->findings, CODE_TOO_LARGE, event_origin(reader),
                        "the document has more than %d nodes, with its aliases expanded",
                        LIMIT_NODES);
     else if (reader->text_bytes > LIMIT_EXPANDED_BYTES)
-        findings_error(reader->findings, event_origin(reader),
+        findings_error(reader->findings, CODE_TOO_LARGE, event_origin(reader),
                        "the document is larger than %zu MiB, with its aliases expanded",
                        LIMIT_EXPANDED_BYTES / MIB);
     else
@@ -121,7 +121,7 @@ static Doc *read_alias(Reader *reader, unsigned depth) {
     const char *name = (const char *)reader->event.data.alias.anchor;
     const Doc *target = doc_get(reader->anchors, name);
     if (!target) {
-        findings_error(reader->findings, event_origin(reader),
+        findings_error(reader->findings, CODE_SYNTAX_ERROR, event_origin(reader),
                        "no anchor is defined before this alias");
         findings_help(reader->findings, "put a value that starts with '*' in quotes");
         return NULL;
@@ -158,7 +158,8 @@ static Doc *read_list(Reader *reader, unsigned depth) {
 /* `<<` brings in the keys that the map does not have itself. */
 static bool inherit(Reader *reader, Doc *map, const Doc *from) {
     if (from->kind != DOC_MAP && from->kind != DOC_LIST) {
-        findings_error(reader->findings, from->origin, "'<<' takes a map, or a list of maps");
+        findings_error(reader->findings, CODE_SYNTAX_ERROR, from->origin,
+                       "'<<' takes a map, or a list of maps");
         return false;
     }
     DOC_EACH (entry, from) {
@@ -183,7 +184,8 @@ static Doc *read_map(Reader *reader, unsigned depth) {
         if (!value)
             return NULL;
         if (key->kind == DOC_LIST || key->kind == DOC_MAP) {
-            findings_error(reader->findings, key->origin, "a key cannot be %s", doc_describe(key));
+            findings_error(reader->findings, CODE_SYNTAX_ERROR, key->origin, "a key cannot be %s",
+                           doc_describe(key));
             findings_help(reader->findings, "if this is a template's placeholder, fill it in");
             return NULL;
         }
@@ -194,7 +196,7 @@ static Doc *read_map(Reader *reader, unsigned depth) {
         Bytes name = {key->text, key->text_size};
         const DocEntry *earlier = doc_find(map, name);
         if (earlier)
-            findings_warn(reader->findings, key->origin,
+            findings_warn(reader->findings, CODE_DUPLICATE_KEY, key->origin,
                           "'%s' is given twice; the one on line %u is ignored", key->text,
                           origin_line(earlier->origin));
         doc_put(map, name, key->origin, value);
@@ -243,7 +245,7 @@ static void warn_of_more(Reader *reader) {
     } while (parsed && !starts_content(&reader->event));
 
     yaml_mark_t mark = parsed ? reader->event.start_mark : reader->parser.problem_mark;
-    findings_warn(reader->findings, origin_at(reader, mark, mark),
+    findings_warn(reader->findings, CODE_EXTRA_DOCUMENT, origin_at(reader, mark, mark),
                   "only the first YAML document is read; this one and any later are ignored");
     findings_help(reader->findings, "give each document a MIME part or a file of its own");
 }

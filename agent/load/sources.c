@@ -125,7 +125,7 @@ void sources_note_skipped(const Sources *sources, Findings *findings) {
     VECTOR_EACH (path, &sources->skipped) {
         const Source *source =
             source_new(findings->arena, redact_message(findings->arena, *path), bytes_of(""));
-        findings_note(findings, (Origin){source},
+        findings_note(findings, CODE_SKIPPED_FILE, (Origin){source},
                       "this file is skipped, since its name is not that of a settings file");
         findings_help(findings, "to have it read, give it a name such as 50-site.yaml");
     }

@@ -38,7 +38,7 @@ static void report_no_cluster(Plan *plan, const Inputs *inputs) {
             is_empty = !bytes_trim(input->data).size;
         }
     }
-    findings_error(&plan->findings, origin, "%s",
+    findings_error(&plan->findings, CODE_NO_CLUSTER, origin, "%s",
                    is_empty ? "the user data is empty, so there is no cluster to join"
                             : "nothing in the user data names a cluster to join");
     findings_help(&plan->findings,
@@ -132,9 +132,9 @@ static void read_inputs(Reading *reading, const Inputs *inputs) {
 static void await_file(Plan *plan, const Doc *path) {
     bool can_wait = plan->spec.purpose != PURPOSE_RENDER;
     plan->awaited_file = path->text;
-    findings_add(&plan->findings, can_wait ? SEVERITY_NOTE : SEVERITY_ERROR, path->origin,
-                 "%s names the cluster and is not in the user data, so a node waits for it",
-                 path->text);
+    findings_add(
+        &plan->findings, can_wait ? SEVERITY_NOTE : SEVERITY_ERROR, CODE_AWAITED_FILE, path->origin,
+        "%s names the cluster and is not in the user data, so a node waits for it", path->text);
     if (!can_wait)
         findings_help(&plan->findings, "to render, put it in that place below --root");
 }
@@ -306,6 +306,7 @@ Doc *findings_to_doc(Arena *arena, const Findings *findings) {
         const Source *source = finding->origin.source;
         Doc *item = doc_new_map(arena);
         doc_set_string(item, "severity", severity_name(finding->severity));
+        doc_set_string(item, "code", finding_code_name(finding->code));
         doc_set_string(item, "source", source ? arena_strdup(arena, source->name) : NULL);
         set_position(item, "part", source ? source->part : 0);
         set_position(item, "line", origin_line(finding->origin));

@@ -34,7 +34,7 @@ void render_modes(Renderer *renderer) {
             suggestion_offer(&suggestion, file->path);
         }
         if (!is_ours) {
-            findings_warn(spec->findings, choice->origin,
+            findings_warn(spec->findings, CODE_NO_EFFECT, choice->origin,
                           "nodeboot writes no file %s on this node, so its mode has no effect",
                           choice->key);
             findings_suggest(spec->findings, suggestion.nearest);

@@ -17,7 +17,8 @@ static void report_clash(const Renderer *renderer, const char *path, const char 
     const Spec *spec = renderer->spec;
     const Doc *given = doc_get(spec_get(spec, SETTING_FILES), path);
     given = given ? given : doc_get(spec_get(spec, SETTING_FILES), other);
-    findings_error(spec->findings, given ? given->origin : spec->merged.origin, "%s", message);
+    findings_error(spec->findings, CODE_FILE_CONFLICT, given ? given->origin : spec->merged.origin,
+                   "%s", message);
     findings_help(spec->findings, "rename or remove one of the two");
 }
 
@@ -43,7 +44,7 @@ static bool check_length(const Renderer *renderer, const char *path) {
     if (fits)
         return true;
     const Doc *given = doc_get(spec_get(spec, SETTING_FILES), path);
-    findings_error(spec->findings, given ? given->origin : spec->merged.origin,
+    findings_error(spec->findings, CODE_FILE_CONFLICT, given ? given->origin : spec->merged.origin,
                    "the path '%s' is too long for a file",
                    text_shorten(renderer->arena, path, 100));
     findings_help(spec->findings, "a name takes at most %d bytes, and a whole path %d",
@@ -59,7 +60,7 @@ static bool check_sizes(const Renderer *renderer) {
         size += file->content.size;
     if (count > LIMIT_FILES || size > LIMIT_NODE_BYTES) {
         findings_error(
-            spec->findings, spec->merged.origin,
+            spec->findings, CODE_TOO_LARGE, spec->merged.origin,
             "these settings make %zu files of %zu KiB in all; the limits are %d files and %zu MiB",
             count, size / 1024, LIMIT_FILES, LIMIT_NODE_BYTES / MIB);
         findings_help(spec->findings, "put large or many files in the image");

@@ -47,7 +47,7 @@ static void render_given_files(Renderer *renderer) {
         doc_set_bool(ours, file->path, true);
     DOC_EACH (file, spec_get(renderer->spec, SETTING_FILES)) {
         if (doc_get(ours, file->key))
-            findings_warn(renderer->spec->findings, file->origin,
+            findings_warn(renderer->spec->findings, CODE_FILE_CONFLICT, file->origin,
                           "%s is a file of nodeboot's own; the one given is not written",
                           file->key);
         else

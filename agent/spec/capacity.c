@@ -19,7 +19,7 @@ bool capacity_find(Spec *spec, Capacity *ret_capacity) {
         return true;
 
     spec->needs->facts |= NEED_INSTANCE_LIMITS;
-    findings_warn(spec->findings, (Origin){0},
+    findings_warn(spec->findings, CODE_UNKNOWN_INSTANCE_TYPE, (Origin){0},
                   "the instance type '%s' is not in nodeboot's table%s max pods is 110 by default",
                   name,
                   purpose_is_on_node(spec->purpose) ? ", and EC2 did not describe it, so"

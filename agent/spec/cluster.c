@@ -7,7 +7,8 @@ static void check_name(Spec *spec, Setting setting, const char *what) {
     const Doc *name = spec_get(spec, setting);
     if (!doc_string(name) || (text_made_of(name->text, TEXT_ALNUM "._-") && *name->text != '-'))
         return;
-    findings_error(spec->findings, name->origin, "'%s' is not a valid %s", name->text, what);
+    findings_error(spec->findings, CODE_INVALID_VALUE, name->origin, "'%s' is not a valid %s",
+                   name->text, what);
     findings_help(
         spec->findings,
         "use letters, digits, '.', '-' and '_'; if this is a template's placeholder, fill it in");
@@ -24,17 +25,17 @@ static void check_endpoint(Spec *spec) {
     size_t host_size = strcspn(host, "/");
     if (!host_size || strspn(host, TEXT_ALNUM "._-:[]") != host_size ||
         host[host_size - 1] == ':' || strpbrk(host, " ?#@")) {
-        findings_error(spec->findings, endpoint->origin,
+        findings_error(spec->findings, CODE_CLUSTER_ENDPOINT, endpoint->origin,
                        "the API server's endpoint is not an https URL: '%s'", endpoint->text);
         findings_help(spec->findings, "write https://HOST or https://HOST:PORT");
     } else if (host == lower) {
-        findings_warn(spec->findings, endpoint->origin,
+        findings_warn(spec->findings, CODE_CLUSTER_ENDPOINT, endpoint->origin,
                       "the API server's endpoint has no scheme; using https");
         *endpoint = *doc_new_string(
             spec->arena, arena_printf(spec->arena, "https://%s", endpoint->text), endpoint->origin);
     } else if (text_after(lower, "http://")) {
         findings_warn(
-            spec->findings, endpoint->origin,
+            spec->findings, CODE_INSECURE_JOIN, endpoint->origin,
             "the API server's endpoint is not https, so the node will send it no credentials");
     }
 }
@@ -46,7 +47,7 @@ static void check_ca(Spec *spec) {
         pem_has_certificate(pem))
         return;
     findings_add(
-        spec->findings, spec_boot_severity(spec), ca->origin,
+        spec->findings, spec_boot_severity(spec), CODE_INVALID_CERTIFICATE, ca->origin,
         "the cluster's certificate authority is not a PEM certificate, so kubelet would exit");
     if (base64_decode(spec->arena, pem, &inner) && pem_has_certificate(inner))
         findings_help(spec->findings,
@@ -74,7 +75,7 @@ void bootstrap_token_check(Spec *spec, const Doc *token) {
     if (!secret || strlen(id) != 6 || strlen(secret) != 16 ||
         !text_made_of(id, TEXT_LOWER TEXT_DIGITS) || !text_made_of(secret, TEXT_LOWER TEXT_DIGITS))
         findings_error(
-            spec->findings, secret_origin(token),
+            spec->findings, CODE_BOOTSTRAP_TOKEN, secret_origin(token),
             "the bootstrap token is not 6 and 16 lower-case letters or digits, joined by a dot");
 }
 
@@ -83,7 +84,7 @@ static void check_given_token(Spec *spec) {
     if (spec->auth.kind == AUTH_BOOTSTRAP_TOKEN) {
         bootstrap_token_check(spec, token);
     } else if (spec->auth.kind != AUTH_NONE && doc_string(token)) {
-        findings_warn(spec->findings, secret_origin(token),
+        findings_warn(spec->findings, CODE_BOOTSTRAP_TOKEN, secret_origin(token),
                       "the bootstrap token is not used, since the node authenticates with AWS");
         findings_help(spec->findings, "to use it, set %s to \"tls\"",
                       spec_spelling(spec, SETTING_AUTHENTICATION));

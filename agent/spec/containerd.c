@@ -100,7 +100,7 @@ static void settle_cni(Spec *spec, Doc *cni) {
     if (!*doc_text_at(cni, "bin_dir") || !doc_count(several))
         return;
     if (!containerd_is_at_least(spec, 2, 1)) {
-        findings_warn(spec->findings, several->origin,
+        findings_warn(spec->findings, CODE_CONTAINERD_VERSION, several->origin,
                       "cni.bin_dirs needs containerd 2.1, so containerd %s only looks in %s",
                       spec->facts->containerd_version, one->text);
         findings_help(spec->findings, "set cni.bin_dir");
@@ -110,7 +110,7 @@ static void settle_cni(Spec *spec, Doc *cni) {
         /* containerd takes this list for its default, and so for not set. */
         doc_take(cni, "bin_dirs");
     } else {
-        findings_error(spec->findings, several->origin,
+        findings_error(spec->findings, CODE_CONTAINERD_CONFIG, several->origin,
                        "containerd refuses cni.bin_dirs together with cni.bin_dir");
         findings_help(spec->findings, "put every directory in bin_dirs, and remove bin_dir");
     }
@@ -132,7 +132,7 @@ static void warn_of_newer_keys(Spec *spec) {
         value = key->path ? doc_at(value, key->path) : value;
         if ((doc_int(value, 0) || doc_bool(value, false)) &&
             !containerd_is_at_least(spec, 2, key->minor))
-            findings_warn(spec->findings, value->origin,
+            findings_warn(spec->findings, CODE_CONTAINERD_VERSION, value->origin,
                           "%s needs containerd 2.%u, so it has no effect on containerd %s",
                           key->path ? key->path : "max_concurrent_unpacks", key->minor,
                           spec->facts->containerd_version);
@@ -143,7 +143,7 @@ void containerd_resolve(Spec *spec) {
     Doc **settings = spec->merged.settings;
     const Doc *image = settings[SETTING_PAUSE_IMAGE];
     if (doc_string(image) && !text_made_of(image->text, TEXT_ALNUM "./:@_-"))
-        findings_error(spec->findings, spec->merged.origin,
+        findings_error(spec->findings, CODE_INVALID_VALUE, spec->merged.origin,
                        "'%s' is not a valid name for the pause image", image->text);
     soci_resolve(spec);
     warn_of_newer_keys(spec);

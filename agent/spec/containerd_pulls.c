@@ -19,11 +19,11 @@ static void settle_mirrors(Spec *spec, Doc *registry) {
     if (!doc_count(mirrors) || !*doc_text_at(registry, "config_path"))
         return;
     if (!origin_is_built_in(path->origin)) {
-        findings_error(spec->findings, mirrors->origin,
+        findings_error(spec->findings, CODE_CONTAINERD_CONFIG, mirrors->origin,
                        "containerd refuses registry.mirrors together with registry.config_path");
         return;
     }
-    findings_warn(spec->findings, mirrors->origin,
+    findings_warn(spec->findings, CODE_CONTAINERD_CONFIG, mirrors->origin,
                   "containerd refuses registry.mirrors together with the default config_path, so "
                   "/etc/containerd/certs.d is not read");
     doc_set_string(registry, "config_path", "");
@@ -82,7 +82,7 @@ static void settle_config_path(Spec *spec, Doc *config, Doc *registry, const Doc
     } else if (origin_is_built_in(path->origin)) {
         doc_set(registry, "config_path", doc_new_string(spec->arena, first, path->origin));
     } else {
-        findings_warn(spec->findings, path->origin,
+        findings_warn(spec->findings, CODE_CONTAINERD_CONFIG, path->origin,
                       "containerd's transfer service takes this config_path for one directory, so "
                       "it finds no mirror");
         findings_help(spec->findings, "give one directory, or set " LOCAL_PULL " = true");
@@ -114,7 +114,7 @@ void containerd_settle_pulls(Spec *spec, Doc *config, const Schema *schema) {
         add_to_plugin(config, TRANSFER_SERVICE, CHUNK_SIZE, doc_get(portable, CHUNK_SIZE));
         settle_config_path(spec, config, doc_get(images, "registry"), wish);
     } else if (wish) {
-        findings_warn(spec->findings, wish->origin,
+        findings_warn(spec->findings, CODE_CONTAINERD_CONFIG, wish->origin,
                       "this has no effect on pods' images: it needs containerd's transfer service, "
                       "which %s turns off",
                       key);

@@ -46,7 +46,7 @@ int64_t containerd_choose_version(Spec *spec, Doc *given) {
     int64_t wanted = doc_int(version, 0), newest = newest_readable(spec);
 
     if (new_table && newest < 3) {
-        findings_error(spec->findings, new_table->origin,
+        findings_error(spec->findings, CODE_CONTAINERD_VERSION, new_table->origin,
                        "this table belongs to containerd 2, but the machine has containerd %s",
                        spec->facts->containerd_version);
         findings_help(spec->findings, "move its keys under [plugins.\"" CRI_V2 "\"]");
@@ -54,18 +54,18 @@ int64_t containerd_choose_version(Spec *spec, Doc *given) {
     if (new_table && (doc_get(old_table, "containerd") || doc_get(old_table, "registry") ||
                       doc_get(old_table, "sandbox_image")))
         findings_warn(
-            spec->findings, old_table->origin,
+            spec->findings, CODE_CONTAINERD_CONFIG, old_table->origin,
             "containerd ignores most keys of this older table once its newer tables are used");
 
     bool is_old = !new_table && (wanted < 3 ? old_table || wanted == 2 : has_moved_keys(old_table));
     int64_t chosen = is_old ? 2 : wanted < 3 ? 3 : wanted;
     chosen = chosen < newest ? chosen : newest;
     if (version && wanted != chosen && (!new_table || newest >= 3))
-        findings_warn(spec->findings, version->origin,
+        findings_warn(spec->findings, CODE_CONTAINERD_VERSION, version->origin,
                       "this containerd and these tables need version = %d; using that",
                       (int)chosen);
     else if (version && chosen > NEWEST_KNOWN_SCHEMA)
-        findings_note(spec->findings, version->origin,
+        findings_note(spec->findings, CODE_CONTAINERD_VERSION, version->origin,
                       "nodeboot knows containerd's config up to version %d; this is passed on",
                       NEWEST_KNOWN_SCHEMA);
     return chosen;
@@ -78,7 +78,7 @@ static void warn_of_moved_servers(Spec *spec, const Doc *config) {
         const Doc *value = doc_at(config, *key);
         if (!value)
             continue;
-        findings_warn(spec->findings, value->origin,
+        findings_warn(spec->findings, CODE_CONTAINERD_VERSION, value->origin,
                       "from version = 4 on, containerd ignores '%s' at the top level", *key);
         findings_help(spec->findings,
                       "move it to [plugins.\"io.containerd.server.v1.%.*s\"], or write version = 3",
@@ -90,7 +90,7 @@ void containerd_check_version(Spec *spec, const Doc *config) {
     const Doc *version = doc_get(config, "version");
     int64_t newest = newest_readable(spec);
     if (doc_int(version, 0) > newest) {
-        findings_error(spec->findings, version->origin,
+        findings_error(spec->findings, CODE_CONTAINERD_VERSION, version->origin,
                        "containerd %s exits on a config of version %s",
                        spec->facts->containerd_version, version->text);
         findings_help(spec->findings, "write this file for version = %d", (int)newest);
@@ -100,7 +100,7 @@ void containerd_check_version(Spec *spec, const Doc *config) {
     DOC_EACH (plugin, newest < 4 ? doc_get(config, "plugins") : NULL) {
         if (!plugin->key || !text_after(plugin->key, "io.containerd.server.v1."))
             continue;
-        findings_warn(spec->findings, plugin->origin,
+        findings_warn(spec->findings, CODE_CONTAINERD_VERSION, plugin->origin,
                       "this table belongs to containerd 2.3, so containerd %s ignores it",
                       spec->facts->containerd_version);
         findings_help(spec->findings, "move its keys to [grpc], [ttrpc], [metrics] or [debug]");

@@ -49,14 +49,14 @@ static void check_local_disks(Spec *spec) {
     if (directory && *directory->text &&
         (*directory->text != '/' || !directory->text[1] ||
          !text_made_of(directory->text, TEXT_ALNUM "/._-")))
-        findings_error(spec->findings, directory->origin,
+        findings_error(spec->findings, CODE_DISKS, directory->origin,
                        "local disks cannot be mounted at '%s'; give a plain absolute path",
                        directory->text);
 
     Doc *unbound = doc_get(spec_get(spec, SETTING_LOCAL_DISKS), "unbound");
     DOC_EACH (name, unbound) {
         if (!text_in(name->value->text, STRINGS("Containerd", "PodLogs", "SOCI"))) {
-            findings_warn(spec->findings, name->origin,
+            findings_warn(spec->findings, CODE_DISKS, name->origin,
                           "'%s' is not Containerd, PodLogs or SOCI; it is ignored",
                           name->value->text);
             doc_remove(unbound, name);
@@ -74,7 +74,8 @@ static bool check_path(Spec *spec, Doc *path, const char *parent, const char *wh
         *path = *doc_new_string(spec->arena, text, path->origin);
         return true;
     }
-    findings_error(spec->findings, path->origin, "'%s' cannot be a volume's %s", path->text, what);
+    findings_error(spec->findings, CODE_DISKS, path->origin, "'%s' cannot be a volume's %s",
+                   path->text, what);
     findings_help(spec->findings,
                   "give a path below %s of letters, digits and '._:-', with no '.' or '..' in it",
                   parent);
@@ -86,7 +87,7 @@ static void check_against_local_disks(Spec *spec, const Doc *target) {
     const char *directory = spec_local_disks_directory(spec);
     Strings unbound = doc_strings(spec->arena, doc_get(disks, "unbound"));
     if (directory && is_at_or_below(target->text, directory))
-        findings_error(spec->findings, target->origin,
+        findings_error(spec->findings, CODE_DISKS, target->origin,
                        "a volume cannot be mounted at %s, since local disks are mounted in %s",
                        target->text, directory);
     if (!text_after(doc_text_at(disks, "strategy"), "RAID"))
@@ -96,7 +97,7 @@ static void check_against_local_disks(Spec *spec, const Doc *target) {
         if (!is_at_or_below(target->text, moved->path) || strings_contain(&unbound, moved->name))
             continue;
         if (!text_equal(target->text, moved->path)) {
-            findings_error(spec->findings, target->origin,
+            findings_error(spec->findings, CODE_DISKS, target->origin,
                            "a volume cannot be mounted at %s, since %s moves to the local disks",
                            target->text, moved->path);
             findings_help(spec->findings, "put all of %s on the volume, or turn RAID off",
@@ -104,7 +105,7 @@ static void check_against_local_disks(Spec *spec, const Doc *target) {
             continue;
         }
         /* nodeadm takes both settings together (its test ebs-storage-coexist). */
-        findings_warn(spec->findings, target->origin,
+        findings_warn(spec->findings, CODE_DISKS, target->origin,
                       "%s goes on this volume, and so does not move to the local disks",
                       target->text);
         doc_append(doc_ensure(disks, "unbound", DOC_LIST),
@@ -116,7 +117,7 @@ static void check_against_local_disks(Spec *spec, const Doc *target) {
 static void check_target(Spec *spec, const Doc *target, const Strings *earlier) {
     ARRAY_EACH (directory, system_directories) {
         if (is_at_or_below(target->text, *directory) || is_at_or_below(*directory, target->text)) {
-            findings_error(spec->findings, target->origin,
+            findings_error(spec->findings, CODE_DISKS, target->origin,
                            "a volume at %s would hide files in %s, which the node needs",
                            target->text, *directory);
             findings_help(spec->findings, "give a data directory, such as /var/lib/containerd");
@@ -127,10 +128,10 @@ static void check_target(Spec *spec, const Doc *target, const Strings *earlier) 
         if (!is_at_or_below(*other, target->text))
             continue;
         if (text_equal(*other, target->text))
-            findings_error(spec->findings, target->origin, "the mount target %s is given twice",
-                           target->text);
+            findings_error(spec->findings, CODE_DISKS, target->origin,
+                           "the mount target %s is given twice", target->text);
         else
-            findings_error(spec->findings, target->origin,
+            findings_error(spec->findings, CODE_DISKS, target->origin,
                            "a volume at %s would hide the one at %s; list the outer one first",
                            target->text, *other);
         return;
@@ -143,14 +144,14 @@ static void check_volumes(Spec *spec) {
     DOC_EACH (volume, spec_get(spec, SETTING_VOLUMES)) {
         Doc *device = doc_get(volume->value, "device"), *own = doc_get(volume->value, "targets");
         if (targets.count + own->count > TARGETS_MAX) {
-            findings_error(spec->findings, volume->origin,
+            findings_error(spec->findings, CODE_DISKS, volume->origin,
                            "volumes may have %d mount targets at most", TARGETS_MAX);
             return;
         }
         if (check_path(spec, device, "/dev/", "device") &&
             strings_contain(&devices, device->text)) {
-            findings_error(spec->findings, device->origin, "the device %s is given twice",
-                           device->text);
+            findings_error(spec->findings, CODE_DISKS, device->origin,
+                           "the device %s is given twice", device->text);
             findings_help(spec->findings, "give it once, with a list in mountTargets");
         }
         VECTOR_PUSH(spec->arena, &devices, device->text);

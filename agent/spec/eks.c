@@ -28,7 +28,7 @@ void eks_resolve_cluster(Spec *spec) {
     spec_require(spec, SETTING_CLUSTER_NAME, "cluster's name");
     if (!facts_on_aws(spec->facts)) {
         findings_error(
-            spec->findings, spec->merged.origin,
+            spec->findings, CODE_NOT_ON_EC2, spec->merged.origin,
             "the node would authenticate with an EC2 role, but this machine is not on EC2");
         findings_help(
             spec->findings,
@@ -61,7 +61,7 @@ const char *eks_guess_dns(Spec *spec) {
     DOC_EACH (cidr, spec->facts->vpc_cidrs)
         guess = text_after(cidr->value->text, "10.") ? "172.20.0.10" : guess;
     spec->needs->facts |= NEED_SERVICE_CIDR;
-    findings_warn(spec->findings, spec->merged.origin,
+    findings_warn(spec->findings, CODE_CLUSTER_DNS, spec->merged.origin,
                   "no cluster DNS address or service CIDR is given; %s %s is a guess from the "
                   "VPC's range",
                   purpose_is_on_node(spec->purpose) ? "EKS did not tell, so"
@@ -74,7 +74,7 @@ const char *eks_guess_dns(Spec *spec) {
 void eks_require_node_ip(Spec *spec, bool is_ipv6) {
     if (!facts_on_aws(spec->facts) || spec->needs->facts & NEED_CLUSTER)
         return;
-    findings_error(spec->findings, spec->merged.origin,
+    findings_error(spec->findings, CODE_NODE_ADDRESS, spec->merged.origin,
                    "the cluster is %s, but this instance has no such address",
                    is_ipv6 ? "IPv6" : "IPv4");
     findings_help(spec->findings, "launch it in a subnet that assigns one");
@@ -97,7 +97,7 @@ void eks_check_stack_signal(Spec *spec) {
     const Doc *signal = spec_get(spec, SETTING_STACK_SIGNAL), *enabled = doc_get(signal, "enabled");
     if (doc_bool(enabled, false) &&
         (!doc_get(signal, "stack") || !doc_get(signal, "resource") || !facts_on_aws(spec->facts)))
-        findings_error(spec->findings, enabled->origin,
+        findings_error(spec->findings, CODE_MISSING_VALUE, enabled->origin,
                        "a signal to CloudFormation needs the stack's name, the resource's ID, and "
                        "an EC2 instance");
 }

@@ -12,7 +12,8 @@ static Doc *expect_address(Findings *findings, Doc *value, const char *what) {
     value = expect_line(findings, value, what);
     if (!value || address_is_valid(value->text))
         return value;
-    findings_error(findings, value->origin, "%s is not an IP address: '%s'", what, value->text);
+    findings_error(findings, CODE_INVALID_VALUE, value->origin, "%s is not an IP address: '%s'",
+                   what, value->text);
     return NULL;
 }
 
@@ -21,8 +22,8 @@ static Doc *expect_version(Findings *findings, Doc *value, const char *what) {
     value = expect_line(findings, value, what);
     if (!value || version_parse(value->text, &major, &minor))
         return value;
-    findings_error(findings, value->origin, "%s is not a version such as 1.34.1: '%s'", what,
-                   value->text);
+    findings_error(findings, CODE_INVALID_VALUE, value->origin,
+                   "%s is not a version such as 1.34.1: '%s'", what, value->text);
     return NULL;
 }
 
@@ -30,7 +31,7 @@ static Doc *expect_count(Findings *findings, Doc *value, const char *what) {
     value = expect_int(findings, value, what);
     if (!value || (value->integer >= 0 && value->integer <= INT32_MAX))
         return value;
-    findings_error(findings, value->origin, "%s is out of range", what);
+    findings_error(findings, CODE_INVALID_VALUE, value->origin, "%s is out of range", what);
     return NULL;
 }
 
@@ -115,7 +116,8 @@ static void read_entries(Findings *findings, const Doc *map, const char *prefix,
                 read_entries(findings, expect_map(findings, entry->value, key),
                              arena_printf(findings->arena, "%s.", key), facts);
         } else {
-            findings_warn(findings, entry->origin, "unknown fact '%s'; it is ignored", key);
+            findings_warn(findings, CODE_UNKNOWN_SETTING, entry->origin,
+                          "unknown fact '%s'; it is ignored", key);
             findings_suggest(findings, suggestion.nearest);
         }
     }

@@ -11,7 +11,7 @@ bool variable_name_check(Findings *findings, const DocEntry *entry) {
     if (text_made_of(entry->key, TEXT_ALNUM "_") && !strchr(TEXT_DIGITS, *entry->key))
         return true;
     /* In `NAME=value: x` the key holds the value. */
-    findings_error(findings, entry->origin,
+    findings_error(findings, CODE_INVALID_VALUE, entry->origin,
                    "'%.*s' is not a valid name for an environment variable",
                    (int)strcspn(entry->key, "=") + 1, entry->key);
     findings_help(findings, "use letters, digits and '_', with no digit first");
@@ -22,7 +22,7 @@ bool file_name_check(Findings *findings, const DocEntry *entry, const char *what
     if (text_made_of(entry->key, TEXT_ALNUM "._-@") && *entry->key != '.' &&
         strlen(entry->key) == entry->key_size && entry->key_size <= FILE_NAME_MAX_BYTES)
         return true;
-    findings_error(findings, entry->origin,
+    findings_error(findings, CODE_INVALID_VALUE, entry->origin,
                    "'%s' cannot be the name of a %s, since it becomes part of a path", entry->key,
                    what);
     findings_help(findings, "use letters, digits, '-', '_' and '.', with no dot first");
@@ -40,7 +40,7 @@ static void check_environment(Spec *spec) {
         const char *name = service->key;
         if (text_ends_with(name, ".service")) {
             name = text_without_suffix(spec->arena, name, ".service");
-            findings_warn(spec->findings, service->origin,
+            findings_warn(spec->findings, CODE_VALUE_CORRECTED, service->origin,
                           "a service is named without '.service' here; reading this as '%s'", name);
         }
         doc_set(checked, name, doc_merge(spec->arena, doc_get(checked, name), service->value));
@@ -60,7 +60,7 @@ static bool is_nameserver(Arena *arena, const char *text) {
 static void check_resolver(Spec *spec) {
     DOC_EACH (server, spec_get(spec, SETTING_NAMESERVERS)) {
         if (!is_nameserver(spec->arena, server->value->text)) {
-            findings_warn(spec->findings, server->origin,
+            findings_warn(spec->findings, CODE_INVALID_VALUE, server->origin,
                           "the name server '%s' is not an IP address; it is dropped",
                           server->value->text);
             doc_remove(spec_get(spec, SETTING_NAMESERVERS), server);
@@ -68,7 +68,7 @@ static void check_resolver(Spec *spec) {
     }
     DOC_EACH (domain, spec_get(spec, SETTING_SEARCH_DOMAINS)) {
         if (!text_made_of(domain->value->text, TEXT_ALNUM ".~_-")) {
-            findings_warn(spec->findings, domain->origin,
+            findings_warn(spec->findings, CODE_INVALID_VALUE, domain->origin,
                           "the search domain '%s' is not a DNS name; it is dropped",
                           domain->value->text);
             doc_remove(spec_get(spec, SETTING_SEARCH_DOMAINS), domain);

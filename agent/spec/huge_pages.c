@@ -52,7 +52,7 @@ static void check_memory(Spec *spec, Origin origin, double total_kib) {
     bool is_essential =
         doc_bool(doc_get(spec_get(spec, SETTING_HUGE_PAGE_POLICY), "essential"), false);
     if (spec->facts->memory_mib && total_kib / 1024 >= (double)spec->facts->memory_mib)
-        findings_warn(spec->findings, origin,
+        findings_warn(spec->findings, CODE_HUGE_PAGES, origin,
                       "these huge pages take %.0f MiB, but the machine has %lld MiB%s",
                       total_kib / 1024, (long long)spec->facts->memory_mib,
                       is_essential ? ", so kubelet will not start" : "");
@@ -67,14 +67,14 @@ void huge_pages_resolve(Spec *spec) {
         const Doc *count = doc_get(pool->value, "count");
         Doc *counts = read_counts(spec->arena, count);
         if (!size) {
-            findings_error(spec->findings, pool->origin,
+            findings_error(spec->findings, CODE_HUGE_PAGES, pool->origin,
                            "'%s' is not the size of a huge page, such as 2Mi or 1Gi", pool->key);
         } else if (!counts) {
-            findings_error(spec->findings, count->origin, "'%s' is not a count of huge pages",
-                           count->text);
+            findings_error(spec->findings, CODE_HUGE_PAGES, count->origin,
+                           "'%s' is not a count of huge pages", count->text);
             findings_help(spec->findings, "write \"512\", or by NUMA node \"0:128,1:256\"");
         } else if (by_size[__builtin_ctzll((uint64_t)size)]) {
-            findings_error(spec->findings, pool->origin,
+            findings_error(spec->findings, CODE_HUGE_PAGES, pool->origin,
                            "huge pages of the size %s are given twice, in two spellings",
                            pool->key);
         } else {

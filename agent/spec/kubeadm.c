@@ -63,12 +63,12 @@ static void check_discovery_endpoint(Spec *spec, Doc *endpoint) {
                        : is_dns_name(host);
     int64_t port;
     if (!is_host || !text_to_int(colon + 1, &port) || port < 1 || port > UINT16_MAX) {
-        findings_error(spec->findings, endpoint->origin,
+        findings_error(spec->findings, CODE_CLUSTER_ENDPOINT, endpoint->origin,
                        "the API server's endpoint '%s' is not HOST:PORT", endpoint->text);
         findings_help(spec->findings,
                       "the port is usually 6443, and an IPv6 address goes in brackets");
     } else if (text != endpoint->text) {
-        findings_warn(spec->findings, endpoint->origin,
+        findings_warn(spec->findings, CODE_CLUSTER_ENDPOINT, endpoint->origin,
                       "kubeadm refuses an endpoint with https://; reading it as HOST:PORT");
         *endpoint = *doc_new_string(arena, text, endpoint->origin);
     }
@@ -79,12 +79,12 @@ static void check_hash(Spec *spec, Doc *hash) {
     bool has_prefix = digits;
     digits = digits ? digits : lower;
     if (strlen(digits) != HASH_DIGITS || !text_made_of(digits, TEXT_DIGITS "abcdef")) {
-        findings_error(spec->findings, hash->origin,
+        findings_error(spec->findings, CODE_KUBEADM_DISCOVERY, hash->origin,
                        "the CA's hash '%s' is not sha256: and %d hex digits", hash->text,
                        HASH_DIGITS);
         findings_help(spec->findings, "'kubeadm token create --print-join-command' prints it");
     } else if (!has_prefix) {
-        findings_warn(spec->findings, hash->origin,
+        findings_warn(spec->findings, CODE_KUBEADM_DISCOVERY, hash->origin,
                       "kubeadm refuses a hash with no sha256: before it; reading it as that");
     }
     *hash =
@@ -99,13 +99,14 @@ static void check_token_discovery(Spec *spec) {
     if (endpoint) {
         check_discovery_endpoint(spec, endpoint);
     } else {
-        findings_error(findings, origin, "the join names no API server");
+        findings_error(findings, CODE_KUBEADM_DISCOVERY, origin, "the join names no API server");
         findings_help(findings, "give HOST:PORT or --discovery-file; in a JoinConfiguration, "
                                 "discovery.bootstrapToken.apiServerEndpoint or discovery.file");
         return;
     }
     if (!token) {
-        findings_error(findings, origin, "the join has no token for discovery");
+        findings_error(findings, CODE_KUBEADM_DISCOVERY, origin,
+                       "the join has no token for discovery");
         findings_help(findings, "give --token, or discovery.bootstrapToken.token");
     } else if (!spec_get(spec, SETTING_BOOTSTRAP_TOKEN)) {
         layer_set(&spec->merged, SETTING_BOOTSTRAP_TOKEN, token);
@@ -116,10 +117,11 @@ static void check_token_discovery(Spec *spec) {
     DOC_EACH (hash, hashes)
         check_hash(spec, hash->value);
     if (!doc_count(hashes) && doc_bool(unsafe, false)) {
-        findings_warn(findings, unsafe->origin,
+        findings_warn(findings, CODE_INSECURE_JOIN, unsafe->origin,
                       "with no hash of the CA, whoever knows the token can pose as the cluster");
     } else if (!doc_count(hashes)) {
-        findings_error(findings, origin, "the join has no hash by which to know the cluster's CA");
+        findings_error(findings, CODE_KUBEADM_DISCOVERY, origin,
+                       "the join has no hash by which to know the cluster's CA");
         findings_help(findings, "give --discovery-token-ca-cert-hash, or caCertHashes; 'kubeadm "
                                 "token create --print-join-command' prints it");
     }
@@ -127,7 +129,7 @@ static void check_token_discovery(Spec *spec) {
 
 static void check_file_discovery(Spec *spec, const Doc *file) {
     if (join_at(spec, "endpoint") || join_at(spec, "token")) {
-        findings_error(spec->findings, file->origin,
+        findings_error(spec->findings, CODE_KUBEADM_DISCOVERY, file->origin,
                        "discovery is by a file or by a token, and this join has both");
         findings_help(spec->findings,
                       "with a file, give only --tls-bootstrap-token, and no endpoint");
@@ -160,7 +162,8 @@ static void take_cluster(Spec *spec, bool is_sound) {
                              ? kubeadm_pin_mismatch(spec->arena, spec, pem)
                              : NULL;
     if (actual)
-        findings_error(spec->findings, join_at(spec, "caCertHashes")->first->value->origin,
+        findings_error(spec->findings, CODE_KUBEADM_DISCOVERY,
+                       join_at(spec, "caCertHashes")->first->value->origin,
                        "this is not the hash of the cluster's CA, which is %s", actual);
     if (!ca || !spec_get(spec, SETTING_ENDPOINT))
         spec_need(spec, NEED_DISCOVERY, "its endpoint, its CA and kubelet's config", "cluster");
@@ -184,7 +187,7 @@ static void resolve_cluster(Spec *spec, bool partial) {
 
 static void report_other_layers(Spec *spec, const Layers *layers, const Layer *join) {
     if (layers_name_a_cluster(layers)) {
-        findings_error(spec->findings, join->origin,
+        findings_error(spec->findings, CODE_TWO_CLUSTERS, join->origin,
                        "this joins with kubeadm, but other settings name a cluster too");
         findings_help(spec->findings, "a node joins one cluster; remove one of the two");
         return;
@@ -198,7 +201,7 @@ static void report_other_layers(Spec *spec, const Layers *layers, const Layer *j
         }
         if (!names.count || (*layer)->settings[SETTING_KUBEADM_JOIN])
             continue;
-        findings_warn(spec->findings, (*layer)->origin,
+        findings_warn(spec->findings, CODE_NOT_APPLIED, (*layer)->origin,
                       "a kubeadm join takes its settings from the cluster, so these are not "
                       "applied: %s",
                       strings_join(spec->arena, &names, ", "));
@@ -224,7 +227,8 @@ static void check_flags(Spec *spec) {
     Strings kept = names_of_extra_flags(spec);
     VECTOR_EACH (name, &given) {
         if (!strings_contain(&kept, *name) && findings_errors(spec->findings) == errors)
-            findings_error(spec->findings, join_at(spec, "extraArgs.path")->origin,
+            findings_error(spec->findings, CODE_KUBELET_WOULD_EXIT,
+                           join_at(spec, "extraArgs.path")->origin,
                            "kubelet would exit over '%s', and nodeboot cannot drop it from %s",
                            *name, kubeadm_setting(spec, "extraArgs.path"));
     }

@@ -19,12 +19,13 @@ bool kubelet_report_unknown(Spec *spec, KubeletTable table, const char *name, Or
 
     if (may_be_new)
         findings_note(
-            spec->findings, origin,
+            spec->findings, CODE_KUBELET_VERSION, origin,
             "nodeboot knows kubelet up to 1.%u, which has no %s '%s%s'; passing it on unchecked",
             kubelet_last_known_minor(), nouns[table], dashes, name);
     else
-        findings_warn(spec->findings, origin, "kubelet 1.%u has no %s '%s%s'; it is dropped",
-                      spec->kubelet_minor, nouns[table], dashes, name);
+        findings_warn(spec->findings, CODE_UNKNOWN_KUBELET_SETTING, origin,
+                      "kubelet 1.%u has no %s '%s%s'; it is dropped", spec->kubelet_minor,
+                      nouns[table], dashes, name);
 
     if (other && other->last_minor < spec->kubelet_minor)
         findings_help(spec->findings, "it was removed after 1.%u", other->last_minor);
@@ -40,7 +41,7 @@ bool kubelet_report_unknown(Spec *spec, KubeletTable table, const char *name, Or
 static Doc *check_duration(Spec *spec, Doc *value, const char *what) {
     double seconds;
     if (!duration_parse(value->text, &seconds)) {
-        findings_error(spec->findings, value->origin,
+        findings_error(spec->findings, CODE_INVALID_VALUE, value->origin,
                        "%s must be a duration with its unit, such as 30s or 1h15m", what);
         return NULL;
     }
@@ -58,7 +59,8 @@ Doc *kubelet_scalar_check(Spec *spec, KubeletType type, Doc *value, const char *
         value = expect_int(findings, value, what);
         if (!value || (value->integer >= INT32_MIN && value->integer <= INT32_MAX))
             return value;
-        findings_error(findings, value->origin, "%s is out of range: %s", what, value->text);
+        findings_error(findings, CODE_INVALID_VALUE, value->origin, "%s is out of range: %s", what,
+                       value->text);
         return NULL;
     case KUBELET_FLOAT:
         return value->kind == DOC_FLOAT ? value : expect_int(findings, value, what);

@@ -10,7 +10,7 @@ static void resolve_serving_certificate(Spec *spec) {
     if (!doc_string(certificate) || !doc_string(key)) {
         const Doc *lone = doc_string(key) ? key : certificate;
         if (doc_string(lone))
-            findings_warn(spec->findings, lone->origin,
+            findings_warn(spec->findings, CODE_MISSING_VALUE, lone->origin,
                           "kubelet's serving certificate and its key are only used together; this "
                           "one is ignored");
         spec->merged.settings[SETTING_SERVER_CERTIFICATE] =
@@ -18,8 +18,8 @@ static void resolve_serving_certificate(Spec *spec) {
         return;
     }
     if (!base64_decode(spec->arena, bytes_of(certificate->text), &pem) || !pem_has_certificate(pem))
-        findings_add(spec->findings, spec_boot_severity(spec), certificate->origin,
-                     "kubelet's serving certificate is not a PEM certificate");
+        findings_add(spec->findings, spec_boot_severity(spec), CODE_INVALID_CERTIFICATE,
+                     certificate->origin, "kubelet's serving certificate is not a PEM certificate");
 
     Doc *config = spec_get(spec, SETTING_KUBELET_CONFIG);
     doc_take(config, "serverTLSBootstrap");
@@ -32,15 +32,15 @@ static bool is_wanted(Spec *spec, const DocEntry *entry, const char *what, const
                       const char *needed) {
     const Doc *enabled = doc_get(entry->value, "enabled");
     if (!enabled)
-        findings_error(spec->findings, entry->origin,
+        findings_error(spec->findings, CODE_MISSING_VALUE, entry->origin,
                        "the %s '%s' does not say whether it is enabled", what, entry->key);
     if (!doc_bool(enabled, false) || !file_name_check(spec->findings, entry, what))
         return false;
     const Doc *value = doc_get(entry->value, needed_key);
     if (value && (value->count || *value->text))
         return true;
-    findings_error(spec->findings, entry->origin, "the %s '%s' is enabled, but has no %s", what,
-                   entry->key, needed);
+    findings_error(spec->findings, CODE_MISSING_VALUE, entry->origin,
+                   "the %s '%s' is enabled, but has no %s", what, entry->key, needed);
     return false;
 }
 
@@ -67,7 +67,7 @@ static void settle_program(Spec *spec, Doc *providers, DocEntry *provider) {
     if (installed && text_equal(provider->key, "ecr-credential-provider"))
         doc_set(providers, OWN_ECR_PROVIDER, provider->value);
     else if (installed)
-        findings_warn(spec->findings, provider->origin,
+        findings_warn(spec->findings, CODE_CREDENTIAL_PROVIDER, provider->origin,
                       "the image has no " PATH_CREDENTIAL_PROVIDERS
                       "/%s, so kubelet pulls without its credentials",
                       provider->key);
@@ -82,7 +82,7 @@ static void check_image_patterns(Spec *spec, const Doc *patterns) {
         if (!strpbrk(host, "\\^`{|}") &&
             (!port || strpbrk(port, "]@") || !port[1] || text_made_of(port + 1, TEXT_DIGITS)))
             continue;
-        findings_error(spec->findings, pattern->origin,
+        findings_error(spec->findings, CODE_CREDENTIAL_PROVIDER, pattern->origin,
                        "kubelet cannot read the image pattern '%s', and would exit", text);
         findings_help(spec->findings, "write HOST[:PORT][/PATH], with '*' only in the host");
     }
@@ -97,7 +97,8 @@ static void resolve_credential_providers(Spec *spec) {
         Doc *duration = doc_get(provider->value, "cacheDuration");
         if (duration && kubelet_scalar_check(spec, KUBELET_DURATION, duration, what) &&
             *duration->text == '-')
-            findings_error(spec->findings, duration->origin, "%s cannot be negative", what);
+            findings_error(spec->findings, CODE_INVALID_VALUE, duration->origin,
+                           "%s cannot be negative", what);
         DOC_EACH (variable, doc_get(provider->value, "environment"))
             variable_name_check(spec->findings, variable);
         if (!is_wanted(spec, provider, "credential provider", "matchImages", "image patterns")) {

@@ -47,8 +47,9 @@ static Doc *parse_items(Spec *spec, const Flag *flag, KubeletType type, const ch
                                ? text_cut(arena, *item, kubelet_pair_separator(flag->name), &key)
                                : *item;
         if (!text) {
-            findings_error(spec->findings, origin, "%s takes pairs written as KEY%cVALUE, not '%s'",
-                           what, kubelet_pair_separator(flag->name), *item);
+            findings_error(spec->findings, CODE_KUBELET_ARGUMENT, origin,
+                           "%s takes pairs written as KEY%cVALUE, not '%s'", what,
+                           kubelet_pair_separator(flag->name), *item);
             continue;
         }
         Doc *value = parse_scalar(spec, item_type,
@@ -94,17 +95,17 @@ static Doc *check(Spec *spec, Doc *item) {
     if (!known)
         return kubelet_report_unknown(spec, KUBELET_FLAGS, flag.name, item->origin) ? item : NULL;
     if (text_in(flag.name, STRINGS("help", "version"))) {
-        findings_warn(findings, item->origin, "--%s would make kubelet exit; it is dropped",
-                      flag.name);
+        findings_warn(findings, CODE_KUBELET_ARGUMENT, item->origin,
+                      "--%s would make kubelet exit; it is dropped", flag.name);
         return NULL;
     }
     if (text_in(flag.name, STRINGS("config", "kubeconfig", "bootstrap-kubeconfig")))
-        findings_warn(findings, item->origin,
+        findings_warn(findings, CODE_KUBELET_ARGUMENT, item->origin,
                       "with --%s, kubelet reads this file in place of the one that nodeboot writes",
                       flag.name);
     if (text_equal(flag.name, "cloud-provider") &&
         !text_in(flag.value->text, STRINGS("", "external"))) {
-        findings_warn(findings, item->origin,
+        findings_warn(findings, CODE_DEPRECATED, item->origin,
                       "kubelet no longer has the cloud provider '%s' built in; using "
                       "--cloud-provider=external",
                       flag.value->text);
@@ -112,8 +113,8 @@ static Doc *check(Spec *spec, Doc *item) {
     }
 
     if (!*flag.value->text && needs_value(flag.name)) {
-        findings_error(findings, item->origin, "--%s cannot be empty, and kubelet would exit",
-                       flag.name);
+        findings_error(findings, CODE_KUBELET_ARGUMENT, item->origin,
+                       "--%s cannot be empty, and kubelet would exit", flag.name);
         findings_help(findings, "for kubelet's default, leave the flag out");
         return NULL;
     }

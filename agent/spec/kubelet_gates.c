@@ -27,7 +27,7 @@ static bool settle_pair(Spec *spec, Doc *gates, const char *pair) {
 
     const Doc *on = doc_get(gates, dependent), *off = doc_get(gates, needed);
     if (doc_is_set(on) && doc_is_set(off)) {
-        findings_error(spec->findings, on->origin,
+        findings_error(spec->findings, CODE_FEATURE_GATE, on->origin,
                        "the feature gate '%s' needs '%s', which is off, so kubelet 1.%u would exit",
                        dependent, needed, spec->kubelet_minor);
         findings_help(spec->findings, "turn both on, or both off");
@@ -39,7 +39,7 @@ static bool settle_pair(Spec *spec, Doc *gates, const char *pair) {
     bool turns_on = doc_is_set(on);
     const char *follower = turns_on ? needed : dependent;
     Origin origin = (turns_on ? on : off)->origin;
-    findings_warn(spec->findings, origin,
+    findings_warn(spec->findings, CODE_FEATURE_GATE, origin,
                   "in kubelet 1.%u the feature gate '%s' needs '%s'; turning '%s' %s too",
                   spec->kubelet_minor, dependent, needed, follower, turns_on ? "on" : "off");
     doc_set(gates, follower, doc_new_bool(spec->arena, turns_on, origin));
@@ -69,13 +69,13 @@ void kubelet_gates_check(Spec *spec, Doc *gates) {
                 doc_remove(gates, entry);
         } else if (gate->type == (wanted ? KUBELET_GATE_LOCKED_OFF : KUBELET_GATE_LOCKED_ON)) {
             findings_warn(
-                spec->findings, entry->origin,
+                spec->findings, CODE_FEATURE_GATE, entry->origin,
                 "the feature gate '%s' is always %s in kubelet 1.%u; the setting is dropped",
                 entry->key, wanted ? "off" : "on", spec->kubelet_minor);
             doc_remove(gates, entry);
         } else if (is_locked(gate) && spec->kubelet_minor > kubelet_last_known_minor()) {
             /* Setting a locked gate changes nothing, and its removal is what comes next. */
-            findings_warn(spec->findings, entry->origin,
+            findings_warn(spec->findings, CODE_FEATURE_GATE, entry->origin,
                           "the feature gate '%s' is always %s in kubelet 1.%u, and 1.%u may no "
                           "longer have it; the setting is dropped",
                           entry->key, wanted ? "on" : "off", kubelet_last_known_minor(),

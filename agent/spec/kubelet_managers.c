@@ -39,9 +39,9 @@ static void check_value(Spec *spec, const Option *option, const Doc *value) {
     bool is_on;
     if (option->is_number ? !text_to_int(value->text, &number) || number < MIN_NUMA_NODE_LIMIT
                           : !switch_parse(value->text, &is_on))
-        findings_error(spec->findings, value->origin, "the option '%s' must be %s, not '%s'",
-                       option->name, option->is_number ? "a number of at least 8" : "true or false",
-                       value->text);
+        findings_error(spec->findings, CODE_KUBELET_WOULD_EXIT, value->origin,
+                       "the option '%s' must be %s, not '%s'", option->name,
+                       option->is_number ? "a number of at least 8" : "true or false", value->text);
 }
 
 static void check_option(Spec *spec, const Manager *manager, const DocEntry *entry) {
@@ -56,7 +56,8 @@ static void check_option(Spec *spec, const Manager *manager, const DocEntry *ent
     }
     if (!found) {
         bool may_be_new = minor > LAST_LISTED_MINOR;
-        findings_add(spec->findings, may_be_new ? SEVERITY_WARNING : SEVERITY_ERROR, entry->origin,
+        findings_add(spec->findings, may_be_new ? SEVERITY_WARNING : SEVERITY_ERROR,
+                     CODE_KUBELET_WOULD_EXIT, entry->origin,
                      "kubelet 1.%u has no option '%s' in %s, and exits over it",
                      may_be_new ? LAST_LISTED_MINOR : minor, entry->key, manager->field);
         findings_suggest(spec->findings, suggestion.nearest);
@@ -65,7 +66,7 @@ static void check_option(Spec *spec, const Manager *manager, const DocEntry *ent
     const char *gate = arena_printf(spec->arena, "%s%sOptions", manager->gate_prefix,
                                     minor < found->beta_minor ? "Alpha" : "Beta");
     if (minor < found->stable_minor && !kubelet_gate_is_on(spec, gate))
-        findings_error(spec->findings, entry->origin,
+        findings_error(spec->findings, CODE_KUBELET_WOULD_EXIT, entry->origin,
                        "the option '%s' needs the feature gate %s, or kubelet 1.%u would exit",
                        entry->key, gate, minor);
     check_value(spec, found, entry->value);
@@ -86,13 +87,13 @@ static void check_cpu_conflicts(Spec *spec, const Doc *chosen) {
     };
     ARRAY_EACH (pair, pairs) {
         if (is_turned_on(chosen, (*pair)[0]) && is_turned_on(chosen, (*pair)[1]))
-            findings_error(spec->findings, chosen->origin,
+            findings_error(spec->findings, CODE_KUBELET_WOULD_EXIT, chosen->origin,
                            "the options '%s' and '%s' cannot both be on, and kubelet would exit",
                            (*pair)[0], (*pair)[1]);
     }
     if (is_turned_on(chosen, "align-by-socket") &&
         field_is(spec, "topologyManagerPolicy", "single-numa-node"))
-        findings_error(spec->findings, chosen->origin,
+        findings_error(spec->findings, CODE_KUBELET_WOULD_EXIT, chosen->origin,
                        "the option 'align-by-socket' cannot be used with the topology manager's "
                        "policy single-numa-node, and kubelet would exit");
 }
@@ -104,7 +105,7 @@ void kubelet_managers_check(Spec *spec) {
             check_option(spec, &cpu_manager, entry);
         check_cpu_conflicts(spec, chosen);
     } else if (doc_count(chosen)) {
-        findings_error(spec->findings, chosen->origin,
+        findings_error(spec->findings, CODE_KUBELET_WOULD_EXIT, chosen->origin,
                        "%s needs cpuManagerPolicy to be static, or kubelet would exit",
                        cpu_manager.field);
     }

@@ -48,20 +48,20 @@ static void check_cpus(Spec *spec) {
     if (is_given(set)) {
         if (!cpus || !cpu_set_parse(set->text, &highest) || highest < cpus)
             return;
-        findings_warn(spec->findings, set->origin,
+        findings_warn(spec->findings, CODE_RESERVATION, set->origin,
                       "CPU %" PRId64 " is reserved, but the machine's last CPU is %" PRId64
                       ", so kubelet will exit",
                       highest, cpus - 1);
         help_with_facts(spec, "cpus");
     } else if (cpus && sum.amount > (double)cpus) {
-        findings_warn(spec->findings, place_of(spec, sum.given),
+        findings_warn(spec->findings, CODE_RESERVATION, place_of(spec, sum.given),
                       "%.10g CPUs are reserved, but the machine has %" PRId64
                       ", so kubelet will exit",
                       sum.amount, cpus);
         help_with_facts(spec, "cpus");
     } else if (cpus && sum.amount == 0 && field_is(spec, "cpuManagerPolicy", "static")) {
         findings_error(
-            spec->findings, field(spec, "cpuManagerPolicy")->origin,
+            spec->findings, CODE_RESERVATION, field(spec, "cpuManagerPolicy")->origin,
             "the static CPU manager needs some CPU to be reserved, or kubelet would exit");
         findings_help(spec->findings,
                       spec_flag(spec, "kube-reserved")
@@ -113,7 +113,7 @@ static bool read_reservations(Spec *spec, const Doc **ret_list) {
             const char *text = arena_copy(spec->arena, rest, size);
             Doc *reservation = read_reservation(spec->arena, text, origin);
             if (!reservation) {
-                findings_error(spec->findings, origin,
+                findings_error(spec->findings, CODE_RESERVATION, origin,
                                "--reserved-memory must be written as 0:memory=1Gi;1:memory=1Gi");
                 return false;
             }
@@ -145,7 +145,7 @@ static void check_numa_node(Spec *spec, const Doc *reservation) {
     if (node)
         findings_add(spec->findings,
                      node < 0 || node >= spec->facts->cpus / 2 ? SEVERITY_WARNING : SEVERITY_NOTE,
-                     reservation->origin,
+                     CODE_RESERVATION, reservation->origin,
                      "memory is reserved on NUMA node %" PRId64
                      ", so kubelet will exit on a machine without that node",
                      node);
@@ -165,7 +165,7 @@ static double check_reservations(Spec *spec, const Doc *list, bool is_static) {
                 doc_get(seen, key) ? "is given twice" : limit_fault(spec, limit, is_static);
             doc_set(seen, key, limit->value);
             if (fault)
-                findings_error(spec->findings, limit->origin,
+                findings_error(spec->findings, CODE_RESERVATION, limit->origin,
                                "the reserved '%s' of NUMA node %" PRId64
                                " %s, and kubelet would exit",
                                limit->key, node, fault);
@@ -173,7 +173,7 @@ static double check_reservations(Spec *spec, const Doc *list, bool is_static) {
                 bytes += amount_of(limit->value);
             else if (is_static)
                 findings_warn(
-                    spec->findings, limit->origin,
+                    spec->findings, CODE_RESERVATION, limit->origin,
                     "the static memory manager wants no '%s' reserved, since kubeReserved "
                     "can have none, so kubelet will exit",
                     limit->key);
@@ -192,14 +192,14 @@ static void check_memory_manager(Spec *spec, double total_bytes, bool is_percent
         return;
 
     if (!list || bytes == 0)
-        findings_error(spec->findings, field(spec, "memoryManagerPolicy")->origin,
+        findings_error(spec->findings, CODE_RESERVATION, field(spec, "memoryManagerPolicy")->origin,
                        "the static memory manager needs reservedMemory, or kubelet would exit");
     else if (is_percentage)
-        findings_warn(spec->findings, list->origin,
+        findings_warn(spec->findings, CODE_RESERVATION, list->origin,
                       "the memory reserved for the static memory manager has to match a "
                       "percentage of the machine's memory to the byte, or kubelet will exit");
     else if (bytes != total_bytes)
-        findings_warn(spec->findings, list->origin,
+        findings_warn(spec->findings, CODE_RESERVATION, list->origin,
                       "the memory reserved for the static memory manager is %s, but has to be %s, "
                       "so kubelet will exit",
                       quantity_format(spec->arena, bytes),
@@ -222,7 +222,7 @@ static void check_memory(Spec *spec) {
         sum.amount += machine_bytes * strtod(threshold->text, NULL) / 100;
 
     if (machine_bytes > 0 && sum.amount > machine_bytes) {
-        findings_warn(spec->findings, place_of(spec, sum.given),
+        findings_warn(spec->findings, CODE_RESERVATION, place_of(spec, sum.given),
                       "%.0f MiB of memory are reserved, but the machine has %" PRId64
                       " MiB, so kubelet will exit",
                       sum.amount / MIB, spec->facts->memory_mib);
@@ -237,7 +237,7 @@ static void check_user_ids(Spec *spec) {
     const Doc *max_pods = field(spec, "maxPods");
     if (spec->kubelet_minor >= 30 && doc_int(max_pods, 0) > UINT16_MAX)
         findings_error(
-            spec->findings, place_of(spec, max_pods),
+            spec->findings, CODE_RESERVATION, place_of(spec, max_pods),
             "kubelet has user IDs for at most %d pods, and would exit over a larger maxPods",
             UINT16_MAX);
 }

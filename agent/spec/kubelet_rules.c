@@ -34,7 +34,7 @@ static void check_image_collection(Spec *spec) {
               *low = field(spec, "imageGCLowThresholdPercent");
     int64_t high_percent = doc_int(high, 85), low_percent = doc_int(low, 80);
     if (low_percent >= high_percent && (high || low)) {
-        findings_error(spec->findings, (high ? high : low)->origin,
+        findings_error(spec->findings, CODE_KUBELET_WOULD_EXIT, (high ? high : low)->origin,
                        "the high threshold for image collection (%" PRId64
                        "%%) must be above the low one (%" PRId64 "%%)",
                        high_percent, low_percent);
@@ -46,14 +46,14 @@ static void check_image_collection(Spec *spec) {
     double minimum = seconds_of(youngest) > 0 ? seconds_of(youngest) : 120;
     if (seconds_of(oldest) > 0 && seconds_of(oldest) <= minimum)
         findings_error(
-            spec->findings, oldest->origin,
+            spec->findings, CODE_KUBELET_WOULD_EXIT, oldest->origin,
             "imageMaximumGCAge must be longer than imageMinimumGCAge, which is 2m by default");
 }
 
 static void check_image_pulls(Spec *spec) {
     const Doc *parallel = field(spec, "maxParallelImagePulls");
     if (doc_int(parallel, 1) > 1 && doc_bool(field(spec, "serializeImagePulls"), false))
-        findings_error(spec->findings, parallel->origin,
+        findings_error(spec->findings, CODE_KUBELET_WOULD_EXIT, parallel->origin,
                        "maxParallelImagePulls above 1 needs serializeImagePulls to be false");
 }
 
@@ -64,7 +64,7 @@ static void check_soft_eviction(Spec *spec) {
             doc_get(field(spec, "evictionSoftGracePeriod"), signal->key))
             continue;
         findings_error(
-            spec->findings, signal->origin,
+            spec->findings, CODE_KUBELET_WOULD_EXIT, signal->origin,
             "the soft eviction threshold for %s has no grace period, and kubelet would exit",
             signal->key);
         findings_help(spec->findings, "give %s a soft eviction grace period, such as 1m",
@@ -85,18 +85,18 @@ static void check_shutdown(Spec *spec) {
             replace_default(spec, critical_key, NULL);
         if (is_given(by_priority) &&
             (seconds_of(field(spec, total_key)) > 0 || seconds_of(field(spec, critical_key)) > 0))
-            findings_error(spec->findings, by_priority->origin,
+            findings_error(spec->findings, CODE_KUBELET_WOULD_EXIT, by_priority->origin,
                            "shutdownGracePeriodByPodPriority cannot be used with %s or %s",
                            total_key, critical_key);
     } else if (seconds_of(critical) > seconds_of(total) && origin_is_built_in(critical->origin)) {
         if (total)
             findings_warn(
-                spec->findings, total->origin,
+                spec->findings, CODE_VALUE_CORRECTED, total->origin,
                 "%s is shorter than the %s that critical pods get by default; they get %s",
                 total_key, critical->text, total->text);
         replace_default(spec, critical_key, total);
     } else if (seconds_of(critical) > seconds_of(total)) {
-        findings_error(spec->findings, critical->origin,
+        findings_error(spec->findings, CODE_KUBELET_WOULD_EXIT, critical->origin,
                        "%s cannot be longer than %s, which includes it", critical_key, total_key);
     }
 }
@@ -113,14 +113,14 @@ static void check_reserved_cgroups(Spec *spec) {
             if (origin_is_built_in(cgroup->origin))
                 replace_default(spec, reservation->cgroup, NULL);
             else
-                findings_error(spec->findings, cgroup->origin,
+                findings_error(spec->findings, CODE_KUBELET_WOULD_EXIT, cgroup->origin,
                                "%s cannot be used with reservedSystemCPUs", reservation->cgroup);
         }
         DOC_EACH (level, field(spec, "enforceNodeAllocatable")) {
             if (text_after(level->value->text, reservation->enforced) &&
                 !is_given(field(spec, reservation->cgroup)))
-                findings_error(spec->findings, level->origin, "enforcing %s needs %s",
-                               level->value->text, reservation->cgroup);
+                findings_error(spec->findings, CODE_KUBELET_WOULD_EXIT, level->origin,
+                               "enforcing %s needs %s", level->value->text, reservation->cgroup);
         }
     }
 }
@@ -148,14 +148,14 @@ static void check_enforcement(Spec *spec) {
     DOC_EACH (level, levels) {
         const char *fault = enforcement_fault(spec, level->value->text, seen, levels->count);
         if (fault)
-            findings_error(spec->findings, level->origin,
+            findings_error(spec->findings, CODE_KUBELET_WOULD_EXIT, level->origin,
                            "kubelet would exit, since enforceNodeAllocatable cannot have '%s' %s",
                            level->value->text, fault);
     }
     bool enforces_nothing =
         levels && (!levels->count || (doc_get(seen, "none") && spec->kubelet_minor >= 31));
     if (!doc_bool(per_qos, true) && !enforces_nothing)
-        findings_error(spec->findings, per_qos->origin,
+        findings_error(spec->findings, CODE_KUBELET_WOULD_EXIT, per_qos->origin,
                        "turning cgroupsPerQOS off needs an empty enforceNodeAllocatable");
 }
 
@@ -201,7 +201,7 @@ static void check_gated_fields(Spec *spec) {
             kubelet_gate_is_on(spec, row->gate) ||
             (row->only_as_flag && !spec_flag(spec, row->only_as_flag)))
             continue;
-        findings_error(spec->findings, place_of(spec, value),
+        findings_error(spec->findings, CODE_KUBELET_WOULD_EXIT, place_of(spec, value),
                        "%s needs the feature gate %s, or kubelet 1.%u would exit", row->field,
                        row->gate, spec->kubelet_minor);
     }
@@ -227,7 +227,7 @@ static void check_needed_fields(Spec *spec) {
                       : row->value ? text_equal(needed->text, row->value)
                                    : is_given(needed);
         if (is_given(value) && !is_met && (!row->is_for_server || has_server(spec)))
-            findings_error(spec->findings, place_of(spec, value),
+            findings_error(spec->findings, CODE_KUBELET_WOULD_EXIT, place_of(spec, value),
                            "%s needs %s to be %s, or kubelet would exit", row->field, row->needed,
                            row->value ? row->value : "set");
     }
@@ -244,7 +244,7 @@ static void check_cipher_suites(Spec *spec) {
         if (text_in(suite->value->text, required))
             return;
     }
-    findings_error(spec->findings, suites->origin,
+    findings_error(spec->findings, CODE_KUBELET_WOULD_EXIT, suites->origin,
                    "tlsCipherSuites lacks the suite that HTTP/2 needs, and kubelet would exit");
     findings_help(spec->findings, "add %s or %s, or set tlsMinVersion to VersionTLS13", required[0],
                   required[1]);
@@ -254,7 +254,7 @@ static void check_cipher_suites(Spec *spec) {
 static void check_api_burst(Spec *spec) {
     if (text_equal(spec_flag(spec, "kube-api-burst"), "0") &&
         doc_int(field(spec, "kubeAPIQPS"), 1) > 0 && !spec_is_on(spec, SETTING_STANDALONE))
-        findings_error(spec->findings, field(spec, "kubeAPIBurst")->origin,
+        findings_error(spec->findings, CODE_KUBELET_WOULD_EXIT, field(spec, "kubeAPIBurst")->origin,
                        "--kube-api-burst cannot be zero, and kubelet would exit");
 }
 
@@ -262,7 +262,7 @@ static void check_ports(Spec *spec) {
     const Doc *read_only = field(spec, "readOnlyPort");
     int64_t port = doc_int(field(spec, "port"), 0);
     if (has_server(spec) && doc_int(read_only, 0) == (port ? port : DEFAULT_PORT))
-        findings_error(spec->findings, read_only->origin,
+        findings_error(spec->findings, CODE_KUBELET_WOULD_EXIT, read_only->origin,
                        "readOnlyPort is the same as kubelet's main port, so kubelet would exit");
 }
 
@@ -273,7 +273,7 @@ static void check_webhooks(Spec *spec) {
         (!authenticates && field_is(spec, "authorization.mode", "AlwaysAllow")))
         return;
     findings_error(
-        spec->findings,
+        spec->findings, CODE_KUBELET_WOULD_EXIT,
         place_of(spec, authenticates ? authentication : field(spec, "authorization.mode")),
         "a standalone kubelet has no API server for webhook %s, and would exit",
         authenticates ? "authentication" : "authorization");
@@ -290,7 +290,7 @@ static void check_node_addresses(Spec *spec) {
         return;
     if (all.count > 2 || first.is_ipv6 == second.is_ipv6 || strings_contain(&all, "0.0.0.0") ||
         strings_contain(&all, "::"))
-        findings_error(spec->findings, given->origin,
+        findings_error(spec->findings, CODE_KUBELET_WOULD_EXIT, given->origin,
                        "kubelet takes one address for the node, or an IPv4 and an IPv6 one of "
                        "which neither is 0.0.0.0 or ::, and would exit");
 }
@@ -298,24 +298,26 @@ static void check_node_addresses(Spec *spec) {
 static void check_lone_settings(Spec *spec) {
     const Doc *once = field(spec, "runOnce"), *system = field(spec, "systemCgroups");
     if (is_given(once))
-        findings_error(spec->findings, once->origin, "with runOnce, kubelet would exit");
+        findings_error(spec->findings, CODE_KUBELET_WOULD_EXIT, once->origin,
+                       "with runOnce, kubelet would exit");
     if (field_is(spec, "systemCgroups", "/"))
-        findings_error(spec->findings, system->origin,
+        findings_error(spec->findings, CODE_KUBELET_WOULD_EXIT, system->origin,
                        "systemCgroups cannot be the root cgroup, and kubelet would exit");
     const char *lock = spec_flag(spec, "lock-file");
     if (text_equal(spec_flag(spec, "exit-on-lock-contention"), "true") && (!lock || !*lock))
-        findings_error(spec->findings, spec->merged.origin,
+        findings_error(spec->findings, CODE_KUBELET_WOULD_EXIT, spec->merged.origin,
                        "--exit-on-lock-contention needs --lock-file, or kubelet would exit");
     const char *levels = spec_flag(spec, "vmodule");
     if (levels && *levels && field_is(spec, "logging.format", "json"))
-        findings_error(spec->findings, place_of(spec, field(spec, "logging.format")),
+        findings_error(spec->findings, CODE_KUBELET_WOULD_EXIT,
+                       place_of(spec, field(spec, "logging.format")),
                        "--vmodule needs logging.format to be text, or kubelet would exit");
 
     /* Only a warning: a script may link the socket, as AL2 once did. */
     const Doc *runtime = field(spec, "containerRuntimeEndpoint");
     if (runtime && text_ends_with(runtime->text, "/dockershim.sock") &&
         !doc_at(spec_get(spec, SETTING_CONTAINERD_CONFIG), "grpc.address")) {
-        findings_warn(spec->findings, runtime->origin,
+        findings_warn(spec->findings, CODE_KUBELET_WOULD_EXIT, runtime->origin,
                       "nothing listens on dockershim.sock, so kubelet will exit");
         findings_help(spec->findings, "leave the container runtime's endpoint out");
     }

@@ -23,8 +23,8 @@ struct Rule {
 };
 
 static Doc *refuse(Spec *spec, const Doc *value, const char *what, const char *wanted) {
-    findings_error(spec->findings, value->origin, "%s must be %s, not '%s'", what, wanted,
-                   value->text);
+    findings_error(spec->findings, CODE_INVALID_VALUE, value->origin, "%s must be %s, not '%s'",
+                   what, wanted, value->text);
     return NULL;
 }
 
@@ -32,10 +32,10 @@ static Doc *in_range(Spec *spec, const Rule *rule, Doc *value, const char *what)
     if (value->integer >= rule->min && value->integer <= rule->max)
         return value;
     if (rule->max == INT64_MAX)
-        findings_error(spec->findings, value->origin, "%s must be at least %" PRId64 ", not %s",
-                       what, rule->min, value->text);
+        findings_error(spec->findings, CODE_INVALID_VALUE, value->origin,
+                       "%s must be at least %" PRId64 ", not %s", what, rule->min, value->text);
     else
-        findings_error(spec->findings, value->origin,
+        findings_error(spec->findings, CODE_INVALID_VALUE, value->origin,
                        "%s must be from %" PRId64 " to %" PRId64 ", not %s", what, rule->min,
                        rule->max, value->text);
     return NULL;
@@ -44,7 +44,7 @@ static Doc *in_range(Spec *spec, const Rule *rule, Doc *value, const char *what)
 static Doc *one_of(Spec *spec, const Rule *rule, Doc *value, const char *what) {
     Doc *choice = *value->text ? expect_choice(spec->findings, value, what, rule->names) : value;
     if (choice && !text_equal(choice->text, value->text))
-        findings_warn(spec->findings, value->origin,
+        findings_warn(spec->findings, CODE_VALUE_CORRECTED, value->origin,
                       "kubelet spells this value of %s as '%s'; using that", what, choice->text);
     return choice;
 }
@@ -53,7 +53,7 @@ static Doc *expect_quantity(Findings *findings, Doc *value, const char *what) {
     double amount;
     if (quantity_parse(value->text, &amount) && amount >= 0)
         return value;
-    findings_error(findings, value->origin,
+    findings_error(findings, CODE_INVALID_VALUE, value->origin,
                    "%s must be a quantity such as 500Mi, 1G or 250m, not '%s'", what, value->text);
     return NULL;
 }
@@ -65,8 +65,8 @@ static Doc *expect_amount(Findings *findings, Doc *value, const char *what) {
     double percent = strtod(value->text, &end);
     if (end != value->text && text_equal(end, "%") && percent >= 0 && percent <= 100)
         return value;
-    findings_error(findings, value->origin, "%s must be a percentage from 0%% to 100%%, not '%s'",
-                   what, value->text);
+    findings_error(findings, CODE_INVALID_VALUE, value->origin,
+                   "%s must be a percentage from 0%% to 100%%, not '%s'", what, value->text);
     return NULL;
 }
 
@@ -76,8 +76,8 @@ static Doc *refuse_zero(Findings *findings, Doc *value, const char *what, bool i
     if (!value || strtod(value->text, NULL) != 0 ||
         text_ends_with(value->text, "%") != is_percentage)
         return value;
-    findings_error(findings, value->origin, "%s cannot be '%s', and kubelet would exit", what,
-                   value->text);
+    findings_error(findings, CODE_KUBELET_WOULD_EXIT, value->origin,
+                   "%s cannot be '%s', and kubelet would exit", what, value->text);
     findings_help(findings, "for none, write '%s'", is_percentage ? "0" : "0%");
     return NULL;
 }
@@ -96,7 +96,7 @@ static Doc *expect_whole_percentage(Findings *findings, Doc *value, const char *
         text_to_int(text_without_suffix(findings->arena, value->text, "%"), &percent) &&
         percent >= 0 && percent <= 100)
         return value;
-    findings_error(findings, value->origin,
+    findings_error(findings, CODE_INVALID_VALUE, value->origin,
                    "%s must be a whole percentage from 0%% to 100%%, not '%s'", what, value->text);
     return NULL;
 }
@@ -172,7 +172,7 @@ static Doc *log_size(Spec *spec, UNUSED const Rule *rule, Doc *value, const char
         bytes > 0x1p53)
         return refuse(spec, value, what, "a quantity of whole bytes, such as 100Mi or 1G");
     const char *text = quantity_format(spec->arena, bytes);
-    findings_warn(spec->findings, value->origin,
+    findings_warn(spec->findings, CODE_VALUE_CORRECTED, value->origin,
                   "kubelet would exit over the fraction in %s; using %s", what, text);
     return doc_new_string(spec->arena, text, value->origin);
 }
@@ -197,8 +197,8 @@ static Doc *previous_version(Spec *spec, UNUSED const Rule *rule, Doc *value, co
 
 /* For a value that may hold a password, such as a URL. */
 static Doc *refuse_unquoted(Spec *spec, const Doc *value, const char *what, const char *wanted) {
-    findings_error(spec->findings, value->origin, "%s must be %s, or kubelet would exit", what,
-                   wanted);
+    findings_error(spec->findings, CODE_KUBELET_WOULD_EXIT, value->origin,
+                   "%s must be %s, or kubelet would exit", what, wanted);
     return NULL;
 }
 
@@ -223,7 +223,7 @@ static Doc *runtime_socket(Spec *spec, UNUSED const Rule *rule, Doc *value, cons
         return refuse_unquoted(spec, value, what,
                                "a socket such as unix:///run/containerd/containerd.sock");
     if (host && host != path && !text_after(host, "localhost/"))
-        findings_warn(spec->findings, value->origin,
+        findings_warn(spec->findings, CODE_INVALID_VALUE, value->origin,
                       "%s lacks the third '/' of unix:///, so kubelet will miss the socket's "
                       "first directory, and exit",
                       what);
@@ -281,7 +281,7 @@ static Doc *unsafe_sysctl(Spec *spec, UNUSED const Rule *rule, Doc *value, const
         name = text_replace(spec->arena, text_replace(spec->arena, name, ".", " "), "/", ".");
     if (text_in(name, of_ipc) || text_after(name, "net.") || text_after(name, "fs.mqueue."))
         return value;
-    findings_error(spec->findings, value->origin,
+    findings_error(spec->findings, CODE_KUBELET_WOULD_EXIT, value->origin,
                    "pods cannot be allowed the sysctl '%s', since kubelet does not know it to be "
                    "namespaced, and would exit",
                    value->text);
@@ -295,7 +295,7 @@ static Doc *swap_behavior(Spec *spec, const Rule *rule, Doc *value, const char *
     value = one_of(spec, rule, value, what);
     if (!value || !text_equal(value->text, is_old ? "NoSwap" : "UnlimitedSwap"))
         return value;
-    findings_error(spec->findings, value->origin,
+    findings_error(spec->findings, CODE_KUBELET_WOULD_EXIT, value->origin,
                    "%s cannot be %s %s kubelet 1.30, and 1.%u would exit", what, value->text,
                    is_old ? "before" : "from", spec->kubelet_minor);
     findings_help(spec->findings, "use LimitedSwap, or leave it out");
@@ -310,7 +310,7 @@ static Doc *keyed_by(Spec *spec, const Rule *rule, Doc *map, const char *what) {
         Strings names = strings_of(spec->arena, rule->names);
         VECTOR_EACH (name, &names)
             suggestion_offer(&suggestion, *name);
-        findings_error(spec->findings, entry->origin,
+        findings_error(spec->findings, CODE_KUBELET_WOULD_EXIT, entry->origin,
                        "%s cannot have the key '%s', and kubelet would exit", what, entry->key);
         findings_help(spec->findings, "the keys are: %s", strings_join(spec->arena, &names, ", "));
         findings_suggest(spec->findings, suggestion.nearest);

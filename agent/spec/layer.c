@@ -174,7 +174,7 @@ static const char *take_taint_field(Findings *findings, Doc *taint, const char *
 static void add_taint_object(Layer *layer, Doc *taint) {
     Findings *findings = layer->findings;
     if (taint->kind == DOC_STRING) {
-        findings_warn(findings, taint->origin,
+        findings_warn(findings, CODE_VALUE_CORRECTED, taint->origin,
                       "a taint in registerWithTaints should be a map of key, value and effect; "
                       "reading it as a flag's value");
         layer_add_taint(layer, taint->text, taint->origin);
@@ -189,8 +189,8 @@ static void add_taint_object(Layer *layer, Doc *taint) {
                     taint->origin);
     DOC_EACH (entry, taint) {
         if (doc_is_set(entry->value))
-            findings_warn(findings, entry->origin, "a node's taint has no '%s'; it is ignored",
-                          entry->key);
+            findings_warn(findings, CODE_UNKNOWN_SETTING, entry->origin,
+                          "a node's taint has no '%s'; it is ignored", entry->key);
     }
 }
 

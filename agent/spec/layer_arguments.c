@@ -40,12 +40,12 @@ static void split_words(Findings *findings, const Doc *string, Doc *words) {
         }
         Origin origin = origin_narrow(whole, arena_copy(arena, start, (size_t)(at - start)));
         if (quote)
-            findings_warn(findings, origin,
+            findings_warn(findings, CODE_KUBELET_ARGUMENT, origin,
                           "a quote in kubelet's arguments is not closed; it runs to their end");
         if (text_is_plain(buffer_text(&word)))
             doc_append(words, doc_new_string(arena, buffer_text(&word), origin));
         else
-            findings_error(findings, origin,
+            findings_error(findings, CODE_KUBELET_ARGUMENT, origin,
                            "an argument for kubelet holds a line break or a control character, or "
                            "is not UTF-8");
     }
@@ -86,7 +86,7 @@ static const DocEntry *read_flag(Layer *layer, const DocEntry *word) {
         name = "v";
         value = text + 2;
     } else if (text[1] != '-' && strlen(name) > 1) {
-        findings_warn(findings, origin,
+        findings_warn(findings, CODE_KUBELET_ARGUMENT, origin,
                       "kubelet's flags start with two dashes; reading this as '--%s'", name);
     }
     if (value) {
@@ -99,14 +99,15 @@ static const DocEntry *read_flag(Layer *layer, const DocEntry *word) {
     bool takes_next =
         next && !text_after(next, "--") && (!is_switch || text_in(next, STRINGS("true", "false")));
     if (takes_next && is_switch)
-        findings_warn(findings, origin,
+        findings_warn(findings, CODE_KUBELET_ARGUMENT, origin,
                       "kubelet would refuse a space after --%s; reading this as --%s=%s", name,
                       name, next);
 
     if (takes_next || is_switch || !known)
         add_flag(layer, name, takes_next ? next : "true", origin);
     else
-        findings_error(findings, origin, "kubelet's flag --%s needs a value", name);
+        findings_error(findings, CODE_KUBELET_ARGUMENT, origin, "kubelet's flag --%s needs a value",
+                       name);
     return takes_next ? word->next : word;
 }
 
@@ -152,7 +153,7 @@ void layer_add_kubelet_words(Layer *layer, const Doc *words) {
             word = read_flag(layer, word);
         } else if (*text) {
             text_cut(findings->arena, text, '=', &name);
-            findings_error(findings, word->value->origin,
+            findings_error(findings, CODE_KUBELET_ARGUMENT, word->value->origin,
                            "'%s' among kubelet's arguments is not a flag, and kubelet would exit",
                            text);
             if (kubelet_find_ever(KUBELET_FLAGS, name))

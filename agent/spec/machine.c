@@ -8,7 +8,8 @@
 static void require_word(Spec *spec, const char *text, Origin origin, const char *characters,
                          const char *what) {
     if (!text_made_of(text, characters) || strchr("-.", *text) || strstr(text, ".."))
-        findings_error(spec->findings, origin, "'%s' is not a valid %s", text, what);
+        findings_error(spec->findings, CODE_INVALID_VALUE, origin, "'%s' is not a valid %s", text,
+                       what);
 }
 
 static void require_words(Spec *spec, const Doc *list, const char *characters, const char *what) {
@@ -23,7 +24,8 @@ static void check_names(Spec *spec) {
         require_word(spec, hostname->text, hostname->origin, TEXT_ALNUM ".-", "host name");
     DOC_EACH (entry, spec_get(spec, SETTING_HOSTS)) {
         if (!address_is_valid(entry->key))
-            findings_error(spec->findings, entry->origin, "'%s' is not an IP address", entry->key);
+            findings_error(spec->findings, CODE_INVALID_VALUE, entry->origin,
+                           "'%s' is not an IP address", entry->key);
         require_words(spec, entry->value, TEXT_ALNUM "._-", "host name");
     }
 }
@@ -36,8 +38,8 @@ static void check_time_servers(Spec *spec) {
         if (address)
             require_word(spec, address->text, address->origin, TEXT_ALNUM ".:-", "time server");
         else
-            findings_error(spec->findings, server->origin, "the time server '%s' has no address",
-                           server->key);
+            findings_error(spec->findings, CODE_MISSING_VALUE, server->origin,
+                           "the time server '%s' has no address", server->key);
         /* An interval is a power of two, so it may be negative. */
         DOC_EACH (option, doc_get(server->value, "options"))
             require_word(spec, option->value->text + (*option->value->text == '-'), option->origin,
@@ -55,12 +57,12 @@ static void check_kernel(Spec *spec) {
         const Doc *given = doc_get(spec_get(spec, SETTING_SYSCTLS), needed->name);
         if (given && !text_equal(given->text, needed->value) &&
             doc_bool(doc_get(spec->effective, "protectKernelDefaults"), false))
-            findings_error(spec->findings, given->origin, "kubelet exits unless %s is %s",
-                           needed->name, needed->value);
+            findings_error(spec->findings, CODE_KUBELET_WOULD_EXIT, given->origin,
+                           "kubelet exits unless %s is %s", needed->name, needed->value);
     }
     DOC_EACH (module, spec_get(spec, SETTING_MODULES)) {
         if (!doc_get(module->value, "allowed"))
-            findings_warn(spec->findings, module->origin,
+            findings_warn(spec->findings, CODE_VALUE_CORRECTED, module->origin,
                           "without 'allowed = true' the module %s is blocked, as on Bottlerocket",
                           module->key);
     }
@@ -68,7 +70,7 @@ static void check_kernel(Spec *spec) {
 
 /* Bottlerocket takes these out of the system's bundle. To boot would be to trust them. */
 static void refuse_distrust(Spec *spec, const DocEntry *bundle) {
-    findings_error(spec->findings, bundle->origin,
+    findings_error(spec->findings, CODE_SECURITY_CONTROL, bundle->origin,
                    "the bundle '%s' is to be distrusted, but nodeboot cannot enforce that",
                    bundle->key);
     findings_help(spec->findings, "take its certificates out of the image, and remove the bundle");
@@ -81,18 +83,18 @@ static void check_trust(Spec *spec) {
         const Doc *trusted = doc_get(bundle->value, "trusted");
         Bytes pem = {0};
         if (!data || !base64_decode(spec->arena, bytes_of(data), &pem) || !bytes_trim(pem).size)
-            findings_warn(spec->findings, bundle->origin, "the certificate bundle '%s' is empty",
-                          bundle->key);
+            findings_warn(spec->findings, CODE_INVALID_CERTIFICATE, bundle->origin,
+                          "the certificate bundle '%s' is empty", bundle->key);
         else if (!doc_bool(trusted, true) && pem_has_certificate(pem))
             refuse_distrust(spec, bundle);
         else if (!doc_bool(trusted, false))
-            findings_warn(spec->findings, bundle->origin,
+            findings_warn(spec->findings, CODE_INVALID_CERTIFICATE, bundle->origin,
                           "the bundle '%s' is not marked as trusted, so it is not added; nodeboot "
                           "removes none of the image's certificates",
                           bundle->key);
         else if (!pem_has_certificate(pem))
-            findings_add(spec->findings, spec_boot_severity(spec), bundle->origin,
-                         "the bundle '%s' holds no PEM certificate", bundle->key);
+            findings_add(spec->findings, spec_boot_severity(spec), CODE_INVALID_CERTIFICATE,
+                         bundle->origin, "the bundle '%s' holds no PEM certificate", bundle->key);
         else if (file_name_check(spec->findings, bundle, "certificate bundle"))
             continue;
         doc_remove(bundles, bundle);
@@ -122,7 +124,7 @@ static void check_files_and_keys(Spec *spec) {
             file->key_size > 200 || strstr(file->key, "/..") || strstr(file->key, "/./") ||
             strstr(file->key, "//") || text_in(text_base_name(file->key), STRINGS("", ".")) ||
             is_nodeboots_own(spec->arena, file->key))
-            findings_error(spec->findings, file->origin,
+            findings_error(spec->findings, CODE_INVALID_VALUE, file->origin,
                            "'%s' is not a plain path, or is nodeboot's own", file->key);
     }
     const Doc *keys = spec_get(spec, SETTING_SSH_KEYS);
@@ -131,7 +133,8 @@ static void check_files_and_keys(Spec *spec) {
                      "name of a user");
     DOC_EACH (key, doc_get(keys, "keys")) {
         if (!text_is_plain(text_trim(spec->arena, key->value->text)))
-            findings_error(spec->findings, key->origin, "an SSH key is not one line of text");
+            findings_error(spec->findings, CODE_INVALID_VALUE, key->origin,
+                           "an SSH key is not one line of text");
     }
 }
 

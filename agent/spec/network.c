@@ -12,13 +12,13 @@ static bool read_service_network(Spec *spec, Network *ret_network) {
     if (!doc_string(cidr))
         return false;
     if (!network_parse(cidr->text, ret_network)) {
-        findings_error(spec->findings, cidr->origin,
+        findings_error(spec->findings, CODE_SERVICE_CIDR, cidr->origin,
                        "the service CIDR '%s' is not a network such as 10.100.0.0/16", cidr->text);
         return false;
     }
     const char *own_text = ret_network->first.is_ipv6 ? spec->facts->ipv6 : spec->facts->ipv4;
     if (own_text && address_parse(own_text, &own) && network_contains(ret_network, &own)) {
-        findings_warn(spec->findings, cidr->origin,
+        findings_warn(spec->findings, CODE_SERVICE_CIDR, cidr->origin,
                       "the service CIDR %s holds this node's own address, %s, so it looks like the "
                       "VPC's range",
                       cidr->text, own_text);
@@ -45,7 +45,7 @@ static void derive_dns(Spec *spec, const Network *network) {
     const Doc *cidr = spec_get(spec, SETTING_SERVICE_CIDR);
     Address address, theirs;
     if (!network_address(network, DNS_INDEX, &address)) {
-        findings_error(spec->findings, cidr->origin,
+        findings_error(spec->findings, CODE_SERVICE_CIDR, cidr->origin,
                        "the service CIDR %s is too small to hold the cluster's DNS address",
                        cidr->text);
         return;
@@ -55,7 +55,7 @@ static void derive_dns(Spec *spec, const Network *network) {
     if (!address_parse(their_text, &theirs) ||
         !text_equal(text, address_format(spec->arena, &theirs)))
         findings_warn(
-            spec->findings, cidr->origin,
+            spec->findings, CODE_CLUSTER_DNS, cidr->origin,
             "the cluster's DNS address is %s, the tenth of this network; %s would have used %s",
             text, spec->merged.dialect->name, their_text);
     spec->tools_dns = their_text;
@@ -70,7 +70,7 @@ static void guess_dns(Spec *spec) {
         return;
 
     if (!eks_is_possible(spec)) {
-        findings_warn(findings, spec->merged.origin,
+        findings_warn(findings, CODE_CLUSTER_DNS, spec->merged.origin,
                       "no cluster DNS address is given, so pods cannot look up Services");
         findings_help(findings, "set %s", spec_spelling(spec, SETTING_DNS));
         return;
@@ -84,7 +84,7 @@ static void add_addresses(Spec *spec, const Doc *from, Doc *list, Doc *seen) {
     DOC_EACH (entry, from) {
         Address address;
         if (!address_parse(entry->value->text, &address)) {
-            findings_error(spec->findings, entry->origin,
+            findings_error(spec->findings, CODE_CLUSTER_DNS, entry->origin,
                            "the cluster DNS address '%s' is not an IP address", entry->value->text);
             continue;
         }
@@ -94,7 +94,7 @@ static void add_addresses(Spec *spec, const Doc *from, Doc *list, Doc *seen) {
         doc_set(seen, text, entry->value);
         doc_append(list, doc_new_string(spec->arena, text, entry->origin));
         if (list->count == RESOLVER_MAX_SERVERS + 1)
-            findings_warn(spec->findings, entry->origin,
+            findings_warn(spec->findings, CODE_CLUSTER_DNS, entry->origin,
                           "a pod's resolver uses only %d DNS addresses, so %s and any after it are "
                           "never asked",
                           RESOLVER_MAX_SERVERS, text);
@@ -115,7 +115,7 @@ static void resolve_family(Spec *spec, const Network *network) {
     bool is_ipv6 = network ? network->first.is_ipv6 : dns_is_ipv6(spec_get(spec, SETTING_DNS));
     const char *family = is_ipv6 ? "ipv6" : "ipv4";
     if (network && doc_string(given) && !text_equal(given->text, family))
-        findings_error(spec->findings, given->origin,
+        findings_error(spec->findings, CODE_SERVICE_CIDR, given->origin,
                        "the IP family is given as %s, but the service CIDR %s is %s", given->text,
                        spec_text(spec, SETTING_SERVICE_CIDR), family);
     spec_derive(spec, SETTING_IP_FAMILY, family,
@@ -138,7 +138,7 @@ static void resolve_node_ip(Spec *spec) {
     Strings addresses = text_split(spec->arena, given->text, ",");
     VECTOR_EACH (address, &addresses) {
         if (!address_is_valid(*address))
-            findings_error(spec->findings, given->origin,
+            findings_error(spec->findings, CODE_NODE_ADDRESS, given->origin,
                            "the node's address '%s' is not an IP address", *address);
     }
 }

@@ -33,13 +33,13 @@ static bool is_name(const char *text) {
 static bool check_pair(Spec *spec, const char *what, const char *key, const DocEntry *entry) {
     const char *prefix, *name = text_cut(spec->arena, key, '/', &prefix);
     if (name ? !is_dns_name(prefix) || !is_name(name) : !is_name(key)) {
-        findings_error(spec->findings, entry->origin, "'%s' is not a valid key for a %s", key,
-                       what);
+        findings_error(spec->findings, CODE_INVALID_LABEL, entry->origin,
+                       "'%s' is not a valid key for a %s", key, what);
         findings_help(spec->findings, "after an optional 'lower-case.prefix/' come " NAME_RULE);
         return false;
     }
     if (*entry->value->text && !is_name(entry->value->text)) {
-        findings_error(spec->findings, entry->value->origin,
+        findings_error(spec->findings, CODE_INVALID_LABEL, entry->value->origin,
                        "the %s '%s' cannot have the value '%s'", what, key, entry->value->text);
         findings_help(spec->findings, "a value is empty, or " NAME_RULE);
     }
@@ -78,7 +78,7 @@ static void check_labels(Spec *spec) {
         size += label->key_size + strlen(label->value->text) + 2;
         if (check_pair(spec, "label", label->key, label) &&
             is_reserved_label(spec->arena, label->key)) {
-            findings_error(spec->findings, label->origin,
+            findings_error(spec->findings, CODE_INVALID_LABEL, label->origin,
                            "kubelet may not give itself the label '%s', and would exit",
                            label->key);
             findings_help(spec->findings, "use 'node.kubernetes.io/' or a prefix of your own, or "
@@ -86,7 +86,7 @@ static void check_labels(Spec *spec) {
         }
     }
     if (size / 1024 >= LABELS_MAX_KIB)
-        findings_add(spec->findings, spec_boot_severity(spec), spec->merged.origin,
+        findings_add(spec->findings, spec_boot_severity(spec), CODE_TOO_LARGE, spec->merged.origin,
                      "the labels take %zu KiB, and kubelet cannot be started with %d or more",
                      size / 1024, LABELS_MAX_KIB);
 }
@@ -106,7 +106,7 @@ static void check_taints(Spec *spec) {
         if (!effect)
             continue;
         if (!text_equal(effect->text, written))
-            findings_warn(spec->findings, taint->origin,
+            findings_warn(spec->findings, CODE_VALUE_CORRECTED, taint->origin,
                           "kubelet does not know the effect '%s'; reading it as %s", written,
                           effect->text);
         doc_set(checked, arena_printf(spec->arena, "%s:%s", key, effect->text), taint->value);
@@ -123,7 +123,7 @@ static void resolve_name(Spec *spec) {
                     "the host name that is set");
         spec_derive(spec, SETTING_NODE_NAME, spec->facts->hostname, "the instance's name");
         if (!spec_get(spec, SETTING_NODE_NAME))
-            findings_error(spec->findings, spec->merged.origin,
+            findings_error(spec->findings, CODE_NODE_NAME, spec->merged.origin,
                            "the node has no name: the machine's host name is not known");
     }
 
@@ -131,7 +131,7 @@ static void resolve_name(Spec *spec) {
     if (doc_string(name)) {
         name->text = text_lower(spec->arena, name->text); /* as kubelet does */
         if (!is_dns_name(name->text))
-            findings_error(spec->findings, name->origin,
+            findings_error(spec->findings, CODE_NODE_NAME, name->origin,
                            "'%s' is not a valid node name: it has to be a DNS name", name->text);
     }
 }

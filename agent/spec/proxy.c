@@ -36,7 +36,7 @@ void proxy_check(Spec *spec, const Doc *variables) {
                      STRINGS("http_proxy", "https_proxy")) ||
             text_equal(url, encode_login(spec->arena, url)))
             continue;
-        findings_warn(spec->findings, variable->value->origin,
+        findings_warn(spec->findings, CODE_VALUE_CORRECTED, variable->value->origin,
                       "the proxy's user or password has a character that a URL cannot hold there; "
                       "nodeboot encodes it for itself, kubelet and containerd");
         findings_help(

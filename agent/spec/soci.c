@@ -29,7 +29,7 @@ static void settle_limit(Spec *spec, Doc *tuning, const char *what) {
     if (origin_is_built_in(each->origin))
         *each = *total;
     else
-        findings_error(spec->findings, each->origin,
+        findings_error(spec->findings, CODE_SOCI, each->origin,
                        "SOCI exits if its %s for one image, %s, are more than its total, %s", what,
                        each->text, total->text);
 }
@@ -47,7 +47,7 @@ static void settle_chunk_size(Spec *spec, Doc *size) {
     if (text_in(text, STRINGS("unlimited", "")))
         text = "";
     else if (!has_number || !text_in(unit + strspn(unit, " "), STRINGS("", "b", "kb", "mb", "gb")))
-        findings_error(spec->findings, size->origin,
+        findings_error(spec->findings, CODE_SOCI, size->origin,
                        "SOCI's chunk size must be a size such as \"16mb\", or \"unlimited\"");
     *size = *doc_new_string(spec->arena, text, size->origin);
 }
@@ -61,11 +61,12 @@ static bool is_usable(Spec *spec, const Doc *wanted) {
 
     /* Bottlerocket has no minimum size. A small node still boots if its image lacks SOCI. */
     if (is_small && !pulls_as_bottlerocket(spec))
-        findings_note(spec->findings, wanted->origin,
+        findings_note(spec->findings, CODE_SOCI, wanted->origin,
                       "SOCI is left off: as under nodeadm, it takes %d CPUs and %d GiB",
                       SOCI_MIN_CPUS, SOCI_MIN_MEMORY_MIB / 1024);
     else if (is_missing)
-        findings_add(spec->findings, is_small ? SEVERITY_WARNING : SEVERITY_ERROR, wanted->origin,
+        findings_add(spec->findings, is_small ? SEVERITY_WARNING : SEVERITY_ERROR, CODE_SOCI,
+                     wanted->origin,
                      "SOCI is asked for, but the image has no soci-snapshotter.service");
     else
         return true;
@@ -76,7 +77,7 @@ void soci_resolve(Spec *spec) {
     Doc *wanted = spec_get(spec, SETTING_SOCI), *given = spec_get(spec, SETTING_SOCI_TUNING);
     if (!doc_bool(wanted, false)) {
         if (given) {
-            findings_warn(spec->findings, given->origin,
+            findings_warn(spec->findings, CODE_SOCI, given->origin,
                           "SOCI is off, so its tuning has no effect");
             findings_help(spec->findings, "set settings.container-runtime.snapshotter to \"soci\"");
         }

@@ -73,9 +73,10 @@ void spec_need(Spec *spec, Need need, const char *what, const char *key) {
     spec->needs->facts |= need;
     const char *whom = need == NEED_DISCOVERY ? "the cluster" : "AWS";
     if (spec->purpose == PURPOSE_CHECK || spec->purpose == PURPOSE_EXPLAIN) {
-        findings_note(spec->findings, origin, "the node will ask %s for %s", whom, what);
+        findings_note(spec->findings, CODE_FETCHED_AT_BOOT, origin, "the node will ask %s for %s",
+                      whom, what);
     } else if (spec->purpose == PURPOSE_RENDER) {
-        findings_error(spec->findings, origin,
+        findings_error(spec->findings, CODE_FETCHED_AT_BOOT, origin,
                        "a node would ask %s for %s, but render does not use the network", whom,
                        what);
         findings_help(spec->findings, "give '%s' in the file for --facts", key);
@@ -94,7 +95,9 @@ const char *spec_spelling(const Spec *spec, Setting setting) {
 void spec_require(Spec *spec, Setting setting, const char *what) {
     if (spec_get(spec, setting))
         return;
-    findings_error(spec->findings, spec->merged.origin, "the %s is missing", what);
+    findings_error(spec->findings,
+                   setting == SETTING_CLUSTER_NAME ? CODE_NO_CLUSTER : CODE_MISSING_VALUE,
+                   spec->merged.origin, "the %s is missing", what);
     findings_help(spec->findings, "set %s", spec_spelling(spec, setting));
 }
 
@@ -119,8 +122,9 @@ static void check_same_cluster(Spec *spec, const Layer *layer) {
               *later = layer->settings[SETTING_CLUSTER_NAME];
     if (!doc_string(earlier) || !doc_string(later) || text_equal(earlier->text, later->text))
         return;
-    findings_error(spec->findings, later->origin, "this names the cluster '%s', but %s names '%s'",
-                   later->text, origin_describe(spec->arena, earlier->origin), earlier->text);
+    findings_error(spec->findings, CODE_TWO_CLUSTERS, later->origin,
+                   "this names the cluster '%s', but %s names '%s'", later->text,
+                   origin_describe(spec->arena, earlier->origin), earlier->text);
     findings_help(spec->findings, "a node joins one cluster; correct or remove one of the two");
 }
 
@@ -145,7 +149,7 @@ static void read_kubelet_version(Spec *spec) {
     spec->kubelet_minor = kubelet_newest_minor();
     if (version && version_parse(version, &major, &spec->kubelet_minor) &&
         spec->kubelet_minor < kubelet_oldest_minor())
-        findings_warn(spec->findings, (Origin){0},
+        findings_warn(spec->findings, CODE_KUBELET_VERSION, (Origin){0},
                       "kubelet %s is older than 1.%u, the oldest that nodeboot knows; it may "
                       "refuse these settings",
                       version, kubelet_oldest_minor());

@@ -44,23 +44,24 @@ static void check_dns_cache(Spec *spec) {
     if (!doc_bool(enabled, false))
         return;
     if (!doc_count(doc_get(cache, "upstreams")) && !(spec->needs->facts & NEED_CLUSTER)) {
-        findings_error(spec->findings, enabled->origin,
+        findings_error(spec->findings, CODE_CLUSTER_DNS, enabled->origin,
                        "the DNS cache needs the cluster's own DNS address, to forward to");
         findings_help(spec->findings, "add it to %s", spec_spelling(spec, SETTING_DNS));
     }
     const Doc *address = doc_get(cache, "address"), *image = doc_get(cache, "image");
     if (address_is_valid(address->text) && !address_is_private(address->text))
-        findings_warn(spec->findings, address->origin,
+        findings_warn(spec->findings, CODE_CLUSTER_DNS, address->origin,
                       "%s is a public address, which this node's pods can then no longer reach",
                       address->text);
     if (!text_made_of(image->text, TEXT_ALNUM "./:@_-"))
-        findings_error(spec->findings, image->origin, "'%s' is not a valid name for an image",
-                       image->text);
+        findings_error(spec->findings, CODE_INVALID_VALUE, image->origin,
+                       "'%s' is not a valid name for an image", image->text);
     const Doc *domain = doc_get(spec->effective, "clusterDomain");
     if (!is_dns_name(text_lower(
             spec->arena,
             text_without_suffix(spec->arena, doc_text_at(spec->effective, "clusterDomain"), "."))))
-        findings_error(spec->findings, domain ? domain->origin : enabled->origin,
+        findings_error(spec->findings, CODE_INVALID_VALUE,
+                       domain ? domain->origin : enabled->origin,
                        "the DNS cache needs clusterDomain to be a DNS name");
 
     const Doc *directory = doc_get(spec->effective, "staticPodPath");
@@ -70,7 +71,7 @@ static void check_dns_cache(Spec *spec) {
     else if (*directory->text != '/' || !text_made_of(directory->text, TEXT_ALNUM "/._-") ||
              strstr(directory->text, ".."))
         findings_error(
-            spec->findings, directory->origin,
+            spec->findings, CODE_INVALID_VALUE, directory->origin,
             "the DNS cache is a static pod, so staticPodPath has to be a plain absolute path");
 }
 
@@ -88,8 +89,8 @@ static void check_interruptions(Spec *spec) {
     if (unit && *unit->text &&
         (!text_made_of(unit->text, TEXT_ALNUM ":._-@\\") || *unit->text == '-' ||
          unit->text_size > 240))
-        findings_error(spec->findings, unit->origin, "'%s' is not the name of a systemd unit",
-                       unit->text);
+        findings_error(spec->findings, CODE_INVALID_VALUE, unit->origin,
+                       "'%s' is not the name of a systemd unit", unit->text);
     else if (unit && *unit->text &&
              !text_in(strrchr(unit->text, '.'), STRINGS(".service", ".target")))
         *unit = *doc_new_string(spec->arena, arena_printf(spec->arena, "%s.service", unit->text),
@@ -97,13 +98,13 @@ static void check_interruptions(Spec *spec) {
 
     if (doc_bool(power_off, false) && !spec_shutdown_grace_usec(spec)) {
         findings_warn(
-            spec->findings, power_off->origin,
+            spec->findings, CODE_NO_EFFECT, power_off->origin,
             "kubelet has no shutdownGracePeriod, so a power-off does not stop pods in order");
         findings_help(spec->findings, "set it in kubelet's config");
     }
     if (!doc_bool(watch, true) &&
         (doc_bool(power_off, false) || *doc_text_at(settings, "startUnit")))
-        findings_warn(spec->findings, watch->origin,
+        findings_warn(spec->findings, CODE_NO_EFFECT, watch->origin,
                       "notices are not watched for, so startUnit and powerOff have no effect");
 }
 
@@ -111,7 +112,7 @@ static void check_webhook(Spec *spec) {
     const Doc *webhook = doc_get(spec_get(spec, SETTING_REPORT), "webhook");
     if (doc_count(webhook) && !doc_get(webhook, "url"))
         findings_warn(
-            spec->findings, (Origin){webhook->origin.source},
+            spec->findings, CODE_NO_EFFECT, (Origin){webhook->origin.source},
             "there is no report.webhook.url, so the webhook's other settings have no effect");
 }
 

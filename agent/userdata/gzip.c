@@ -36,10 +36,10 @@ bool userdata_gunzip(Findings *findings, Origin origin, Bytes packed, size_t *bu
 
     bool fits = out.size <= *budget_bytes;
     if (!fits) {
-        findings_error(findings, origin, "the data unpacks to more than %zu MiB",
+        findings_error(findings, CODE_TOO_LARGE, origin, "the data unpacks to more than %zu MiB",
                        LIMIT_EXPANDED_BYTES / MIB);
     } else if (result != Z_STREAM_END) {
-        findings_error(findings, origin, "the gzip data is damaged: %s",
+        findings_error(findings, CODE_BAD_ENCODING, origin, "the gzip data is damaged: %s",
                        stream->msg ? stream->msg : "it ends early");
         findings_help(findings,
                       "pass gzip as base64, such as Terraform's user_data_base64, never as text");

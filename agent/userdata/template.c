@@ -42,7 +42,7 @@ void template_report(Findings *findings, const Source *source, const char *at) {
     Origin origin = source_locate(source, at, 2);
     /* Nothing has read the line yet, so it may hold a password. */
     origin.secret = true;
-    findings_warn(findings, origin,
+    findings_warn(findings, CODE_UNRENDERED_TEMPLATE, origin,
                   "this %s looks like part of a Terraform template that was never rendered; "
                   "nothing on the node fills it in",
                   *at == '$' ? "'${'" : "'%{'");

@@ -43,7 +43,7 @@ static void narrow(Content *content, Bytes inner) {
 static bool enter_envelope(Opener *opener, Content *content) {
     if (++content->envelopes <= LIMIT_ENVELOPES)
         return true;
-    findings_error(opener->findings, whole(opener, content),
+    findings_error(opener->findings, CODE_TOO_LARGE, whole(opener, content),
                    "there are more than %d envelopes (gzip, base64, MIME) inside each other",
                    LIMIT_ENVELOPES);
     return false;
@@ -72,7 +72,7 @@ static void warn_outside_parts(Opener *opener, Content content, Bytes text) {
     narrow(&content, tidy_skip_blank_lines(text));
     if (!content.place.text.size)
         return;
-    findings_warn(opener->findings, first_line(opener, &content),
+    findings_warn(opener->findings, CODE_MIME_STRUCTURE, first_line(opener, &content),
                   "this text is outside every MIME part; it is ignored");
     check_for_template(opener, content);
 }
@@ -83,7 +83,7 @@ static void warn_of_swallowed_part(Opener *opener, Content content, const char *
     if (!stray)
         return;
     narrow(&content, bytes_from(content.place.text, (size_t)(stray - content.place.text.data)));
-    findings_warn(opener->findings, first_line(opener, &content),
+    findings_warn(opener->findings, CODE_MIME_STRUCTURE, first_line(opener, &content),
                   "this looks like the start of a MIME part, but is not '--%s', so what follows "
                   "belongs to the part before it",
                   boundary);
@@ -91,7 +91,7 @@ static void warn_of_swallowed_part(Opener *opener, Content content, const char *
 
 static void warn_of_junk(Opener *opener, Content content, Bytes delimiter) {
     narrow(&content, delimiter);
-    findings_warn(opener->findings, first_line(opener, &content),
+    findings_warn(opener->findings, CODE_MIME_STRUCTURE, first_line(opener, &content),
                   "the last MIME boundary ends in a stray '%c'; cloud-init takes the line for the "
                   "last of the part before it, and nodeadm refuses it",
                   delimiter.data[delimiter.size - 1]);
@@ -101,7 +101,8 @@ static void warn_of_junk(Opener *opener, Content content, Bytes delimiter) {
 static void open_multipart(Opener *opener, Content content, const MimeEntity *entity) {
     Origin header = first_line(opener, &content);
     if (!entity->boundary || !*entity->boundary) {
-        findings_error(opener->findings, header, "the multipart Content-Type names no boundary");
+        findings_error(opener->findings, CODE_MIME_STRUCTURE, header,
+                       "the multipart Content-Type names no boundary");
         findings_help(opener->findings, "write: Content-Type: multipart/mixed; boundary=\"//\"");
         return;
     }
@@ -109,7 +110,7 @@ static void open_multipart(Opener *opener, Content content, const MimeEntity *en
     Bytes preamble = entity->body, text;
     mime_next(&cursor, &preamble);
     if (preamble.size == entity->body.size) {
-        findings_error(opener->findings, header,
+        findings_error(opener->findings, CODE_MIME_STRUCTURE, header,
                        "no line starts a MIME part with the boundary '--%s'", entity->boundary);
         findings_help(
             opener->findings,
@@ -122,8 +123,8 @@ static void open_multipart(Opener *opener, Content content, const MimeEntity *en
     while (mime_next(&cursor, &text)) {
         if (++opener->part_count > LIMIT_PARTS) {
             if (opener->part_count == LIMIT_PARTS + 1)
-                findings_error(opener->findings, header, "there are more than %d MIME parts",
-                               LIMIT_PARTS);
+                findings_error(opener->findings, CODE_TOO_LARGE, header,
+                               "there are more than %d MIME parts", LIMIT_PARTS);
             return;
         }
         narrow(&content, text);
@@ -159,7 +160,7 @@ static void open_entity(Opener *opener, Content content) {
     } else if (base64_decode(opener->arena, entity.body, &decoded)) {
         open_decoded(opener, content, decoded);
     } else {
-        findings_error(opener->findings, first_line(opener, &content),
+        findings_error(opener->findings, CODE_BAD_ENCODING, first_line(opener, &content),
                        "the part is declared as base64, but is not");
         check_for_template(opener, content);
     }
@@ -192,7 +193,7 @@ static bool open_if_mime(Opener *opener, Content content) {
 static void add_part(Opener *opener, Content content) {
     Bytes text = content.place.text;
     if (memchr(text.data, '\0', text.size)) {
-        findings_error(opener->findings, whole(opener, &content),
+        findings_error(opener->findings, CODE_BAD_ENCODING, whole(opener, &content),
                        "the data is not text: it holds NUL bytes");
         findings_help(opener->findings, "save it as UTF-8, not as UTF-16");
         return;
@@ -228,8 +229,8 @@ Parts userdata_open(Findings *findings, const char *name, Bytes data) {
     Content content = {{.name = name, .text = data}};
 
     if (data.size > LIMIT_INPUT_BYTES)
-        findings_error(findings, whole(&opener, &content), "the data is larger than %zu MiB",
-                       LIMIT_INPUT_BYTES / MIB);
+        findings_error(findings, CODE_TOO_LARGE, whole(&opener, &content),
+                       "the data is larger than %zu MiB", LIMIT_INPUT_BYTES / MIB);
     else
         open_content(&opener, content);
     return opener.parts;

@@ -105,8 +105,8 @@ TEST(only_a_near_name_is_suggested) {
 
 TEST(warnings_cannot_crowd_an_error_out) {
     for (int i = 0; i < 2 * LIMIT_FINDINGS; i++)
-        findings_warn(findings, (Origin){0}, "warning");
-    findings_error(findings, (Origin){0}, "the error");
+        findings_warn(findings, CODE_NO_EFFECT, (Origin){0}, "warning");
+    findings_error(findings, CODE_NO_EFFECT, (Origin){0}, "the error");
     assert_int_equal(findings->list.count, LIMIT_FINDINGS + 1);
     assert_string_equal(findings_first_error(findings)->message, "the error");
 }

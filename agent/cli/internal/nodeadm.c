@@ -101,7 +101,7 @@ static void merge_inputs(void *context) {
     if (merged)
         dump->text = json_write(findings->arena, merged, JSON_ONE_LINE);
     else
-        findings_error(findings, (Origin){0}, "no source has a NodeConfig");
+        findings_error(findings, CODE_NO_CLUSTER, (Origin){0}, "no source has a NodeConfig");
 }
 
 static ExitStatus dump(Arena *arena, const Inputs *inputs, const char *output) {

@@ -10,7 +10,7 @@
 /* bootstrap.sh takes exactly "true", and any other word as false. */
 static Doc *expect_true(Findings *findings, Doc *value, const char *what) {
     if (!text_in(value->text, STRINGS("true", "false")))
-        findings_warn(findings, value->origin,
+        findings_warn(findings, CODE_BOOTSTRAP_ARGUMENT, value->origin,
                       "%s takes anything but 'true' as false, and so '%s' too", what, value->text);
     return doc_new_bool(findings->arena, text_equal(value->text, "true"), value->origin);
 }
@@ -28,8 +28,8 @@ void bootstrap_add_extra_arguments(Layer *layer, const Doc *value) {
 static void read_ipv4_cidr(Layer *layer, const Field *field, Doc *value, const char *what) {
     if (layer->settings[SETTING_SERVICE_CIDR] ||
         text_equal(doc_string(layer->settings[SETTING_IP_FAMILY]), "ipv6"))
-        findings_warn(layer->findings, value->origin, "%s is ignored, since the cluster is IPv6",
-                      what);
+        findings_warn(layer->findings, CODE_NO_EFFECT, value->origin,
+                      "%s is ignored, since the cluster is IPv6", what);
     else
         field_set(layer, field, value, what);
 }
@@ -37,7 +37,7 @@ static void read_ipv4_cidr(Layer *layer, const Field *field, Doc *value, const c
 static void read_runtime(Layer *layer, UNUSED const Field *field, Doc *value, const char *what) {
     if (text_equal(value->text, "containerd"))
         return;
-    findings_error(layer->findings, value->origin,
+    findings_error(layer->findings, CODE_BOOTSTRAP_ARGUMENT, value->origin,
                    "%s cannot be '%s': kubelet has had no Docker support since 1.24", what,
                    value->text);
     findings_help(layer->findings, "remove it, or write 'containerd'");
@@ -46,14 +46,14 @@ static void read_runtime(Layer *layer, UNUSED const Field *field, Doc *value, co
 static void only_for_docker(Layer *layer, UNUSED const Field *field, Doc *value, const char *what) {
     value->origin.secret = *value->text == '{';
     if (!text_equal(value->text, "false"))
-        findings_warn(layer->findings, value->origin,
+        findings_warn(layer->findings, CODE_NO_EFFECT, value->origin,
                       "%s only has a meaning for Docker; it is ignored", what);
 }
 
 static void only_for_the_script(Layer *layer, UNUSED const Field *field, Doc *value,
                                 const char *what) {
     findings_note(
-        layer->findings, value->origin,
+        layer->findings, CODE_NO_EFFECT, value->origin,
         "%s is not needed: nodeboot makes its own requests, and retries until they succeed", what);
 }
 
@@ -116,13 +116,14 @@ static void report_stray(Findings *findings, const Doc *word) {
             suggestion_offer(&suggestion, option->field.path);
     }
     if (find_option(name) < OPTION_COUNT) {
-        findings_warn(findings, word->origin,
+        findings_warn(findings, CODE_BOOTSTRAP_ARGUMENT, word->origin,
                       "bootstrap.sh does not take %s with '='; it is ignored, as it was there",
                       name);
         findings_help(findings, "write a space in place of the '='");
         return;
     }
-    findings_warn(findings, word->origin, "bootstrap.sh has no use for '%s'; it is ignored", name);
+    findings_warn(findings, CODE_BOOTSTRAP_ARGUMENT, word->origin,
+                  "bootstrap.sh has no use for '%s'; it is ignored", name);
     if (suggestion.nearest)
         findings_suggest(findings, suggestion.nearest);
     else
@@ -150,17 +151,18 @@ static void read_arguments(Edits *edits, const Doc *arguments, Layer *layer,
         if (!doc_string(word)) {
             edits_refuse(edits, layer->origin, "an argument of bootstrap.sh", word);
         } else if (text_in(word->text, STRINGS("-h", "--help"))) {
-            findings_error(findings, word->origin, "with %s, bootstrap.sh only prints its usage",
-                           word->text);
+            findings_error(findings, CODE_BOOTSTRAP_ARGUMENT, word->origin,
+                           "with %s, bootstrap.sh only prints its usage", word->text);
         } else if (index == OPTION_COUNT) {
             read_positional(layer, word);
         } else if (!entry->next || (next && find_option(next) < OPTION_COUNT &&
                                     options[index].field.setting != SETTING_KUBELET_FLAGS)) {
-            findings_error(findings, word->origin, "%s has no value", word->text);
+            findings_error(findings, CODE_BOOTSTRAP_ARGUMENT, word->origin, "%s has no value",
+                           word->text);
             findings_help(findings, "if a variable follows it, that variable is empty or not set");
         } else {
             if (given[index])
-                findings_warn(findings, given[index]->origin,
+                findings_warn(findings, CODE_VALUE_LOST, given[index]->origin,
                               "%s is given again later, so this value is ignored", word->text);
             entry = entry->next;
             given[index] = entry->value;
@@ -173,7 +175,7 @@ static void drop_lone_cluster_value(Layer *layer) {
     Doc **endpoint = &layer->settings[SETTING_ENDPOINT], **ca = &layer->settings[SETTING_CA];
     if (!*endpoint == !*ca)
         return;
-    findings_warn(layer->findings, (*endpoint ? *endpoint : *ca)->origin,
+    findings_warn(layer->findings, CODE_BOOTSTRAP_ARGUMENT, (*endpoint ? *endpoint : *ca)->origin,
                   "--apiserver-endpoint and --b64-cluster-ca only count together; both come from "
                   "EKS instead");
     *endpoint = *ca = NULL;
@@ -222,10 +224,10 @@ static void read_containerd_file(Edits *edits, const BootstrapCall *call, const 
     if (source)
         layer_set(layer, SETTING_CONTAINERD_FILE, toml_read(layer->findings, source, TOML_STRICT));
     else if (edits->is_real_call)
-        findings_error(layer->findings, path->origin,
+        findings_error(layer->findings, CODE_BOOTSTRAP_ARGUMENT, path->origin,
                        "containerd's config file '%s' cannot be read", path->text);
     else if (!doc_get(call->files, absolute_path(edits->arena, call, path->text)))
-        findings_warn(layer->findings, path->origin,
+        findings_warn(layer->findings, CODE_SCRIPT_UNKNOWN, path->origin,
                       "'%s' replaces containerd's config on a node; no script writes it, so it is "
                       "not in this result",
                       path->text);
@@ -248,7 +250,7 @@ static void warn_if_replaced(Findings *findings, const Doc *environment, size_t 
         (is_flags ? arguments_include(arena, given->text, earlier->text)
                   : text_equal(given->text, earlier->text)))
         return;
-    findings_warn(findings, given->origin,
+    findings_warn(findings, CODE_VALUE_LOST, given->origin,
                   "the value that %s had is lost, since the call's %s replaces it", name,
                   field->path);
     if (is_flags)
@@ -264,7 +266,7 @@ static void warn_of_overwritten_variables(Findings *findings, const Doc *environ
         if (!doc_string(exported) ||
             strstr(extra_arguments ? extra_arguments->text : "", exported->text))
             continue;
-        findings_warn(findings, exported->origin,
+        findings_warn(findings, CODE_NO_EFFECT, exported->origin,
                       "the exported %s has no effect, since bootstrap.sh sets it itself",
                       row->variable);
         findings_help(findings, "%s", row->help);

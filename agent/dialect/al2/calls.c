@@ -45,7 +45,7 @@ static void forget_files_of_call(Shell *shell) {
 static void drop_earlier_call(Scripts *scripts, Origin origin) {
     Reading *reading = scripts->reading;
     Layer *earlier = scripts->called;
-    findings_warn(reading->findings, origin,
+    findings_warn(reading->findings, CODE_REPEATED_CALL, origin,
                   "bootstrap.sh was already called at %s; this call replaces that one, whose "
                   "options are lost",
                   origin_describe(reading->arena, earlier->origin));
@@ -114,7 +114,7 @@ static bool run_calculator(Shell *shell, Arguments arguments) {
     const Value *unknown = shell_unknown(shell, "the answer of max-pods-calculator.sh", NULL);
     scripts_add_step(shell, (Step){STEP_LOOK_UP}, arguments);
     if (is_known && !max_pods_parse(&words, environment, &question)) {
-        findings_warn(shell->machine->findings, shell->at,
+        findings_warn(shell->machine->findings, CODE_SCRIPT_MISTAKE, shell->at,
                       "with these arguments, max-pods-calculator.sh fails and prints no number");
         findings_help(shell->machine->findings,
                       "it needs --cni-version, and --instance-type or --instance-type-from-imds");

@@ -42,7 +42,7 @@ void cloud_config_write_files(Shell *shell, const Doc *config) {
         const Doc *given = doc_get(entry->value, "path");
         begin_item(shell, entry);
         if (!doc_string(given)) {
-            findings_warn(shell->machine->findings, entry->origin,
+            findings_warn(shell->machine->findings, CODE_MISSING_VALUE, entry->origin,
                           "this item of write_files has no path");
             continue;
         }

@@ -102,7 +102,7 @@ Edits *edits_new(Reading *reading, bool is_real_call) {
 
 void edits_refuse(Edits *edits, Origin origin, const char *what, const Doc *unknown) {
     Findings *findings = edits->findings;
-    findings_error(findings, origin,
+    findings_error(findings, CODE_SCRIPT_UNKNOWN, origin,
                    "%s depends on %s (%s), which only running the script would tell", what,
                    unknown->text, origin_describe(findings->arena, unknown->origin));
     if (text_after(unknown->text, "the metadata item"))
@@ -153,7 +153,7 @@ static void warn_of_replaced_drop_in(Edits *edits, const char *path) {
     const Doc *content = doc_get(edits->files_at_call, path);
     if (content && !edits->is_real_call)
         findings_warn(
-            edits->findings, edits_last_change(edits, path, content->origin),
+            edits->findings, CODE_VALUE_LOST, edits_last_change(edits, path, content->origin),
             "the flags in %s have no effect, since the call of bootstrap.sh replaces them", path);
 }
 
@@ -190,7 +190,8 @@ static void warn_of_removed_drop_in(Edits *edits, const Doc *files) {
         return;
     VECTOR_EACH (change, &edits->changes) {
         if (change->is_after_call && text_equal(change->path, CALL_EXTRA_DROP_IN)) {
-            findings_warn(edits->findings, edits_last_change(edits, change->path, change->command),
+            findings_warn(edits->findings, CODE_EDIT_HAS_NO_EFFECT,
+                          edits_last_change(edits, change->path, change->command),
                           "removing %s has no effect, since nodeboot writes it again",
                           change->path);
             findings_help(edits->findings, "leave --kubelet-extra-args out of the call");
@@ -213,7 +214,8 @@ void edits_finish(Edits *edits, const Doc *files) {
             (change->command.source == last.source && change->command.line == last.line))
             continue;
         last = change->command;
-        findings_warn(edits->findings, last, "this touches %s; %s", change->path, fate_texts[fate]);
+        findings_warn(edits->findings, CODE_EDIT_HAS_NO_EFFECT, last, "this touches %s; %s",
+                      change->path, fate_texts[fate]);
         if (file->help && edits->layer && fate == file->before_call)
             findings_help(edits->findings, "%s", file->help);
     }

@@ -116,7 +116,7 @@ void scripts_report_skipped(Scripts *scripts) {
     scripts->skipped.count = 0;
     if (!names.count || reading->trace)
         return;
-    findings_note(reading->findings, (Origin){scripts->current->source, 1},
+    findings_note(reading->findings, CODE_SCRIPT_NOT_RUN, (Origin){scripts->current->source, 1},
                   "this is only read here, not run, so these are left out: '%s'",
                   strings_join(reading->arena, &names, ", "));
     findings_help(reading->findings,
@@ -128,7 +128,7 @@ static void on_skipped(Shell *shell, Arguments arguments) {
     Findings *findings = scripts->reading->findings;
     const char *name = argument_text(arguments, 0);
     if (name && *name == '-' && scripts->just_called) {
-        findings_error(findings, arguments.items[0]->origin,
+        findings_error(findings, CODE_SCRIPT_MISTAKE, arguments.items[0]->origin,
                        "'%s' starts a new command here, so it never reaches %s", name,
                        scripts->just_called);
         findings_help(findings, "end the line before with a backslash, and nothing after it; in "
@@ -187,7 +187,7 @@ static void on_lacks_directory(Shell *shell, const Value *path) {
     if (!rest || is_unknown(path) || shell_get(shell, TABLE_DIRECTORIES, directory) ||
         shell_get(shell, TABLE_FILES, directory))
         return;
-    findings_warn(shell->machine->findings, shell->at,
+    findings_warn(shell->machine->findings, CODE_SCRIPT_MISTAKE, shell->at,
                   "no script makes the directory '%s', so this fails unless the image has it",
                   directory);
     findings_help(shell->machine->findings, "run 'mkdir -p' first");
@@ -200,7 +200,7 @@ static void check_wrapper(Shell *shell, const Value *content) {
     scripts->wrapper = is_text(content) ? value_text(shell->arena, content) : "";
     if (!text_equal(scripts->wrapper, before) || !*before)
         return;
-    findings_warn(scripts->reading->findings, shell->at,
+    findings_warn(scripts->reading->findings, CODE_EDIT_HAS_NO_EFFECT, shell->at,
                   "this touches " BOOTSTRAP_PATH "; that has no effect, since nodeboot's "
                   "bootstrap.sh is a short wrapper that lacks the lines which this looks for");
     findings_help(scripts->reading->findings, "pass an option, or export its variable");

@@ -34,7 +34,7 @@ static void follow_helper(Shell *shell) {
     if (is_text(life_cycle))
         buffer_printf(&labels, ",node-lifecycle=%s", life_cycle->text);
     else
-        findings_note(shell->machine->findings, origin,
+        findings_note(shell->machine->findings, CODE_SCRIPT_UNKNOWN, origin,
                       "eksctl's label node-lifecycle is left out, since %s is not known",
                       value_reason(arena, life_cycle));
     if (is_text(id))

@@ -178,7 +178,7 @@ static void refuse(const Template *template, const char *start, const char *why,
     size_t size = strcspn(start, "}\n");
     size += strspn(start + size, "}");
     size = bytes_utf8_prefix((Bytes){start, size < SHOWN_MAX_BYTES ? size : SHOWN_MAX_BYTES});
-    findings_add(template->findings, template->severity,
+    findings_add(template->findings, template->severity, CODE_JINJA_TEMPLATE,
                  source_locate(template->source, start, size), "'%s' %s",
                  arena_copy(template->arena, start, size), why);
     findings_help(template->findings, "%s", help);
@@ -222,7 +222,7 @@ const Source *jinja_render(Findings *findings, Severity severity, const Part *pa
                                .needs = needs};
     const char *text = source->text.data, *at = after_header(text);
     if (!at || part->is_indented || skip_space(text + strlen(HEADER)) < at) {
-        findings_add(findings, severity, (Origin){source, 1},
+        findings_add(findings, severity, CODE_JINJA_TEMPLATE, (Origin){source, 1},
                      "cloud-init renders a template only if its very first line, with no "
                      "indentation, is: " HEADER);
         return NULL;
@@ -244,7 +244,7 @@ const Source *jinja_render(Findings *findings, Severity severity, const Part *pa
     /* Only newer versions of cloud-init run a boothook that is a template. */
     const char *start = skip_space(buffer_text(&out));
     if (!text_after(start, "#!") && !text_after(start, "#cloud-config")) {
-        findings_add(findings, severity, (Origin){source, 2},
+        findings_add(findings, severity, CODE_JINJA_TEMPLATE, (Origin){source, 2},
                      "a jinja template has to go on with #cloud-config or #!, or cloud-init may "
                      "ignore it");
         return NULL;

@@ -17,7 +17,7 @@ Part jinja_part_open(Reading *reading, const Part *part, bool is_only_part) {
     reading->partial |= is_needed && !rendered;
 
     if (rendered && reading->trace) {
-        findings_warn(reading->findings, (Origin){part->source, 1},
+        findings_warn(reading->findings, CODE_CONVERSION_LOSS, (Origin){part->source, 1},
                       "the commands of a jinja template are not converted, and its settings are "
                       "those of one instance");
         findings_help(reading->findings,

@@ -10,7 +10,7 @@ static void read_join(Shell *shell, const Doc *words, Origin origin) {
     if (scripts->joined && origin_line(scripts->joined->origin) == origin_line(origin))
         return;
     if (scripts->joined) {
-        findings_warn(reading->findings, origin,
+        findings_warn(reading->findings, CODE_REPEATED_CALL, origin,
                       "kubeadm join was already called at %s; only this call is read",
                       origin_describe(shell->arena, scripts->joined->origin));
         *scripts->joined = *layer_new(reading->findings, NULL, origin);

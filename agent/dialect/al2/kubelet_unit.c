@@ -74,7 +74,7 @@ static const char *without_specifiers(const Unit *unit, const char *text, Origin
     Buffer out = {unit->arena};
     for (; *text; text++) {
         if (*text == '%' && text[1] && strchr("bcfhHiImnNpPrRstuUv", text[1])) {
-            findings_error(unit->edits->findings, origin,
+            findings_error(unit->edits->findings, CODE_KUBELET_UNIT, origin,
                            "nodeboot does not fill in systemd's %%%c in kubelet's flags", text[1]);
             findings_help(unit->edits->findings, "write the value itself, or %%%% for a %%");
         }
@@ -97,7 +97,7 @@ static void read_environment(Unit *unit, const Directive *directive) {
             value = strstr(name, "ARGS") ? without_specifiers(unit, value, origin) : value;
             doc_set(unit->variables, name, doc_new_string(arena, value, origin));
         } else if (names_a_variable(directive->value)) {
-            findings_warn(unit->edits->findings, directive->origin,
+            findings_warn(unit->edits->findings, CODE_KUBELET_UNIT, directive->origin,
                           "systemd ends the value at its first space, and ignores the rest");
             findings_help(unit->edits->findings, "write Environment=\"NAME=--one --two\"");
             return;
@@ -131,7 +131,7 @@ static void read_template(Unit *unit) {
             strstr(shipped_unit,
                    arena_printf(unit->arena, "\n%s=%s\n", directive->key, directive->value)))
             continue;
-        findings_warn(edits->findings, directive->origin,
+        findings_warn(edits->findings, CODE_KUBELET_UNIT, directive->origin,
                       "this %s= has no effect: of " PATH_KUBELET_UNIT_TEMPLATE
                       ", nodeboot takes only kubelet's flags",
                       directive->key);
@@ -149,7 +149,7 @@ static void read_drop_in(Unit *unit, const char *path) {
         if (!text_equal(directive->key, "ExecStart") || !*directive->value)
             continue;
         if (strcmp(text_base_name(path), OWN_DROP_IN) >= 0) {
-            findings_warn(edits->findings, directive->origin,
+            findings_warn(edits->findings, CODE_KUBELET_UNIT, directive->origin,
                           "this ExecStart replaces nodeboot's, so kubelet only gets nodeboot's "
                           "flags if it has $NODEADM_KUBELET_ARGS");
             findings_help(edits->findings,
@@ -157,7 +157,7 @@ static void read_drop_in(Unit *unit, const char *path) {
             return;
         }
         if (!strstr(directive->value, "$" ARGUMENTS)) {
-            findings_warn(edits->findings, directive->origin,
+            findings_warn(edits->findings, CODE_KUBELET_UNIT, directive->origin,
                           "this ExecStart has no effect, since nodeboot's replaces it");
             findings_help(edits->findings, "pass the flags in --kubelet-extra-args");
             return;
@@ -228,7 +228,7 @@ static void read_environment_files(Unit *unit) {
         if (doc_string(content))
             unit_read_environment_file(edits_source(edits, files, entry->key), unit->variables);
         else if (content)
-            findings_warn(edits->findings, entry->value->origin,
+            findings_warn(edits->findings, CODE_KUBELET_UNIT, entry->value->origin,
                           "%s depends on %s; if it sets " EXTRA_ARGUMENTS
                           ", that counts on a node, but is not in this result",
                           entry->key, content->text);
@@ -265,14 +265,15 @@ static void warn_of_replaced_flags(const Unit *unit) {
               *extra = doc_get(unit->variables, EXTRA_ARGUMENTS),
               *own = unit->edits->extra_arguments;
     if (arguments != unit->own_arguments) {
-        findings_warn(findings, (arguments ? arguments : unit->variables)->origin,
+        findings_warn(findings, CODE_KUBELET_UNIT,
+                      (arguments ? arguments : unit->variables)->origin,
                       "on AL2 this replaces the " ARGUMENTS " of bootstrap.sh; nodeboot keeps the "
                       "node's name, address and cloud provider unless it sets them");
         findings_help(findings, "to add flags, use " EXTRA_ARGUMENTS);
     }
     if (own && extra != unit->own_extra_arguments &&
         !arguments_include(unit->arena, extra ? extra->text : "", own->text)) {
-        findings_warn(findings, (extra ? extra : unit->variables)->origin,
+        findings_warn(findings, CODE_VALUE_LOST, (extra ? extra : unit->variables)->origin,
                       "this replaces the call's --kubelet-extra-args, as it did on AL2, so flags "
                       "or labels from there are lost");
         findings_help(findings, "put all the flags in one of the two places");
@@ -284,7 +285,7 @@ static void add_word(Unit *unit, Doc *words, const char *text, Origin origin) {
     if (text_is_plain(text))
         doc_append(words, doc_new_string(unit->arena, text, origin_narrow(origin, text)));
     else
-        findings_error(unit->edits->findings, origin,
+        findings_error(unit->edits->findings, CODE_KUBELET_ARGUMENT, origin,
                        "an argument for kubelet holds a control character, or is not UTF-8");
 }
 
@@ -324,7 +325,7 @@ static void read_command(Unit *unit) {
                 add_variable(unit, words, doc_get(unit->variables, word + 1));
             doc_set_bool(used, word, true);
         } else if (strstr(word, "${")) {
-            findings_error(unit->edits->findings, origin,
+            findings_error(unit->edits->findings, CODE_KUBELET_UNIT, origin,
                            "nodeboot does not fill in ${NAME} in kubelet's ExecStart");
             findings_help(unit->edits->findings, "write $NAME as a word of its own, or the value");
         } else if (!value && i + 1 < written.count &&

@@ -58,7 +58,7 @@ static void follow_script(Shell *shell, const Script *script) {
     Machine *machine = shell->machine;
     if (template_report_directive(machine->findings, source) && program_named(source)) {
         findings_error(
-            machine->findings, shell->at,
+            machine->findings, CODE_UNRENDERED_TEMPLATE, shell->at,
             "what this script does cannot be told until its Terraform template is rendered");
         machine->gave_up = true;
     } else if (!shell_run_script(shell, source, (Arguments){0})) {
@@ -78,7 +78,8 @@ static void note_replaced_keys(Scripts *scripts, const Script *script) {
         while (earlier < script && !doc_get(earlier->cloud_config, *key))
             earlier++;
         if (earlier < script && doc_get(config, *key))
-            findings_note(scripts->reading->findings, doc_get(config, *key)->origin,
+            findings_note(scripts->reading->findings, CODE_DUPLICATE_KEY,
+                          doc_get(config, *key)->origin,
                           "both this %s and an earlier part's are read, but cloud-init only keeps "
                           "this one, unless the part has merge_how or a Merge-Type header",
                           *key);
@@ -111,7 +112,7 @@ static void follow_process(Scripts *scripts, const Script *script,
     follow(&shell, script);
     const char *program = program_named(script->source);
     if (shell.stop && !scripts->tried_call && program)
-        findings_warn(scripts->reading->findings, shell.stop->origin,
+        findings_warn(scripts->reading->findings, CODE_SCRIPT_MISTAKE, shell.stop->origin,
                       "the script ends here without a call of %s, since %s", program,
                       value_reason(shell.arena, shell.stop));
     if (shell.state.is_reached && shell.state.lost && !scripts->lost && program)
@@ -143,7 +144,7 @@ static void read_written_node_configs(Reading *reading, const Doc *files) {
         if (!text_after(*path, NODEADM_DROP_INS) || !node_config_is_drop_in(text_base_name(*path)))
             continue;
         if (!doc_string(content)) {
-            findings_warn(reading->findings, content->origin,
+            findings_warn(reading->findings, CODE_SCRIPT_UNKNOWN, content->origin,
                           "%s depends on %s, so its settings are not in the result", *path,
                           content->text);
             continue;

@@ -104,7 +104,7 @@ void kubelet_config_read(Edits *edits, const char *path, const Source *edited) {
         if (is_as_on_al2(change)) {
             doc_remove(changes, change);
         } else if (is_overwritten(edits, change->key)) {
-            findings_warn(findings, change->origin,
+            findings_warn(findings, CODE_EDIT_HAS_NO_EFFECT, change->origin,
                           "the script's edit of %s is overwritten by the call, as it was on AL2",
                           change->key);
             findings_help(findings,
@@ -223,14 +223,15 @@ void max_pods_table_read(Edits *edits, const char *path, const Source *edited) {
         bool is_own = text_equal(type, own_type), is_again = doc_get(numbers, type);
         int64_t pods;
         if (!text_to_int(words.items[1], &pods) || pods < 1 || pods > INT32_MAX) {
-            findings_add(edits->findings, is_own ? SEVERITY_ERROR : SEVERITY_WARNING, origin,
+            findings_add(edits->findings, is_own ? SEVERITY_ERROR : SEVERITY_WARNING,
+                         CODE_INVALID_VALUE, origin,
                          "in %s, the max pods of %s must be a whole number above 0", path,
                          text_made_of(type, TEXT_ALNUM ".-") ? type : "a line");
             continue;
         }
         /* bootstrap.sh reserves memory by the first line, and fails to set maxPods from two. */
         if (is_again && sets_max_pods) {
-            findings_warn(edits->findings, origin,
+            findings_warn(edits->findings, CODE_DUPLICATE_KEY, origin,
                           "%s has two lines for %s, which fails on AL2; the last one is used", path,
                           type);
             findings_help(edits->findings, "change the type's own line with sed");
@@ -287,7 +288,7 @@ static Doc *read_provider(Findings *findings, const Doc *given) {
             read_provider_variables(findings, entry->value, provider);
         } else if (!text_in(entry->key, STRINGS("name", "apiVersion"))) {
             findings_warn(
-                findings, entry->origin,
+                findings, CODE_EDIT_HAS_NO_EFFECT, entry->origin,
                 "a credential provider's '%s' has no effect before the call of bootstrap.sh",
                 entry->key);
             findings_help(findings, "set it after the call, and restart kubelet");

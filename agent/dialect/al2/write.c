@@ -51,7 +51,7 @@ static void write_export(const Layer *given, const DocEntry *variable, Buffer *o
     buffer_printf(out, "export %s=%s\n", variable->key,
                   text_shell_quote(out->arena, variable->value->text));
     if (text_in(variable->key, PROXY_VARIABLES))
-        findings_warn(given->findings, origin,
+        findings_warn(given->findings, CODE_CONVERSION_LOSS, origin,
                       "%s is exported, but AL2's own bootstrap.sh does not pass it on to kubelet "
                       "and containerd",
                       variable->key);

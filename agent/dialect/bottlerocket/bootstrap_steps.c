@@ -26,13 +26,13 @@ static void read_steps(Layer *layer, Doc *settings, const char *table) {
             doc_set(layer_ensure(layer, SETTING_LOCAL_DISKS, DOC_MAP), "strategy",
                     doc_new_string(findings->arena, "RAID0", step->origin));
         } else if (essential && doc_bool(expect_bool(findings, essential, "essential"), false)) {
-            findings_error(findings, step->origin,
+            findings_error(findings, CODE_BOTTLEROCKET_ONLY, step->origin,
                            "%s is essential, but only Bottlerocket can run it", name);
             findings_help(findings,
                           "bake its work into the image and remove it, or set essential = false");
         } else {
-            findings_warn(findings, step->origin, "%s is not run: only Bottlerocket can do that",
-                          name);
+            findings_warn(findings, CODE_BOTTLEROCKET_ONLY, step->origin,
+                          "%s is not run: only Bottlerocket can do that", name);
         }
     }
 }

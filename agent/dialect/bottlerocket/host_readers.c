@@ -52,8 +52,8 @@ static void set_key(Layer *layer, Setting setting, const char *key, Origin origi
 
 static void warn_of_rest(Findings *findings, const Doc *table, const char *what) {
     DOC_EACH (entry, table)
-        findings_warn(findings, entry->origin, "unknown setting '%s.%s'; it is ignored", what,
-                      entry->key);
+        findings_warn(findings, CODE_UNKNOWN_SETTING, entry->origin,
+                      "unknown setting '%s.%s'; it is ignored", what, entry->key);
 }
 
 /* Takes a key that has to be there. NULL after an error. */
@@ -61,7 +61,8 @@ static Doc *take_required(Findings *findings, Doc *table, const char *key, Expec
                           const char *what) {
     Doc *value = doc_take(table, key);
     if (!value)
-        findings_error(findings, table->origin, "an item of %s has no '%s'", what, key);
+        findings_error(findings, CODE_MISSING_VALUE, table->origin, "an item of %s has no '%s'",
+                       what, key);
     return value ? expect(findings, value, key) : NULL;
 }
 
@@ -81,7 +82,7 @@ void read_hosts(Layer *layer, const Field *field, Doc *value, const char *what) 
     DOC_EACH (entry, value) {
         const Doc *pair = entry->value;
         if (pair->kind != DOC_LIST || pair->count != 2 || !doc_string(pair->first->value)) {
-            findings_error(layer->findings, entry->origin,
+            findings_error(layer->findings, CODE_INVALID_VALUE, entry->origin,
                            "an item of %s is written as [\"ADDRESS\", [\"NAME\", ...]]", what);
             continue;
         }
@@ -192,7 +193,8 @@ static Doc *expect_limit(Findings *findings, Doc *value, const char *what) {
     value = expect_int(findings, value, what);
     if (!value || value->integer >= 0)
         return value;
-    findings_error(findings, value->origin, "%s must be at least 0, or \"unlimited\"", what);
+    findings_error(findings, CODE_INVALID_VALUE, value->origin,
+                   "%s must be at least 0, or \"unlimited\"", what);
     return NULL;
 }
 
@@ -231,7 +233,7 @@ void read_resource_limits(Layer *layer, const Field *field, Doc *value, const ch
             continue;
         if ((uint64_t)soft->integer > (uint64_t)hard->integer)
             findings_error(
-                findings, soft->origin,
+                findings, CODE_CONFLICTING_SETTINGS, soft->origin,
                 "the soft limit of %s is above its hard limit, so no container would start",
                 entry->key);
 

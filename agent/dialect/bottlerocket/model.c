@@ -92,8 +92,8 @@ static bool matches(Checker *checker, const Type *type, const char *text) {
 }
 
 static void refuse(Findings *findings, Origin origin, const char *path, const char *rule) {
-    findings_warn(findings, origin, "Bottlerocket refuses the result: settings.%s has to be %s",
-                  path, rule);
+    findings_warn(findings, CODE_CONVERSION_LOSS, origin,
+                  "Bottlerocket refuses the result: settings.%s has to be %s", path, rule);
 }
 
 static void check_value(Checker *checker, const char *path, Doc *value, const Type *type) {

@@ -8,12 +8,12 @@ static void flatten_into(Findings *findings, Doc *flat, const Doc *table, const 
             continue;
         }
         if (*prefix) {
-            findings_warn(findings, entry->origin,
+            findings_warn(findings, CODE_VALUE_CORRECTED, entry->origin,
                           "TOML reads the dots in %s as nested tables; reading it as one key", key);
             findings_help(findings, "put the key in quotes: \"%s\"", key);
         }
         if (doc_get(flat, key))
-            findings_error(findings, entry->origin, "'%s' is given twice", key);
+            findings_error(findings, CODE_DUPLICATE_KEY, entry->origin, "'%s' is given twice", key);
         doc_put(flat, bytes_of(key), entry->origin, entry->value);
     }
 }
@@ -82,7 +82,7 @@ void read_taints(Layer *layer, UNUSED const Field *field, Doc *value, const char
         DOC_EACH (item, expect_each(findings, list, what, expect_line)) {
             const char *text = item->value->text;
             if (!strchr(text, ':')) {
-                findings_warn(findings, item->origin,
+                findings_warn(findings, CODE_VALUE_CORRECTED, item->origin,
                               "a taint is written as \"VALUE:EFFECT\"; reading this as \":%s\"",
                               text);
                 text = arena_printf(findings->arena, ":%s", text);
@@ -113,7 +113,7 @@ void read_memory_manager_policy(Layer *layer, const Field *field, Doc *value, co
     if (text_equal(value->text, "Static") &&
         !doc_count(doc_get(layer->settings[field->setting], "reservedMemory")))
         findings_warn(
-            layer->findings, value->origin,
+            layer->findings, CODE_NO_EFFECT, value->origin,
             "%s needs an enabled memory-manager-reserved-memory; it is ignored, as on Bottlerocket",
             what);
     else
@@ -124,17 +124,19 @@ static Doc *read_reservation(Findings *findings, const DocEntry *node, const cha
     Doc *table = expect_map(findings, node->value, what), *enabled = doc_take(table, "enabled");
     int64_t number;
     if (table && !enabled)
-        findings_error(findings, node->origin, "%s does not say whether it is enabled", what);
+        findings_error(findings, CODE_MISSING_VALUE, node->origin,
+                       "%s does not say whether it is enabled", what);
     if (!enabled || !doc_bool(expect_bool(findings, enabled, "enabled"), false))
         return NULL;
     if (!text_to_int(node->key, &number)) {
-        findings_error(findings, node->origin, "'%s' is not the number of a NUMA node", node->key);
+        findings_error(findings, CODE_INVALID_VALUE, node->origin,
+                       "'%s' is not the number of a NUMA node", node->key);
         return NULL;
     }
     DOC_EACH (limit, table) {
         if (!text_equal(limit->key, "memory") && !text_after(limit->key, "hugepages-")) {
-            findings_warn(findings, limit->origin, "unknown setting '%s.%s'; it is ignored", what,
-                          limit->key);
+            findings_warn(findings, CODE_UNKNOWN_SETTING, limit->origin,
+                          "unknown setting '%s.%s'; it is ignored", what, limit->key);
             doc_remove(table, limit);
         }
     }

@@ -9,17 +9,17 @@
 static void only_on_bottlerocket(Layer *layer, UNUSED const Field *field, Doc *value,
                                  const char *what) {
     if (value->kind == DOC_MAP ? value->count : value->kind != DOC_BOOL || value->boolean)
-        findings_warn(layer->findings, value->origin,
+        findings_warn(layer->findings, CODE_BOTTLEROCKET_ONLY, value->origin,
                       "%s only has a meaning on Bottlerocket; it is ignored", what);
 }
 
 static void deprecated(Layer *layer, UNUSED const Field *field, Doc *value, const char *what) {
-    findings_warn(layer->findings, value->origin,
+    findings_warn(layer->findings, CODE_DEPRECATED, value->origin,
                   "%s is deprecated and has no effect; the image's pause image is used", what);
 }
 
 static void refuse_control(Layer *layer, const Doc *value, const char *what, const char *instead) {
-    findings_error(layer->findings, value->origin,
+    findings_error(layer->findings, CODE_SECURITY_CONTROL, value->origin,
                    "%s is a security control, and nodeboot cannot enforce it", what);
     findings_help(layer->findings, "%s, and remove this setting", instead);
 }
@@ -35,7 +35,7 @@ static void read_lockdown(Layer *layer, UNUSED const Field *field, Doc *value, c
     if (text_equal(value->text, "confidentiality")) {
         refuse_control(layer, value, what, "put lockdown= on the image's kernel command line");
     } else if (!text_equal(value->text, "none")) {
-        findings_warn(layer->findings, value->origin,
+        findings_warn(layer->findings, CODE_SECURITY_CONTROL, value->origin,
                       "%s is not applied, so the kernel is only locked down if the image does that",
                       what);
         findings_help(layer->findings, "put lockdown=integrity on the image's kernel command line");

@@ -63,7 +63,7 @@ static void check_bypass(const Layer *given, const Spec *spec, const Doc *proxy,
     origin.secret = true;
     if (!is_bypassed)
         findings_warn(
-            given->findings, origin,
+            given->findings, CODE_CONVERSION_LOSS, origin,
             "the input reaches the API server through the proxy, and Bottlerocket does not");
 }
 
@@ -157,7 +157,7 @@ static void check_cluster(const Layer *given, const Spec *spec) {
     bool is_ipv6 = text_equal(spec_text(spec, SETTING_IP_FAMILY), "ipv6");
     if (doc_count(dns) && !given->settings[SETTING_NODE_IP] &&
         is_ipv6 == !strchr(dns->first->value->text, ':'))
-        findings_warn(given->findings, dns->first->origin,
+        findings_warn(given->findings, CODE_CONVERSION_LOSS, dns->first->origin,
                       "Bottlerocket takes the family of the node's address from the first DNS "
                       "address, so the node would not be %s",
                       is_ipv6 ? "IPv6" : "IPv4");

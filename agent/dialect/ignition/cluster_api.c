@@ -83,7 +83,7 @@ static void add_metadata(Translation *work) {
         if (value) {
             add_export(work, arena_printf(arena, "%s=%s", name, value));
         } else if (!strstr(texts, arena_printf(arena, "%s=", name))) {
-            findings_error(reading->findings, work->ignition->origin,
+            findings_error(reading->findings, CODE_IGNITION_CONFIG, work->ignition->origin,
                            "the variable '%s' comes from Flatcar's metadata, and nodeboot does not "
                            "know its value",
                            name);
@@ -115,7 +115,8 @@ static void add_environment(Translation *work, const Directive *directive) {
                text_after(path, "/run/metadata/")) {
         work->reads_metadata = true;
     } else if (text_equal(directive->key, "EnvironmentFile")) {
-        findings_warn(work->ignition->reading->findings, work->ignition->origin,
+        findings_warn(work->ignition->reading->findings, CODE_IGNITION_CONFIG,
+                      work->ignition->origin,
                       "the variables in '%s' are not given to the commands of " UNIT, path);
     }
 }

@@ -57,7 +57,7 @@ static void fold_file(Ignition *ignition, const Doc *entry, bool is_spec_2) {
     if (doc_is(doc_get(entry, "mode"), DOC_INT))
         doc_set(file, "mode", doc_get(entry, "mode"));
     else if (doc_is_set(doc_get(entry, "mode")))
-        findings_warn(ignition->reading->findings, doc_get(entry, "mode")->origin,
+        findings_warn(ignition->reading->findings, CODE_WRONG_TYPE, doc_get(entry, "mode")->origin,
                       "a file's mode is a whole number, such as 493 for 0755; this one is ignored");
     if (!is_root(doc_get(entry, "user")) || !is_root(doc_get(entry, "group")))
         doc_set_bool(file, "hasOwner", true);
@@ -94,7 +94,7 @@ static bool check_version(Ignition *ignition, const Doc *config, unsigned *ret_m
     if (version_parse(version, ret_major, &minor) &&
         ((*ret_major == 2 && minor <= 3) || (*ret_major == 3 && minor <= 6)))
         return true;
-    findings_error(ignition->reading->findings, ignition->origin,
+    findings_error(ignition->reading->findings, CODE_IGNITION_CONFIG, ignition->origin,
                    "ignition.version is '%s'; nodeboot reads 2.0 to 2.3, and 3.0 to 3.6", version);
     return false;
 }
@@ -112,7 +112,7 @@ static bool fold_reference(Ignition *ignition, const Doc *resource, unsigned dep
                                             ignition->origin.source->name),
                                text),
                     depth + 1, count);
-    findings_error(ignition->reading->findings, ignition->origin,
+    findings_error(ignition->reading->findings, CODE_TOO_LARGE, ignition->origin,
                    "configs refer to more than %d others, or more than %d levels deep", LIMIT_PARTS,
                    LIMIT_ENVELOPES);
     return false;
@@ -130,7 +130,7 @@ static bool fold(Ignition *ignition, const Source *source, unsigned depth, unsig
         if (section->key &&
             !text_in(section->key, STRINGS("ignition", "storage", "systemd", "passwd", "networkd",
                                            "kernelArguments")))
-            findings_warn(ignition->reading->findings, ignition->origin,
+            findings_warn(ignition->reading->findings, CODE_UNKNOWN_SETTING, ignition->origin,
                           "unknown section '%s'; it is ignored", section->key);
     }
     DOC_EACH (file, doc_at(config, "storage.files"))

@@ -27,7 +27,7 @@ static void add_defaults(Spec *spec, Layer *defaults) {
     if (spec->facts->missing_units && !spec->facts->resolv_conf &&
         text_equal(flag ? flag : doc_text_at(given, "resolvConf"), RESOLVED_UPSTREAMS)) {
         findings_note(
-            spec->findings, spec->merged.origin,
+            spec->findings, CODE_IGNITION_CONFIG, spec->merged.origin,
             "the image does not use systemd-resolved's stub, so kubelet reads /etc/resolv.conf");
         layer_take_flag(&spec->merged, "resolv-conf");
         doc_take(given, "resolvConf");

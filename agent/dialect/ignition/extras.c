@@ -69,8 +69,8 @@ static bool report(const Ignition *ignition, Severity severity, const char *lead
     size_t more = names.count > MAX_NAMED ? names.count - MAX_NAMED : 0;
     names.count -= more;
     if (names.count)
-        findings_add(ignition->reading->findings, severity, ignition->origin, "%s: %s%s", lead,
-                     strings_join(ignition->arena, &names, ", "),
+        findings_add(ignition->reading->findings, severity, CODE_NOT_APPLIED, ignition->origin,
+                     "%s: %s%s", lead, strings_join(ignition->arena, &names, ", "),
                      more ? arena_printf(ignition->arena, " and %zu more", more) : "");
     return names.count;
 }
@@ -98,7 +98,7 @@ static void read_ssh_keys(Ignition *ignition, Layer *layer) {
         doc_set_strings(keys, "keys", &ignition->ssh_keys);
         layer_set(layer, SETTING_SSH_KEYS, keys);
     } else if (ignition->ssh_keys.count) {
-        findings_warn(layer->findings, ignition->origin,
+        findings_warn(layer->findings, CODE_NOT_APPLIED, ignition->origin,
                       "the SSH keys in passwd.users are not installed");
         findings_help(layer->findings,
                       "an image allows that with 'ignition.sshKeysFor: USER' in nodeboot.yaml");
@@ -109,7 +109,8 @@ void extras_read(Ignition *ignition, Layer *layer) {
     Strings stock = {0}, others = {0};
     if (doc_take(ignition->units, "delete-node.service")) {
         doc_take(ignition->files, "/etc/kubernetes/delete-node");
-        findings_warn(layer->findings, ignition->origin, "delete-node.service is not installed");
+        findings_warn(layer->findings, CODE_NOT_APPLIED, ignition->origin,
+                      "delete-node.service is not installed");
         findings_help(layer->findings,
                       "'interruptions.deleteNode: true' in nodeboot's settings does its job");
     }

@@ -20,8 +20,8 @@ static bool read_pem(Ignition *ignition, const Doc *from, const char *key, Layer
                   doc_new_string(ignition->arena, base64_encode(ignition->arena, file->text),
                                  path->origin));
     } else if (doc_is_set(path)) {
-        findings_error(layer->findings, path->origin, "the config has no file %s; give %s",
-                       path->text, data_key);
+        findings_error(layer->findings, CODE_IGNITION_CONFIG, path->origin,
+                       "the config has no file %s; give %s", path->text, data_key);
     }
     return layer->settings[setting];
 }
@@ -33,7 +33,7 @@ void kubeconfig_read(Ignition *ignition, const Source *source, Layer *layer) {
     const Doc *cluster = context.cluster, *user = context.user;
     if (!doc_is_set(doc_get(cluster, "server")) || !user) {
         if (config)
-            findings_error(findings, (Origin){source},
+            findings_error(findings, CODE_IGNITION_CONFIG, (Origin){source},
                            "this kubeconfig has no context that leads to a server and a user");
         ignition->reading->partial = true;
         return;
@@ -56,7 +56,7 @@ void kubeconfig_read(Ignition *ignition, const Source *source, Layer *layer) {
              STRINGS("insecure-skip-tls-verify", "tls-server-name", "proxy-url");
          *key; key++) {
         if (doc_get(cluster, *key))
-            findings_warn(findings, doc_get(cluster, *key)->origin,
+            findings_warn(findings, CODE_NOT_APPLIED, doc_get(cluster, *key)->origin,
                           "the kubeconfig's %s is not applied", *key);
     }
 }

@@ -41,7 +41,7 @@ bool resource_read(Ignition *ignition, const Doc *resource, const char *what, By
                *hash = doc_text_at(resource, "verification.hash");
     const char *flaw = NULL;
     if (!text_after(url, "data:")) {
-        findings_error(findings, ignition->origin,
+        findings_error(findings, CODE_IGNITION_CONFIG, ignition->origin,
                        "%s has a source of the kind '%.*s:', which nodeboot does not fetch", what,
                        (int)strspn(url, TEXT_ALNUM), url);
         findings_help(findings,
@@ -58,6 +58,6 @@ bool resource_read(Ignition *ignition, const Doc *resource, const char *what, By
     else if (*hash && !hash_matches(arena, hash, *ret_content))
         flaw = "does not have the hash that is given for it";
     if (flaw)
-        findings_error(findings, ignition->origin, "%s %s", what, flaw);
+        findings_error(findings, CODE_IGNITION_CONFIG, ignition->origin, "%s %s", what, flaw);
     return !flaw;
 }

@@ -123,7 +123,7 @@ static Doc *expand(Service *service, const Doc *command) {
         }
         size_t size = out.size + (list ? strlen(list) : 0);
         if (size > *budget || words->count > LIMIT_NODES) {
-            findings_error(service->ignition->reading->findings, command->origin,
+            findings_error(service->ignition->reading->findings, CODE_TOO_LARGE, command->origin,
                            "the unit expands to more than %zu MiB, or %d words",
                            LIMIT_EXPANDED_BYTES / MIB, LIMIT_NODES);
             return NULL;
@@ -178,11 +178,12 @@ static Doc *words_after(Service *service, const DocEntry *start) {
     for (const DocEntry *word = start->next; word; word = word->next) {
         const char *text = word->value->text;
         if (!doc_is_set(word->value))
-            findings_error(service->ignition->reading->findings, word->origin,
+            findings_error(service->ignition->reading->findings, CODE_KUBELET_UNIT, word->origin,
                            "%.*s} is not set by the unit, nor is it a fact of this machine",
                            (int)strcspn(text, "}"), text);
         else if (!text_is_plain(text))
-            findings_error(service->ignition->reading->findings, word->origin,
+            findings_error(service->ignition->reading->findings, CODE_KUBELET_ARGUMENT,
+                           word->origin,
                            "an argument for kubelet holds a control character, or is not UTF-8");
         else
             doc_append(words, word->value);
@@ -205,7 +206,7 @@ Doc *unit_kubelet_words(Ignition *ignition, const char **ret_image) {
         }
     }
     findings_error(
-        ignition->reading->findings, ignition->origin,
+        ignition->reading->findings, CODE_KUBELET_UNIT, ignition->origin,
         "no command of kubelet.service starts kubelet, itself or by docker, podman or rkt");
     return NULL;
 }

@@ -23,8 +23,8 @@ static void read_config_file(Ignition *ignition, Layer *layer) {
     const Source *source = ignition_take_file(ignition, path->text);
     Doc *config = source ? yaml_read(layer->findings, source) : NULL;
     if (!is_there)
-        findings_error(layer->findings, path->origin, "kubelet's config %s is not among the files",
-                       path->text);
+        findings_error(layer->findings, CODE_IGNITION_CONFIG, path->origin,
+                       "kubelet's config %s is not among the files", path->text);
     if (!doc_is_set(config) || !expect_map(layer->findings, config, "kubelet's config"))
         return;
     /* The taints from flags are in the layer already, and they win over these. */
@@ -40,7 +40,7 @@ static void read_credentials(Ignition *ignition, Layer *layer) {
     const Doc *path = first && *first->text ? first : own;
     if (!path || *path->text != '/') {
         findings_error(
-            layer->findings, layer->origin,
+            layer->findings, CODE_IGNITION_CONFIG, layer->origin,
             "kubelet is given no kubeconfig by an absolute path, so there is no cluster to join");
         reading->partial = true;
         return;
@@ -105,12 +105,12 @@ static void translate_old_ways(Layer *layer) {
     for (const char *const *name = STRINGS("exit-on-lock-contention", "lock-file"); *name; name++) {
         const Doc *flag = take_flag(layer, *name);
         if (flag)
-            findings_note(layer->findings, flag->origin,
+            findings_note(layer->findings, CODE_DEPRECATED, flag->origin,
                           "--%s is a leftover of self-hosted kubelets; it is dropped", *name);
     }
     Doc *role = doc_take(layer->settings[SETTING_LABELS], OLD_ROLE_LABEL);
     if (role) {
-        findings_warn(layer->findings, role->origin,
+        findings_warn(layer->findings, CODE_INVALID_LABEL, role->origin,
                       "kubelet may no longer give itself " OLD_ROLE_LABEL
                       "; using node.kubernetes.io/node");
         doc_set(layer->settings[SETTING_LABELS], "node.kubernetes.io/node", role);
@@ -123,7 +123,7 @@ static void compare_versions(const Ignition *ignition, const char *image) {
     unsigned major, wanted, installed;
     if (tag && own && version_parse(tag, &major, &wanted) &&
         version_parse(own, &major, &installed) && wanted != installed)
-        findings_warn(ignition->reading->findings, ignition->origin,
+        findings_warn(ignition->reading->findings, CODE_KUBELET_VERSION, ignition->origin,
                       "this asks for kubelet 1.%u in a container, but the node runs its own, 1.%u",
                       wanted, installed);
 }
@@ -152,7 +152,7 @@ void ignition_read(Reading *reading, const Source *source) {
     const Doc *words = is_worker ? unit_kubelet_words(&ignition, &image) : NULL;
     reading->partial |= is_worker && !words;
     if (!is_worker)
-        findings_warn(reading->findings, ignition.origin,
+        findings_warn(reading->findings, CODE_IGNITION_CONFIG, ignition.origin,
                       "this Ignition config has no kubelet.service or kubeadm.service, or masks "
                       "it, so it is no worker's");
     if (words) {

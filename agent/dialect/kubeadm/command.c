@@ -85,7 +85,7 @@ static void report_unknown(Join *join, const char *name, Origin origin) {
     origin.secret &= !text_made_of(name, TEXT_LOWER "-");
     ARRAY_EACH (option, options)
         suggestion_offer(&suggestion, option->name);
-    findings_error(join->findings, origin, "kubeadm join has no option '%s'",
+    findings_error(join->findings, CODE_KUBEADM_ARGUMENT, origin, "kubeadm join has no option '%s'",
                    arena_printf(join->arena, "--%s", name));
     if (suggestion.nearest)
         findings_help(join->findings, "did you mean '--%s'?", suggestion.nearest);
@@ -114,8 +114,8 @@ static void keep_value(Join *join, CommandLine *line, const JoinOption *option, 
     } else if (text_in(text_lower(arena, text), STRINGS("1", "t", "true"))) {
         doc_set(line->values, option->name, doc_new_bool(arena, true, origin));
     } else if (!text_in(text_lower(arena, text), STRINGS("0", "f", "false"))) {
-        findings_error(join->findings, origin, "--%s is true or false, not '%s'", option->name,
-                       text);
+        findings_error(join->findings, CODE_KUBEADM_ARGUMENT, origin,
+                       "--%s is true or false, not '%s'", option->name, text);
     }
 }
 
@@ -132,7 +132,7 @@ static const DocEntry *read_option(Join *join, CommandLine *line, const DocEntry
         return !value && has_next ? word->next : word;
     }
     if (text[1] != '-' && name[1])
-        findings_warn(join->findings, word->value->origin,
+        findings_warn(join->findings, CODE_KUBEADM_ARGUMENT, word->value->origin,
                       "kubeadm's options start with two dashes; reading this as --%s",
                       option->name);
 
@@ -142,7 +142,8 @@ static const DocEntry *read_option(Join *join, CommandLine *line, const DocEntry
         word = word->next;
         keep_value(join, line, option, word->value->text, word->value->origin);
     } else {
-        findings_error(join->findings, word->value->origin, "--%s needs a value", option->name);
+        findings_error(join->findings, CODE_KUBEADM_ARGUMENT, word->value->origin,
+                       "--%s needs a value", option->name);
         join->reading->partial = true;
     }
     return word;
@@ -154,12 +155,12 @@ static void read_endpoint(Join *join, const Doc *words, bool has_config) {
         /* Hidden, since a stray word is often a token that has lost its option. */
         Origin origin = first->next->value->origin;
         origin.secret = true;
-        findings_error(join->findings, origin,
+        findings_error(join->findings, CODE_KUBEADM_ARGUMENT, origin,
                        "kubeadm join takes one endpoint, and this is a second word with no option");
         findings_help(join->findings, "if a line ends in a backslash, nothing may follow that");
     }
     if (first && has_config)
-        findings_warn(join->findings, first->value->origin,
+        findings_warn(join->findings, CODE_KUBEADM_ARGUMENT, first->value->origin,
                       "with --config, the endpoint on the command line is ignored");
     else if (first)
         join_config_set(join, "discovery.bootstrapToken.apiServerEndpoint", first->value,
@@ -169,11 +170,11 @@ static void read_endpoint(Join *join, const Doc *words, bool has_config) {
 static void apply_option(Join *join, const JoinOption *option, Doc *value, bool has_config) {
     const char *what = arena_printf(join->arena, "--%s", option->name);
     if (has_config && !(option->traits & GOES_WITH_CONFIG)) {
-        findings_error(join->findings, value->origin, "kubeadm refuses %s together with --config",
-                       what);
+        findings_error(join->findings, CODE_KUBEADM_ARGUMENT, value->origin,
+                       "kubeadm refuses %s together with --config", what);
         findings_help(join->findings, "move it into the JoinConfiguration");
     } else if (option->traits & FOR_CONTROL_PLANE) {
-        findings_warn(join->findings, value->origin,
+        findings_warn(join->findings, CODE_KUBEADM_ARGUMENT, value->origin,
                       "%s is ignored, since this join has no --control-plane", what);
     } else if (option->field) {
         join_config_set(join, option->field, value, what);

@@ -43,7 +43,8 @@ void discovery_file_read(Join *join, const Doc *path) {
     if (strstr(path->text, "://")) {
         if (text_after(path->text, "https://"))
             return; /* Discovery fetches it. */
-        findings_error(join->findings, path->origin, "a discovery file is a path or an https URL");
+        findings_error(join->findings, CODE_KUBEADM_DISCOVERY, path->origin,
+                       "a discovery file is a path or an https URL");
         join->reading->partial = true;
         return;
     }
@@ -61,7 +62,7 @@ void discovery_file_read(Join *join, const Doc *path) {
     }
     if (kubeconfig) {
         findings_error(
-            join->findings, kubeconfig->origin,
+            join->findings, CODE_KUBEADM_DISCOVERY, kubeconfig->origin,
             "this discovery file does not lead to a server and its certificate authority");
         findings_help(join->findings,
                       "it needs a current-context, or one cluster with an empty name");

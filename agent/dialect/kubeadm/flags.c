@@ -55,7 +55,7 @@ static void add_words(Join *join, const Doc *words) {
     DOC_EACH (taint, earlier) {
         if (doc_get(later, taint->key))
             continue;
-        findings_warn(join->findings, later->first->value->origin,
+        findings_warn(join->findings, CODE_VALUE_LOST, later->first->value->origin,
                       "as with kubeadm, --register-with-taints wipes out the taint '%s'",
                       taint->key);
         findings_help(join->findings, "put all taints in nodeRegistration.taints");
@@ -70,13 +70,13 @@ static void add_argument(Join *join, const Doc *argument) {
     const char *name = doc_text_at(argument, "name");
     if (*name == '-')
         findings_warn(
-            join->findings, argument->origin,
+            join->findings, CODE_KUBELET_ARGUMENT, argument->origin,
             "a name in kubeletExtraArgs has no dashes before it, or kubeadm makes kubelet "
             "exit; leaving them out");
     Strings pieces = unit_split_words(
         arena, arena_printf(arena, "--%s=%s", name + strspn(name, "-"), value->text));
     if (pieces.count > 1 && *pieces.items[1] != '-') {
-        findings_warn(join->findings, value->origin,
+        findings_warn(join->findings, CODE_KUBELET_ARGUMENT, value->origin,
                       "kubeadm itself makes kubelet exit over a space in this value");
         pieces = strings_of(arena, STRINGS(strings_join(arena, &pieces, " ")));
     }
@@ -85,7 +85,7 @@ static void add_argument(Join *join, const Doc *argument) {
         if (text_is_plain(*piece))
             doc_append(words, doc_new_string(arena, *piece, value->origin));
         else
-            findings_error(join->findings, value->origin,
+            findings_error(join->findings, CODE_KUBELET_ARGUMENT, value->origin,
                            "an argument for kubelet holds a control character, or is not UTF-8");
     }
     add_words(join, words);
@@ -113,7 +113,7 @@ static void add_extra_arguments(Join *join, const char *path, const Doc *content
               *exported = doc_get(variables, "export KUBELET_EXTRA_ARGS");
     if (exported)
         findings_warn(
-            join->findings, exported->origin,
+            join->findings, CODE_KUBELET_UNIT, exported->origin,
             "systemd ignores a line that starts with 'export', so kubelet lacks these flags");
     if (!variable)
         return;

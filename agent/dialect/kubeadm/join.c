@@ -59,15 +59,16 @@ const Source *join_open(Join *join, const char *path, Origin named_at) {
     }
     join->lacks_files = true;
     if (join->is_real_call) {
-        findings_error(join->findings, named_at, "'%s' %s", path,
+        findings_error(join->findings, CODE_KUBEADM_CONFIG, named_at, "'%s' %s", path,
                        content ? "cannot be read, is too large, or is not text" : "does not exist");
     } else {
         if (content)
-            findings_error(join->findings, content->origin.source ? content->origin : named_at,
+            findings_error(join->findings, CODE_SCRIPT_UNKNOWN,
+                           content->origin.source ? content->origin : named_at,
                            "what '%s' holds cannot be told, since it depends on %s", path,
                            content->text);
         else
-            findings_error(join->findings, named_at,
+            findings_error(join->findings, CODE_SCRIPT_UNKNOWN, named_at,
                            "no script writes '%s', so what it holds cannot be told", path);
         findings_help(join->findings, "a node runs the script, and so finds out");
     }
@@ -87,8 +88,8 @@ static void check_phases(Join *join) {
         /* These do nothing on a worker. */
         else if (!text_in(name, STRINGS("control-plane-prepare", "control-plane-join", "etcd-join",
                                         "wait-control-plane")))
-            findings_error(join->findings, phase->value->origin, "kubeadm join has no phase '%s'",
-                           phase->value->text);
+            findings_error(join->findings, CODE_KUBEADM_ARGUMENT, phase->value->origin,
+                           "kubeadm join has no phase '%s'", phase->value->text);
         doc_remove(phases, phase);
     }
 }
@@ -100,7 +101,7 @@ static void add_defaults(Join *join) {
     if (!socket) {
         join_set(join, "criSocket", doc_new_string(arena, KUBEADM_CRI_SOCKET, origin));
     } else if (*socket->text == '/') {
-        findings_note(join->findings, socket->origin,
+        findings_note(join->findings, CODE_DEPRECATED, socket->origin,
                       "criSocket is a bare path, which is deprecated; reading it as unix://");
         join_set(
             join, "criSocket",
@@ -110,10 +111,10 @@ static void add_defaults(Join *join) {
         join_set(join, "caCertPath", doc_new_string(arena, PATH_CA, origin));
     else if (!text_equal(given_path(&join->files, authority->text), authority->text) ||
              !text_ends_with(authority->text, ".crt"))
-        findings_error(join->findings, authority->origin,
+        findings_error(join->findings, CODE_INVALID_VALUE, authority->origin,
                        "caCertPath has to be a plain absolute path that ends in .crt");
     else if (!text_equal(authority->text, PATH_CA))
-        findings_warn(join->findings, authority->origin,
+        findings_warn(join->findings, CODE_KUBEADM_CONFIG, authority->origin,
                       "kubelet's clientCAFile does not follow caCertPath; kubelet exits unless a "
                       "patch changes that too, or " PATH_CA " exists");
 }
@@ -159,7 +160,7 @@ void join_read(Join *join, const Doc *arguments) {
     if (join_get(join, "discoveryFile"))
         discovery_file_read(join, join_get(join, "discoveryFile"));
     if (join->kubeadms_own) {
-        findings_error(join->findings, join->own_origin,
+        findings_error(join->findings, CODE_KUBEADM_ONLY, join->own_origin,
                        "%s is the real kubeadm's work, so nodeboot has no files for it",
                        join->kubeadms_own);
         findings_help(join->findings,

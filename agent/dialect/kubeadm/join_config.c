@@ -35,8 +35,8 @@ static Doc *expect_duration(Findings *findings, Doc *value, const char *what) {
     double seconds;
     if (duration_parse(value->text, &seconds))
         return doc_new_string(findings->arena, value->text, value->origin);
-    findings_error(findings, value->origin, "%s must be a duration with its unit, such as 5m",
-                   what);
+    findings_error(findings, CODE_INVALID_VALUE, value->origin,
+                   "%s must be a duration with its unit, such as 5m", what);
     return NULL;
 }
 
@@ -72,7 +72,8 @@ static void read_arguments(Layer *layer, UNUSED const Field *field, Doc *value, 
     DOC_EACH (entry, value) {
         const char *name = entry->key ? entry->key : doc_text_at(entry->value, "name");
         if (!*name) {
-            findings_error(findings, entry->origin, "an item of %s needs 'name' and 'value'", what);
+            findings_error(findings, CODE_MISSING_VALUE, entry->origin,
+                           "an item of %s needs 'name' and 'value'", what);
             continue;
         }
         DOC_EACH (key, entry->key ? NULL : entry->value)
@@ -128,14 +129,14 @@ static bool check_version(Join *join, const Doc *config) {
     const Doc *version = doc_get(config, "apiVersion"), *arguments = doc_at(config, EXTRA_ARGS);
     bool is_beta4 = text_equal(doc_string(version), V1BETA4);
     if (!is_beta4 && !text_equal(doc_string(version), V1BETA3)) {
-        findings_error(join->findings, version ? version->origin : config->origin,
+        findings_error(join->findings, CODE_WRONG_KIND, version ? version->origin : config->origin,
                        "a JoinConfiguration's apiVersion is " V1BETA4 " or " V1BETA3 ", not '%s'",
                        doc_text_at(config, "apiVersion"));
         findings_help(join->findings, "'kubeadm config migrate' converts an older one");
         return false;
     }
     if (doc_is(arguments, is_beta4 ? DOC_MAP : DOC_LIST)) {
-        findings_warn(join->findings, arguments->origin,
+        findings_warn(join->findings, CODE_KUBEADM_CONFIG, arguments->origin,
                       "kubeadm itself refuses this form of kubeletExtraArgs, which is that of %s",
                       is_beta4 ? "v1beta3" : "v1beta4");
         findings_help(join->findings, "%s",
@@ -144,7 +145,7 @@ static bool check_version(Join *join, const Doc *config) {
     }
     unsigned minor = join_kubelet_minor(join);
     if (is_beta4 && minor < V1BETA4_MINOR)
-        findings_warn(join->findings, version->origin,
+        findings_warn(join->findings, CODE_KUBEADM_CONFIG, version->origin,
                       "kubeadm 1.%u itself refuses v1beta4, which came with 1.%d", minor,
                       V1BETA4_MINOR);
     return true;
@@ -155,17 +156,18 @@ static const Doc *find_join_configuration(Join *join, const Doc *documents) {
     DOC_EACH (document, documents) {
         const char *kind = doc_text_at(document->value, "kind");
         if (text_equal(kind, "JoinConfiguration") && found) {
-            findings_error(join->findings, document->origin, "this is a second JoinConfiguration");
+            findings_error(join->findings, CODE_KUBEADM_CONFIG, document->origin,
+                           "this is a second JoinConfiguration");
         } else if (text_equal(kind, "JoinConfiguration")) {
             found = document->value;
         } else if (doc_get(document->value, "write_files")) {
-            findings_error(join->findings, document->origin,
+            findings_error(join->findings, CODE_SCRIPT_HEADER, document->origin,
                            "this is cloud-config without its header, so cloud-init ignores it");
             findings_help(join->findings, "make '#cloud-config' the first line, or the second "
                                           "after '## template: jinja'");
             return NULL;
         } else {
-            findings_warn(join->findings, document->origin,
+            findings_warn(join->findings, CODE_EXTRA_DOCUMENT, document->origin,
                           "a join reads only the JoinConfiguration, so this document of kind '%s' "
                           "is ignored",
                           kind);
@@ -175,7 +177,7 @@ static const Doc *find_join_configuration(Join *join, const Doc *documents) {
         }
     }
     if (documents && !found)
-        findings_error(join->findings, documents->origin,
+        findings_error(join->findings, CODE_WRONG_KIND, documents->origin,
                        "this file has no document with 'kind: JoinConfiguration'");
     return found;
 }

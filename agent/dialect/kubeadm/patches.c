@@ -25,7 +25,7 @@ static void merge(Join *join, Doc *config, const Doc *patch, bool is_strategic) 
         if (is_strategic && *entry->key == '$') {
             if (!text_equal(entry->key, "$patch") ||
                 !text_in(entry->value->text, STRINGS("replace", "merge")))
-                findings_error(join->findings, entry->origin,
+                findings_error(join->findings, CODE_KUBEADM_PATCH, entry->origin,
                                "nodeboot does not follow this use of '%s' in a patch", entry->key);
             continue;
         }
@@ -50,7 +50,8 @@ static void apply_operations(Join *join, Doc *config, Doc *operations) {
         const char *fault = doc_patch(config, operation->value);
         if (fault)
             findings_add(join->findings, is_sure ? SEVERITY_ERROR : SEVERITY_WARNING,
-                         operation->value->origin, "this patch cannot be applied%s: %s",
+                         CODE_KUBEADM_PATCH, operation->value->origin,
+                         "this patch cannot be applied%s: %s",
                          is_sure ? "" : " to a default cluster's kubelet config", fault);
     }
 }
@@ -73,7 +74,8 @@ static void apply_file(Join *join, const char *path, Origin named_at, Doc *confi
     if (is_for_control_plane(name))
         return;
     if (!text_after(name, TARGET) || !text_in(extension, STRINGS(".yaml", ".json"))) {
-        findings_warn(join->findings, named_at, "kubeadm skips the patch '%s', for its name", name);
+        findings_warn(join->findings, CODE_KUBEADM_PATCH, named_at,
+                      "kubeadm skips the patch '%s', for its name", name);
         findings_help(join->findings,
                       "a patch of kubelet's config is " TARGET "[SUFFIX][+TYPE].yaml or .json");
         return;
@@ -81,7 +83,7 @@ static void apply_file(Join *join, const char *path, Origin named_at, Doc *confi
     const char *type = text_cut(arena, text_without_suffix(arena, name, extension), '+', &stem);
     type = type ? type : "strategic";
     if (!text_in(type, STRINGS("strategic", "merge", "json"))) {
-        findings_error(join->findings, named_at,
+        findings_error(join->findings, CODE_KUBEADM_PATCH, named_at,
                        "the type in the name of the patch '%s' is not strategic, merge or json",
                        name);
         return;
@@ -97,7 +99,7 @@ void patches_apply(Join *join, const Doc *directory, Doc *config) {
     join->lacks_files |= !is_there;
     if (!is_there)
         findings_add(join->findings, join->is_real_call ? SEVERITY_ERROR : SEVERITY_WARNING,
-                     directory->origin,
+                     CODE_KUBEADM_PATCH, directory->origin,
                      join->is_real_call
                          ? "the directory of patches, '%s', does not exist"
                          : "no script writes a patch to '%s'; the join fails unless "

@@ -49,7 +49,7 @@ bool secret_stub_read(Reading *reading, const Parts *parts) {
     reading->partial = reading->has_scripts = reading->names_kubeadm = true;
     if (!reading->is_for_boot) {
         findings_error(
-            reading->findings, origin,
+            reading->findings, CODE_AWAITED_FILE, origin,
             "this is a stub of Cluster API's: the real user data is in AWS's secret store");
         findings_help(reading->findings,
                       "check the value of the Machine's bootstrap Secret instead");

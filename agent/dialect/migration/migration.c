@@ -37,7 +37,7 @@ void migration_report_unfound(Migration *migration, const Source *part) {
         outcome->is_found = true;
         Origin origin = step_origin(step);
         origin.secret = true;
-        findings_warn(migration->given->findings, origin,
+        findings_warn(migration->given->findings, CODE_CONVERSION_LOSS, origin,
                       "a command (line %u) may be lost, or do something else on %s: nodeboot "
                       "cannot find where it starts and ends",
                       origin_line(origin), migration->target->system_name);

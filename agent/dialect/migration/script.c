@@ -145,10 +145,10 @@ static void report(const Migration *migration, const Statements *statements) {
         Origin origin = statement->origin;
         origin.secret = true;
         if (statement->is_kept && previous && previous->has_call && strstr(statement->text, "$?"))
-            findings_warn(migration->given->findings, origin,
+            findings_warn(migration->given->findings, CODE_CONVERSION_LOSS, origin,
                           "$? is no longer the status of bootstrap.sh here");
         if (statement->is_kept && has_ended)
-            findings_warn(migration->given->findings, origin,
+            findings_warn(migration->given->findings, CODE_CONVERSION_LOSS, origin,
                           "this now runs, since the 'exec' of bootstrap.sh before it is gone");
         has_ended |= statement->ends_script;
         previous = statement;

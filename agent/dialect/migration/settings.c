@@ -132,7 +132,7 @@ static bool take_sysctl_file(Written *file) {
             is_applied |= applies_sysctls(step, file->path);
     }
     if (is_plain && !is_applied)
-        findings_warn(file->migration->given->findings, file->origin,
+        findings_warn(file->migration->given->findings, CODE_CONVERSION_LOSS, file->origin,
                       "no command applies %s, so the input only has its settings after a reboot, "
                       "and the result at once",
                       file->path);

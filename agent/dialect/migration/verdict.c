@@ -90,8 +90,8 @@ void outcome_report(const Migration *migration, const Outcome *outcome, Placemen
     VECTOR_EACH (verdict, &outcome->verdicts) {
         const char *why = reason_of_loss(verdict, outcome, placement);
         if (why)
-            findings_warn(migration->given->findings, placement.origin, "%s (%s) is %s %s",
-                          verdict->what,
+            findings_warn(migration->given->findings, CODE_CONVERSION_LOSS, placement.origin,
+                          "%s (%s) is %s %s", verdict->what,
                           placement.last_line > line
                               ? arena_printf(arena, "lines %u-%u", line, placement.last_line)
                               : arena_printf(arena, "line %u", line),

@@ -25,7 +25,7 @@ static Doc *default_max_pods(Spec *spec, Origin origin) {
     if (!capacity_find(spec, &capacity)) {
         if (doc_string(expression))
             findings_warn(
-                spec->findings, expression->origin,
+                spec->findings, CODE_MAX_PODS_EXPRESSION, expression->origin,
                 "maxPodsExpression is not used, since the instance's limits are not known");
         return doc_new_int(spec->arena, DEFAULT_MAX_PODS, origin);
     }
@@ -33,7 +33,7 @@ static Doc *default_max_pods(Spec *spec, Origin origin) {
         const char *failure = capacity_evaluate(&capacity, expression->text, &result);
         if (!failure)
             return doc_new_int(spec->arena, result, expression->origin);
-        findings_warn(spec->findings, expression->origin,
+        findings_warn(spec->findings, CODE_MAX_PODS_EXPRESSION, expression->origin,
                       "maxPodsExpression is not used, because %s; keeping the formula's %" PRId64,
                       failure, capacity.max_pods);
         findings_help(spec->findings,

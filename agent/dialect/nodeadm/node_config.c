@@ -87,11 +87,11 @@ static bool check_type(Findings *findings, Doc *doc, const char *key, const char
         doc_remove(doc, entry);
         if (text_equal(entry->value->text, wanted))
             return true;
-        findings_error(findings, entry->value->origin, "a NodeConfig's %s is '%s', not '%s'", key,
-                       wanted, entry->value->text);
+        findings_error(findings, CODE_WRONG_KIND, entry->value->origin,
+                       "a NodeConfig's %s is '%s', not '%s'", key, wanted, entry->value->text);
         return false;
     }
-    findings_error(findings, doc->origin, "this NodeConfig has no %s", key);
+    findings_error(findings, CODE_WRONG_KIND, doc->origin, "this NodeConfig has no %s", key);
     findings_help(findings, "add the line '%s: %s'", key, wanted);
     return false;
 }
@@ -100,7 +100,7 @@ void nodeadm_read(Reading *reading, const Source *source) {
     Findings *findings = reading->findings;
     Doc *doc = yaml_read(findings, source);
     if (doc_is(doc, DOC_NULL)) {
-        findings_warn(findings, (Origin){source, 1}, "this NodeConfig is empty");
+        findings_warn(findings, CODE_NO_EFFECT, (Origin){source, 1}, "this NodeConfig is empty");
         return;
     }
     if (!doc || !expect_map(findings, doc, "a NodeConfig")) {

@@ -34,7 +34,7 @@ static Doc *read_volume(Findings *findings, Doc *item, const char *what) {
     if (findings_errors(findings) > errors)
         return NULL;
     if (!doc_get(volume, "device") || !targets->count) {
-        findings_error(findings, item->origin, "%s has no '%s'", what,
+        findings_error(findings, CODE_MISSING_VALUE, item->origin, "%s has no '%s'", what,
                        targets->count ? "device" : "mountTarget");
         findings_help(findings, "write {device: /dev/xvdb, mountTarget: /var/lib/containerd}");
         return NULL;

@@ -21,7 +21,7 @@ static Doc *take_whole_config(Layer *given) {
     drop_placeholders(config);
     Origin origin = config->origin.line ? config->origin : given->origin;
     origin.secret = true;
-    findings_warn(given->findings, origin,
+    findings_warn(given->findings, CODE_CONVERSION_LOSS, origin,
                   "the input replaces containerd's config, but nodeadm can only add to its own, so "
                   "the keys that the input leaves out get nodeadm's values");
     return config;
@@ -129,7 +129,7 @@ static void infer_cidr(Layer *given, bool is_ipv6) {
     if (!cidr)
         return;
     layer_set(given, SETTING_SERVICE_CIDR, doc_new_string(arena, cidr, last->origin));
-    findings_note(given->findings, last->origin,
+    findings_note(given->findings, CODE_CONVERSION_NOTE, last->origin,
                   "nodeadm demands a service CIDR; %s is inferred from the DNS address", cidr);
 }
 
@@ -143,14 +143,15 @@ static void check_for_nodeadm(const Layer *given, const Spec *spec) {
     if (given->settings[SETTING_OUTPOST])
         given_require(given, spec, SETTING_CLUSTER_ID, "cluster ID for the outpost", "nodeadm");
     if (given->settings[SETTING_VOLUMES])
-        findings_warn(given->findings, given->settings[SETTING_VOLUMES]->origin,
+        findings_warn(given->findings, CODE_CONVERSION_LOSS,
+                      given->settings[SETTING_VOLUMES]->origin,
                       "spec.instance.storage.volumes is kept, but nodeadm itself ignores it");
     DOC_EACH (service, given->settings[SETTING_ENVIRONMENT]) {
         DOC_EACH (variable, service->value) {
             Origin origin = variable->value->origin;
             origin.secret = true;
             if (text_ends_with(variable->value->text, "\""))
-                findings_warn(given->findings, origin,
+                findings_warn(given->findings, CODE_CONVERSION_LOSS, origin,
                               "the variable %s is kept, but nodeadm itself drops the quote at the "
                               "end of its value",
                               variable->key);

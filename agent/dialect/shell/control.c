@@ -265,7 +265,7 @@ static void follow_negated(Shell *shell, const Command *command) {
 void shell_follow(Shell *shell, const Command *command) {
     Machine *machine = shell->machine;
     if (machine->depth >= MAX_SHELL_DEPTH && !machine->gave_up) {
-        findings_error(machine->findings, command->origin,
+        findings_error(machine->findings, CODE_TOO_LARGE, command->origin,
                        "the scripts call each other more than %d levels deep", LIMIT_NESTING);
         machine->gave_up = true;
     }

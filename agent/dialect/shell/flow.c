@@ -49,7 +49,7 @@ void shell_note_if_posix(Shell *shell, const char *construct) {
     if (!shell->is_posix || shell->machine->has_noted_posix)
         return;
     shell->machine->has_noted_posix = true;
-    findings_note(shell->machine->findings, shell->at,
+    findings_note(shell->machine->findings, CODE_SCRIPT_HEADER, shell->at,
                   "sh runs this, and is read as bash; where sh is dash, as on Debian and Ubuntu, "
                   "%s does not work the same",
                   construct);

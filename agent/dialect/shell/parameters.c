@@ -44,7 +44,7 @@ static void warn_if_never_set(Shell *shell, const char *name) {
         return;
     doc_set_bool(machine->quiet_names, name, true);
     const Value *variable = shell_unknown(shell, "%s", name);
-    findings_warn(machine->findings, origin_narrow(shell->at, name),
+    findings_warn(machine->findings, CODE_UNSET_VARIABLE, origin_narrow(shell->at, name),
                   "the variable '%s' is never set, so it is empty here",
                   value_reason(shell->arena, variable));
     findings_help(machine->findings,

@@ -31,8 +31,8 @@ Origin parser_here(Parser *parser) {
 
 void parser_fail(Parser *parser, Origin origin, const char *message) {
     if (!parser->failed)
-        findings_add(parser->findings, parser->severity, origin, "this script cannot be read: %s",
-                     message);
+        findings_add(parser->findings, parser->severity, CODE_SCRIPT_SYNTAX, origin,
+                     "this script cannot be read: %s", message);
     parser->failed = true;
     parser->at = parser->end;
 }

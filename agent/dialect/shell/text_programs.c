@@ -195,7 +195,7 @@ static const Value *substitute_one(Shell *shell, const char **at) {
     *at = start + size + has_braces;
     const Value *value = variable_exported(shell, name);
     if (!value)
-        findings_warn(shell->machine->findings, shell->at,
+        findings_warn(shell->machine->findings, CODE_UNSET_VARIABLE, shell->at,
                       "no script exports the variable '%s', so envsubst leaves nothing of it",
                       name);
     return value ? value : shell_text(shell, "");

@@ -307,7 +307,7 @@ static void parse_here_document(Parser *parser, const PendingHereDocument *pendi
             body_end = line.data;
     }
     if (!body_end) {
-        findings_warn(parser->findings, pending->origin,
+        findings_warn(parser->findings, CODE_SCRIPT_SYNTAX, pending->origin,
                       "this here-document never ends, so it swallows the rest of the script");
         findings_help(parser->findings,
                       "'%s' has to stand alone on its line, with no spaces around it",

@@ -35,7 +35,7 @@ static void read_extra_arguments(Layer *layer, UNUSED const Field *field, Doc *v
 
 static void only_on_windows(Layer *layer, UNUSED const Field *field, Doc *value, const char *what) {
     if (!text_in(value->text, STRINGS("", "containerd")))
-        findings_warn(layer->findings, value->origin,
+        findings_warn(layer->findings, CODE_WINDOWS, value->origin,
                       "%s only has a meaning on Windows; it is not in the result", what);
 }
 
@@ -88,7 +88,7 @@ static const Field *find_parameter(Findings *findings, const Doc *name) {
     }
     if (count == 1)
         return found;
-    findings_error(findings, name->origin, SCRIPT " has %s parameter -%s",
+    findings_error(findings, CODE_BOOTSTRAP_ARGUMENT, name->origin, SCRIPT " has %s parameter -%s",
                    count ? "more than one" : "no",
                    redact_fragment(findings->arena, name->origin, name->text));
     if (!count && !help_with_linux_option(findings, name->text))
@@ -98,7 +98,7 @@ static const Field *find_parameter(Findings *findings, const Doc *name) {
 
 static void read_argument(Reading *reading, Layer *layer, const Field *field, Doc *value) {
     if (!doc_is_set(value) && field->read != only_on_windows) {
-        findings_error(layer->findings, value->origin,
+        findings_error(layer->findings, CODE_SCRIPT_UNKNOWN, value->origin,
                        "%s depends on %s, which only running the script would tell", field->path,
                        redact_looks_secret(value->text) ? REDACT_HIDDEN : value->text);
         reading->partial = true;
@@ -112,7 +112,7 @@ static const PowerShellWord *skip_linux_option(Findings *findings, const PowerSh
                                                const PowerShellWord *end) {
     const char *name;
     bool has_value = text_cut(findings->arena, word->value->text, '=', &name);
-    findings_warn(findings, word->value->origin,
+    findings_warn(findings, CODE_BOOTSTRAP_ARGUMENT, word->value->origin,
                   "'%s' is written as on Linux, so " SCRIPT " does not know it; it is ignored",
                   redact_fragment(findings->arena, word->value->origin, name));
     help_with_linux_option(findings, name);
@@ -125,12 +125,12 @@ static void read_call(Reading *reading, Layer *layer, const PowerShellWord *word
         if (!word->is_parameter && text_after(word->value->text, "--")) {
             word = skip_linux_option(layer->findings, word, end);
         } else if (word + 1 == end && text_equal(word->value->text, "\\")) {
-            findings_warn(layer->findings, word->value->origin,
+            findings_warn(layer->findings, CODE_SCRIPT_MISTAKE, word->value->origin,
                           "in PowerShell a '\\' does not continue a line, so the call ends here");
             findings_help(layer->findings, "end the line with a backtick");
         } else if (!word->is_parameter && layer->settings[SETTING_CLUSTER_NAME]) {
             if (!text_equal(word->value->text, ","))
-                findings_warn(layer->findings, word->value->origin,
+                findings_warn(layer->findings, CODE_BOOTSTRAP_ARGUMENT, word->value->origin,
                               "this belongs to no parameter, and is ignored; a value with spaces "
                               "needs quotes");
         } else if (!word->is_parameter) {
@@ -139,8 +139,8 @@ static void read_call(Reading *reading, Layer *layer, const PowerShellWord *word
             const Field *field = find_parameter(layer->findings, word->value);
             bool has_value = word + 1 < end && !word[1].is_parameter;
             if (field && !has_value)
-                findings_error(layer->findings, word->value->origin, "%s has no value",
-                               field->path);
+                findings_error(layer->findings, CODE_BOOTSTRAP_ARGUMENT, word->value->origin,
+                               "%s has no value", field->path);
             word += has_value;
             if (field && has_value)
                 read_argument(reading, layer, field, word->value);
@@ -180,7 +180,7 @@ void windows_read(Reading *reading, const Source *source) {
     PowerShellScript script =
         powershell_read(findings, source, start, close ? close : start + strlen(start));
     findings_note(
-        findings, (Origin){source},
+        findings, CODE_WINDOWS, (Origin){source},
         "this is for Windows, where nodeboot does not run; it can be checked and converted");
 
     Layer *layer = NULL;
@@ -192,12 +192,13 @@ void windows_read(Reading *reading, const Source *source) {
                 !text_in(command->words.items[0].value->text, STRINGS("if", "else", "0")) &&
                 !command->is_conditional;
         } else if (command->is_conditional) {
-            findings_error(findings, origin,
+            findings_error(findings, CODE_SCRIPT_UNKNOWN, origin,
                            "whether this call is made depends on a condition, which only running "
                            "the script would tell");
             reading->partial = true;
         } else if (layer) {
-            findings_warn(findings, origin, SCRIPT " was already called; this call is ignored");
+            findings_warn(findings, CODE_REPEATED_CALL, origin,
+                          SCRIPT " was already called; this call is ignored");
         } else {
             layer = reading_add_layer(reading, &windows_dialect, origin);
             read_call(reading, layer, first, command->words.items + command->words.count);

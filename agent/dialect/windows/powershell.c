@@ -125,7 +125,8 @@ static void add_string(Reader *reader, Value *value, bool is_here_string) {
             add_character(reader, value, quote == '"');
         }
     }
-    findings_error(reader->findings, origin, "this string has no closing %c", quote);
+    findings_error(reader->findings, CODE_SCRIPT_SYNTAX, origin, "this string has no closing %c",
+                   quote);
 }
 
 static Doc *read_value(Reader *reader) {

@@ -6,12 +6,14 @@
  * users than root. Any other %s is for our own words, or for what redact_value gives. */
 #pragma once
 
+#include "nodeboot/base/finding_code.h"
 #include "nodeboot/base/origin.h"
 
 typedef enum { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR, SEVERITY_COUNT } Severity;
 
 typedef struct {
     Severity severity;
+    FindingCode code;
     Origin origin;
     const char *message;
     const char *help;                         /* what to do about it, or NULL */
@@ -26,10 +28,10 @@ typedef struct {
     bool last_was_kept;
 } Findings;
 
-void findings_add(Findings *findings, Severity severity, Origin origin, const char *format, ...)
-    PRINTF_LIKE(4);
-void findings_addv(Findings *findings, Severity severity, Origin origin, const char *format,
-                   va_list args) VPRINTF_LIKE(4);
+void findings_add(Findings *findings, Severity severity, FindingCode code, Origin origin,
+                  const char *format, ...) PRINTF_LIKE(5);
+void findings_addv(Findings *findings, Severity severity, FindingCode code, Origin origin,
+                   const char *format, va_list args) VPRINTF_LIKE(5);
 #define findings_error(findings, ...) findings_add((findings), SEVERITY_ERROR, __VA_ARGS__)
 #define findings_warn(findings, ...) findings_add((findings), SEVERITY_WARNING, __VA_ARGS__)
 #define findings_note(findings, ...) findings_add((findings), SEVERITY_NOTE, __VA_ARGS__)
@@ -42,6 +44,7 @@ void findings_suggest(Findings *findings, const char *name);
 
 /* The list as any user of the machine may see it. It borrows from `findings`, and has no counts. */
 Findings findings_public(Arena *arena, const Findings *findings);
+bool findings_have(const Findings *findings, FindingCode code);
 size_t findings_errors(const Findings *findings);
 const Finding *findings_first_error(const Findings *findings);
 const char *severity_name(Severity severity);
