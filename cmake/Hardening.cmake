@@ -4,9 +4,11 @@ include(CheckPIESupported)
 check_pie_supported()
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
-add_compile_options(-fstack-protector-strong -fstack-clash-protection -ffunction-sections
-                    -fdata-sections)
-add_link_options(LINKER:-z,relro,-z,now,-z,noexecstack,--as-needed,--gc-sections)
+add_compile_options(-fstack-protector-strong -ffunction-sections -fdata-sections)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  add_compile_options(-fstack-clash-protection)
+  add_link_options(LINKER:-z,relro,-z,now,-z,noexecstack,--as-needed,--gc-sections)
+endif()
 
 # Control-flow protection has one spelling on x86-64 and another on arm64.
 foreach(flag -fcf-protection=full -mbranch-protection=standard)

@@ -14,8 +14,19 @@ function(add_stage name)
   target_include_directories(${name} PUBLIC ${exported})
   target_compile_options(${name} PRIVATE ${NODEBOOT_WARNINGS})
 
+  foreach(package ${stage_LIBRARIES})
+    if(NOT TARGET PkgConfig::${package})
+      pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
+    endif()
+  endforeach()
   list(TRANSFORM stage_LIBRARIES PREPEND PkgConfig::)
   target_link_libraries(${name} PUBLIC ${stage_USES} PRIVATE ${stage_LIBRARIES})
+endfunction()
+
+function(add_program name source stage)
+  add_executable(${name} ${source})
+  target_compile_options(${name} PRIVATE ${NODEBOOT_WARNINGS})
+  target_link_libraries(${name} PRIVATE ${stage})
 endfunction()
 
 # embed_file(STAGE FILE NAME): lets the stage include the file's bytes, as a list of numbers.

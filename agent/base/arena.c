@@ -1,10 +1,12 @@
 #include "nodeboot/base/arena.h"
 
-#include <malloc.h>
 #include <stdalign.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 enum { BLOCK_BYTES = 8000, ARENA_STEPS = 20, FORMAT_STEPS = 10 };
 
@@ -91,10 +93,12 @@ Arena *arena_free(Arena *arena) {
     size_t size = arena->charged_bytes;
     cost_return_memory(size);
     free(arena);
+#ifdef __GLIBC__
     /* A large arena leaves holes in the heap, which glibc would never give back by itself. Work
      * under a budget is about to use them again. */
     if (size >= MIB && !adopter)
         malloc_trim(0);
+#endif
     return NULL;
 }
 

@@ -55,9 +55,9 @@ static Bytes between(const char *start, const char *end) {
 /* The last '@' that does not start an image's digest, or `text`. */
 static const char *last_at_sign(const char *text, size_t size) {
     const char *at = text + size;
-    while ((at = memrchr(text, '@', (size_t)(at - text))) && text_after(at, "@sha256:"))
+    while (at > text && (*--at != '@' || text_after(at, "@sha256:")))
         continue;
-    return at ? at : text;
+    return at;
 }
 
 /* USER:PASSWORD@, with or without a scheme. People do not encode their passwords, so one may hold

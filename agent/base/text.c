@@ -171,12 +171,12 @@ const char *text_replace(Arena *arena, const char *text, const char *from, const
 }
 
 const char *text_base_name(const char *path) {
-    const char *slash = memrchr(path, '/', bytes_of(path).size);
+    const char *slash = strrchr(bytes_of(path).data, '/');
     return slash ? slash + 1 : path;
 }
 
 const char *text_cut(Arena *arena, const char *text, char separator, const char **ret_head) {
-    size_t size = (size_t)(strchrnul(text, separator) - text);
+    size_t size = strcspn(text, (char[]){separator, '\0'});
     cost_bytes(size / FAST_BYTES);
     *ret_head = text[size] ? arena_copy(arena, text, size) : text;
     return text[size] ? text + size + 1 : NULL;

@@ -10,7 +10,7 @@
 #include "nodeboot/base/clock.h"
 #include "nodeboot/disk/disk.h"
 #include "nodeboot/net/loop.h"
-#include "offline.h"
+#include "nodeboot/offline/offline.h"
 
 static int remove_entry(const char *path, UNUSED const struct stat *info, UNUSED int kind,
                         UNUSED struct FTW *place) {

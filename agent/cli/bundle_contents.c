@@ -7,7 +7,6 @@
 #include <errno.h>
 
 #include "capture.h"
-#include "explain.h"
 #include "load_question.h"
 #include "nodeboot/base/clock.h"
 #include "nodeboot/base/limits.h"
@@ -17,6 +16,7 @@
 #include "nodeboot/doc/json.h"
 #include "nodeboot/doc/secrets.h"
 #include "nodeboot/doc/toml.h"
+#include "nodeboot/offline/explain.h"
 #include "systemd_question.h"
 
 typedef struct {

@@ -1,9 +1,9 @@
 /* What a support bundle holds. */
 #pragma once
 
-#include "command.h"
 #include "nodeboot/base/error.h"
 #include "nodeboot/base/file.h"
+#include "nodeboot/offline/command.h"
 
 /* Each file's path is from the top of the archive, with a slash before it. What cannot be had is
  * named in README.txt, and is no failure. It fails if it cannot tell what is secret. */

@@ -3,9 +3,9 @@
 
 #include <stdio.h>
 
-#include "command.h"
 #include "nodeboot/base/error.h"
 #include "nodeboot/doc/doc.h"
+#include "nodeboot/offline/command.h"
 
 /* Each returns the daemon's answer, or NULL and an error. */
 Doc *client_get(const Invocation *invocation, const char *path, Error *error);

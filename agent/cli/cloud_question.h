@@ -1,8 +1,8 @@
 /* For commands that ask EC2 something themselves, and wait for the answer. */
 #pragma once
 
-#include "command.h"
 #include "nodeboot/cloud/aws.h"
+#include "nodeboot/offline/command.h"
 
 typedef struct {
     AwsClient client;

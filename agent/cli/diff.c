@@ -4,9 +4,9 @@
 #include "load_question.h"
 #include "nodeboot/daemon/daemon.h"
 #include "nodeboot/doc/json.h"
-#include "offline.h"
+#include "nodeboot/offline/offline.h"
+#include "nodeboot/offline/terminal.h"
 #include "systemd_question.h"
-#include "terminal.h"
 
 enum { SHOWN_MAX_BYTES = 200 };
 

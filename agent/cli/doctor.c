@@ -4,8 +4,8 @@
 #include "doctor_node.h"
 #include "nodeboot/doc/json.h"
 #include "nodeboot/host/inspect.h"
-#include "offline.h"
-#include "terminal.h"
+#include "nodeboot/offline/offline.h"
+#include "nodeboot/offline/terminal.h"
 
 static void add_check(Doc *report, const char *name, const char *result, const char *finding,
                       const char *remedy) {

@@ -1,134 +1,32 @@
-#include "explain.h"
+/* `explain` on a node, where it needs no file. */
+
+#include "nodeboot/offline/explain.h"
 
 #include <unistd.h>
 
 #include "client.h"
-#include "nodeboot/base/budget.h"
 #include "nodeboot/base/log.h"
-#include "nodeboot/doc/json.h"
-#include "offline.h"
-#include "terminal.h"
-
-enum { SHOWN_BYTES = 100 };
-
-typedef struct {
-    Arena *arena;
-    FILE *stream; /* that it is for, or NULL for a file */
-    bool is_json;
-    const char *key;
-    const Spec *spec;    /* of a file */
-    const Doc *settings; /* or of the running node */
-    const char *text;
-    size_t match_count;
-} Explanation;
-
-static ExitStatus spec_of_file(const Invocation *invocation, const char *path,
-                               const Spec **ret_spec) {
-    Arena *arena = invocation->arena;
-    Facts *facts = ARENA_NEW(arena, Facts);
-    const char *machine;
-    Input input;
-    ExitStatus status = offline_facts(invocation, NULL, facts, &machine);
-    if (status != EXIT_GOOD || (status = offline_read(arena, path, &input)) != EXIT_GOOD)
-        return status;
-
-    const Plan *plan =
-        plan_make(arena, &(Inputs){&input, 1, 1}, facts, PURPOSE_EXPLAIN, SCRIPTS_ARE_READ);
-    print_findings(arena, &plan->findings);
-    if (findings_errors(&plan->findings))
-        return EXIT_REFUSED;
-    if (!invocation->options[OPTION_FACTS])
-        log_info("note: explained for %s", machine);
-    *ret_spec = &plan->spec;
-    return EXIT_GOOD;
-}
-
-static ExitStatus settings_of_node(const Invocation *invocation, const Doc **ret_settings) {
-    Error error;
-    *ret_settings = doc_get(client_get(invocation, "/v1/config", &error), "settings");
-    return *ret_settings ? EXIT_GOOD : fail_cannot(error.message);
-}
-
-static const char *show_value(Arena *arena, const Doc *item) {
-    const Doc *value = doc_get(item, "value");
-    const char *text = doc_string(value) && *value->text
-                           ? value->text
-                           : text_trim(arena, json_write(arena, value, JSON_ONE_LINE));
-    if (strlen(text) <= SHOWN_BYTES || strchr(text, ' ') || *text == '-')
-        return text;
-    return text_shorten(arena, text, SHOWN_BYTES / 2);
-}
-
-static void add_setting(Buffer *out, FILE *stream, const Doc *setting) {
-    SCOPED_ARENA Arena *arena = arena_new();
-    buffer_printf(out, "%s = %s  %s\n",
-                  styled(arena, stream, STYLE_BOLD, doc_text_at(setting, "key")),
-                  show_value(arena, setting),
-                  styled(arena, stream, STYLE_BLUE,
-                         arena_printf(arena, "(%s)", doc_text_at(setting, "origin"))));
-    DOC_EACH (loser, doc_get(setting, "overrode"))
-        buffer_printf(out, "    overrode %s  (%s)\n", show_value(arena, loser->value),
-                      doc_text_at(loser->value, "origin"));
-}
-
-/* Each setting repeats the keys above it, so this can be far larger than the input. */
-static void write_explanation(void *context) {
-    Explanation *explanation = context;
-    Arena *arena = explanation->arena;
-    bool is_json = explanation->is_json;
-    const Doc *settings =
-        explanation->spec ? spec_describe(arena, explanation->spec) : explanation->settings;
-    Doc *result = doc_new_map(arena), *matches = doc_ensure(result, "settings", DOC_LIST);
-    Buffer lines = {arena};
-    DOC_EACH (setting, settings) {
-        if (!strcasestr(doc_text_at(setting->value, "key"), explanation->key))
-            continue;
-        doc_append(matches, setting->value);
-        if (!is_json)
-            add_setting(&lines, explanation->stream, setting->value);
-    }
-    explanation->match_count = matches->count;
-    explanation->text = is_json ? json_write(arena, result, JSON_INDENTED) : buffer_text(&lines);
-}
-
-const char *explain_spec(Arena *arena, const Spec *spec) {
-    Explanation explanation = {.arena = arena, .key = "", .spec = spec};
-    return budget_try(write_explanation, &explanation) ? explanation.text : NULL;
-}
 
 static ExitStatus run(const Invocation *invocation) {
     const Strings *words = &invocation->files;
-    bool has_file =
-        words->count == 2 ||
-        (words->count && (text_equal(words->items[0], "-") || access(words->items[0], F_OK) == 0));
-    const char *key = words->count > has_file ? words->items[has_file] : "";
-    Explanation explanation = {.arena = invocation->arena,
-                               .stream = stdout,
-                               .is_json = invocation->options[OPTION_JSON],
-                               .key = key};
-    ExitStatus status = has_file ? spec_of_file(invocation, words->items[0], &explanation.spec)
-                                 : settings_of_node(invocation, &explanation.settings);
-    if (status == EXIT_CANNOT && !has_file && *key)
-        log_error("there is no file '%s' either", key);
-    if (status != EXIT_GOOD)
-        return status;
+    const char *word = words->count ? words->items[0] : "";
+    if (words->count == 2 || text_equal(word, "-") || access(word, F_OK) == 0)
+        return command_explain_file.run(invocation);
 
-    if (!budget_try(write_explanation, &explanation)) {
-        log_error("the settings are too many or too long to list; 'nodeboot render' writes the "
-                  "files that they make");
-        return EXIT_REFUSED;
-    }
-    fputs(explanation.text, stdout);
-    if (!explanation.match_count)
-        log_error("no setting's key holds '%s'%s", key,
-                  has_file ? "" : ", and there is no such file");
-    return explanation.match_count ? EXIT_GOOD : EXIT_REFUSED;
+    Error error;
+    const Doc *settings = doc_get(client_get(invocation, "/v1/config", &error), "settings");
+    if (settings)
+        return explain_settings(invocation, settings, word);
+    ExitStatus status = fail_cannot(error.message);
+    if (*word)
+        log_error("there is no file '%s' either", word);
+    return status;
 }
 
 const Command command_explain = {
     "explain",
     "[FILE] [KEY]",
-    "show each setting, where it came from, and what it overrode",
+    EXPLAIN_SUMMARY,
     "Shows the settings that result from the user data in FILE, or without one, those of the "
     "running\n"
     "node. KEY picks those whose key holds it, in any letter case. Secrets are hidden.",

@@ -1,7 +1,7 @@
 #include "client.h"
 #include "nodeboot/base/problem.h"
 #include "nodeboot/doc/json.h"
-#include "terminal.h"
+#include "nodeboot/offline/terminal.h"
 
 #define LEFT_AS_IT_WAS "Not reloaded: the node is left as it was."
 

@@ -4,7 +4,7 @@
 #include "nodeboot/base/log.h"
 #include "nodeboot/daemon/daemon.h"
 #include "nodeboot/disk/disk.h"
-#include "offline.h"
+#include "nodeboot/offline/offline.h"
 
 static bool is_pipe(const char *path) {
     struct stat info;

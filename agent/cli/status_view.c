@@ -6,7 +6,7 @@
 #include "nodeboot/base/clock.h"
 #include "nodeboot/daemon/daemon.h"
 #include "nodeboot/net/loop.h"
-#include "terminal.h"
+#include "nodeboot/offline/terminal.h"
 
 static void print_row(FILE *stream, const char *label, const char *text) {
     if (*text)

@@ -6,9 +6,9 @@
 #include "nodeboot/base/log.h"
 #include "nodeboot/base/redact.h"
 #include "nodeboot/doc/json.h"
+#include "nodeboot/offline/offline.h"
+#include "nodeboot/offline/terminal.h"
 #include "nodeboot/report/problem.h"
-#include "offline.h"
-#include "terminal.h"
 
 /* 4,000 logs of EC2's size, in one pipe. */
 #define FILE_MAX_BYTES (256 * MIB)

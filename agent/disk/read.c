@@ -6,10 +6,13 @@
 #include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
-#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "nodeboot/disk/disk.h"
+
+#ifdef __APPLE__
+#define st_mtim st_mtimespec
+#endif
 
 /* The limit on links is the kernel's: path_resolution(7). */
 enum { SMALL_FILE_BYTES = 65536, MAX_LINKS = 40 };
@@ -85,8 +88,10 @@ static int read_path(Arena *arena, const char *path, int flags, size_t max_bytes
 
 /* A link to /dev/null is the usual way to mask a file. A directory fails with its own errno. */
 static bool can_block(const struct stat *info) {
+    struct stat null;
     return !S_ISREG(info->st_mode) && !S_ISDIR(info->st_mode) &&
-           !(S_ISCHR(info->st_mode) && info->st_rdev == makedev(1, 3));
+           !(S_ISCHR(info->st_mode) && stat("/dev/null", &null) == 0 &&
+             info->st_rdev == null.st_rdev);
 }
 
 int disk_read(Arena *arena, const char *root, const char *path, size_t max_bytes,

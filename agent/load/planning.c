@@ -29,7 +29,7 @@ static Facts all_facts(const Config *config, const LoadRequest *request) {
     facts.metadata_endpoint = config->machine.metadata_endpoint;
     facts.executable = options->executable;
     add_versions(arena, request->cache, &facts);
-    image_read_hardware(&facts);
+    image_read_machine(arena, options->root, &facts);
     image_read_facts(arena, options->root, &facts);
     if (options->manages_units)
         facts.missing_units = image_missing_units(arena);

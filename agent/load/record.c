@@ -4,7 +4,7 @@
 #include "nodeboot/base/log.h"
 #include "nodeboot/disk/disk.h"
 #include "nodeboot/doc/json.h"
-#include "nodeboot/load/sources.h"
+#include "nodeboot/sources/sources.h"
 
 enum { FORMAT_VERSION = 1 };
 

@@ -4,7 +4,7 @@
 #include "../systemd_question.h"
 #include "internal.h"
 #include "nodeboot/doc/json.h"
-#include "nodeboot/load/sources.h"
+#include "nodeboot/sources/sources.h"
 
 #define PATIENCE_USEC (600 * USEC_PER_SEC)
 

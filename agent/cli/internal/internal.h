@@ -2,7 +2,7 @@
  * invocation's files are that program's arguments. */
 #pragma once
 
-#include "../command.h"
+#include "nodeboot/offline/command.h"
 #include "nodeboot/plan/plan.h"
 
 ExitStatus internal_await(const Invocation *invocation);

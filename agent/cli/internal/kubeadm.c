@@ -14,12 +14,12 @@
 #include <unistd.h>
 
 #include "../load_question.h"
-#include "../terminal.h"
 #include "internal.h"
 #include "kubeadm_start.h"
 #include "nodeboot/base/log.h"
 #include "nodeboot/disk/disk.h"
 #include "nodeboot/host/owners.h"
+#include "nodeboot/offline/terminal.h"
 #include "nodeboot/spec/kubeadm.h"
 
 enum { DISCOVERY_SECONDS = 300 };

@@ -3,14 +3,14 @@
 #include <errno.h>
 
 #include "../cloud_question.h"
-#include "../terminal.h"
 #include "internal.h"
 #include "nodeboot/base/budget.h"
 #include "nodeboot/base/log.h"
 #include "nodeboot/dialect/node_config.h"
 #include "nodeboot/disk/disk.h"
 #include "nodeboot/doc/json.h"
-#include "nodeboot/load/sources.h"
+#include "nodeboot/offline/terminal.h"
+#include "nodeboot/sources/sources.h"
 
 typedef struct {
     const char *command, *output;

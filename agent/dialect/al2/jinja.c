@@ -31,7 +31,7 @@ typedef struct {
 static const char *after_header(const char *text) {
     if (strncasecmp(text, HEADER, strlen(HEADER)) != 0)
         return NULL;
-    const char *end = strchrnul(text, '\n');
+    const char *end = text + strcspn(text, "\n");
     return *end ? end + 1 : end;
 }
 

@@ -27,11 +27,14 @@ typedef struct {
     size_t anchors;
 } Shape;
 
+enum { STRLEN_BYTES_PER_STEP = 256 };
+
 struct Pattern {
     regex_t compiled;
     Shape shape;
     bool needs_ascii, is_anchored;
     size_t states, states_possible;
+    Buffer line; /* the current one, since regexec needs a NUL at its end */
 };
 
 typedef enum { AFTER_START, AFTER_CHARACTER, AFTER_GROUP, AFTER_OTHER } After;
@@ -223,6 +226,7 @@ Pattern *pattern_new(Arena *arena, const char *text, PatternSyntax syntax, bool 
 
     Pattern *pattern = ARENA_NEW(arena, Pattern);
     pattern->shape = *shape;
+    pattern->line.arena = arena;
     pattern->needs_ascii = rewriter.has_wildcard || shape->choices || ignores_case;
     /* After a choice, each wildcard and each further choice can double the number of states. */
     size_t doublings = shape->choices + shape->wildcards;
@@ -249,6 +253,9 @@ size_t pattern_group_count(const Pattern *pattern) {
 bool pattern_find(Pattern *pattern, Bytes line, size_t from, regmatch_t *ret_groups,
                   bool *gave_up) {
     if (!from) {
+        pattern->line.size = 0;
+        buffer_add_bytes(&pattern->line, line);
+        buffer_add_char(&pattern->line, '\0');
         /* With no anchor, the library starts anew at each character, and may read to the end. */
         const Shape *shape = &pattern->shape;
         size_t reach =
@@ -264,9 +271,15 @@ bool pattern_find(Pattern *pattern, Bytes line, size_t from, regmatch_t *ret_gro
     }
     if (*gave_up)
         return false;
-    cost_steps(30);
-    regmatch_t whole, *groups = ret_groups ? ret_groups : &whole;
-    groups[0] = (regmatch_t){(regoff_t)from, (regoff_t)line.size};
-    return regexec(&pattern->compiled, line.data, ret_groups ? PATTERN_GROUPS : 0, groups,
-                   REG_STARTEND) == 0;
+    cost_steps(30 + (line.size - from) / STRLEN_BYTES_PER_STEP);
+    size_t count = ret_groups ? PATTERN_GROUPS : 0;
+    if (regexec(&pattern->compiled, buffer_text(&pattern->line) + from, count, ret_groups,
+                from ? REG_NOTBOL : 0) != 0)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        if (ret_groups[i].rm_so >= 0)
+            ret_groups[i] = (regmatch_t){ret_groups[i].rm_so + (regoff_t)from,
+                                         ret_groups[i].rm_eo + (regoff_t)from};
+    }
+    return true;
 }

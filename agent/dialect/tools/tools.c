@@ -103,7 +103,7 @@ const char *tool_input(Tool *tool, size_t first) {
 bool tool_take_line(const char **rest, Bytes *ret_line) {
     if (!**rest)
         return false;
-    const char *end = strchrnul(*rest, '\n');
+    const char *end = *rest + strcspn(*rest, "\n");
     *ret_line = (Bytes){*rest, (size_t)(end - *rest)};
     *rest = *end ? end + 1 : end;
     cost_steps(2 + ret_line->size / 4);

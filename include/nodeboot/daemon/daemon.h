@@ -2,10 +2,9 @@
 #pragma once
 
 #include "nodeboot/base/error.h"
+#include "nodeboot/base/paths.h"
 #include "nodeboot/load/load.h"
 #include "nodeboot/report/problem.h"
-
-#define DEFAULT_SOCKET_PATH "/run/nodeboot/status.sock"
 
 /* Returns after SIGTERM or SIGINT, or if it cannot start at all. `socket_path` may be NULL. */
 MUST_CHECK int daemon_run(const LoadOptions *options, const char *socket_path, Error *error);

@@ -2,18 +2,12 @@
 #pragma once
 
 #include "nodeboot/base/error.h"
-#include "nodeboot/spec/facts.h"
+#include "nodeboot/image/facts.h"
 
 struct sd_event;
 
-/* Sets the facts that files below `root` tell, and leaves the others. */
-void image_read_facts(Arena *arena, const char *root, Facts *facts);
-/* The same, for kubelet's and containerd's versions alone. */
-void image_read_versions(Arena *arena, const char *root, Facts *facts);
-/* Sets the running machine's CPUs and memory. */
-void image_read_hardware(Facts *facts);
-/* The first N.N.N in `text`, or NULL. */
-const char *image_find_version(Arena *arena, const char *text);
+/* Sets the running machine's CPUs and memory, and its BPF mount below `root`. */
+void image_read_machine(Arena *arena, const char *root, Facts *facts);
 /* Those of the units that a node may need which the image has no file for. */
 Doc *image_missing_units(Arena *arena);
 

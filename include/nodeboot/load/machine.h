@@ -2,7 +2,7 @@
 #pragma once
 
 #include "nodeboot/cloud/cloud.h"
-#include "nodeboot/load/sources.h"
+#include "nodeboot/sources/sources.h"
 
 typedef struct {
     bool is_identified;

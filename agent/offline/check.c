@@ -1,6 +1,6 @@
 #include "nodeboot/doc/json.h"
-#include "offline.h"
-#include "terminal.h"
+#include "nodeboot/offline/offline.h"
+#include "nodeboot/offline/terminal.h"
 
 static void print_verdict(Arena *arena, const Doc *report, const Plan *plan) {
     const char *dialect = doc_string(doc_get(report, "dialect")),

@@ -1,8 +1,8 @@
 /* What the commands that read a FILE share. They touch no network. */
 #pragma once
 
-#include "command.h"
 #include "nodeboot/base/error.h"
+#include "nodeboot/offline/command.h"
 #include "nodeboot/plan/plan.h"
 
 /* As disk_read_stream, but `path` may be "-" for standard input. */

@@ -1,4 +1,4 @@
-#include "terminal.h"
+#include "nodeboot/offline/terminal.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

@@ -48,9 +48,11 @@ struct Command {
     bool passes_arguments_on; /* none of them is an option of ours */
 };
 
-extern const Command command_run, command_status, command_wait, command_reload, command_check,
-    command_render, command_token, command_doctor, command_explain, command_convert, command_diff,
-    command_why, command_bundle, command_internal;
+/* Those that only read files. On a node, `explain` and `diff` can do more. */
+extern const Command command_check, command_render, command_convert, command_explain_file;
+
+/* Runs one of `commands`, a list that ends in NULL, and returns the exit status. */
+int command_line_run(const Command *const *commands, int argc, char **argv);
 
 /* Both print the message, and return their exit status. */
 ExitStatus fail_usage(const Command *command, const char *format, ...) PRINTF_LIKE(2);

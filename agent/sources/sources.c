@@ -1,4 +1,4 @@
-#include "nodeboot/load/sources.h"
+#include "nodeboot/sources/sources.h"
 
 #include <errno.h>
 #include <sys/stat.h>

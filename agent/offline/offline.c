@@ -1,12 +1,12 @@
-#include "offline.h"
+#include "nodeboot/offline/offline.h"
 
 #include <unistd.h>
 
 #include "nodeboot/base/limits.h"
 #include "nodeboot/disk/disk.h"
 #include "nodeboot/doc/yaml.h"
-#include "nodeboot/host/image.h"
-#include "terminal.h"
+#include "nodeboot/image/facts.h"
+#include "nodeboot/offline/terminal.h"
 
 int offline_read_bytes(Arena *arena, const char *path, size_t max_bytes, Bytes *ret_content,
                        Error *error) {

@@ -1,8 +1,8 @@
 #include "nodeboot/disk/disk.h"
 #include "nodeboot/doc/json.h"
-#include "nodeboot/load/sources.h"
-#include "offline.h"
-#include "terminal.h"
+#include "nodeboot/offline/offline.h"
+#include "nodeboot/offline/terminal.h"
+#include "nodeboot/sources/sources.h"
 
 static int write_changed(Arena *arena, const char *root, const FileSet *wanted, Error *error) {
     FileSet changed = {.directories = wanted->directories};

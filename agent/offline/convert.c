@@ -1,8 +1,8 @@
 #include "nodeboot/convert/convert.h"
 
 #include "nodeboot/doc/json.h"
-#include "offline.h"
-#include "terminal.h"
+#include "nodeboot/offline/offline.h"
+#include "nodeboot/offline/terminal.h"
 
 static ExitStatus run(const Invocation *invocation) {
     Arena *arena = invocation->arena;
