@@ -14,28 +14,36 @@ from typing import Any
 TABLE = Path(__file__).resolve().parent.parent / "agent/spec/tables/ec2_instances.inc"
 HEADER = """\
 /* Written by tools/instance_table.py: type, interfaces on the default network card, IPv4
- * addresses per interface. The first figures came from awslabs/amazon-eks-ami (MIT-0). */
+ * addresses per interface; then, if known, 1 for arm64, NVIDIA GPUs, CPUs, memory in MiB and local
+ * NVMe disks in GB. The first limits came from awslabs/amazon-eks-ami (MIT-0), and the other first
+ * figures from the list of instance types of aws/karpenter-provider-aws (Apache-2.0). */
 """
-Limits = dict[str, tuple[int, int]]
+Rows = dict[str, tuple[int, ...]]
 
 
-def described(reply: dict[str, Any]) -> Limits:
-    limits = {}
-    for item in reply["InstanceTypes"]:
-        network = item["NetworkInfo"]
-        cards = {c["NetworkCardIndex"]: c for c in network["NetworkCards"]}
-        limits[item["InstanceType"]] = (
-            cards[network["DefaultNetworkCardIndex"]]["MaximumNetworkInterfaces"],
-            network["Ipv4AddressesPerInterface"])
-    return limits
+def figures(item: dict[str, Any]) -> tuple[int, ...]:
+    network, disks = item["NetworkInfo"], item.get("InstanceStorageInfo", {})
+    cards = {card["NetworkCardIndex"]: card for card in network["NetworkCards"]}
+    return (cards[network["DefaultNetworkCardIndex"]]["MaximumNetworkInterfaces"],
+            network["Ipv4AddressesPerInterface"],
+            int(any("arm64" in name for name in item["ProcessorInfo"]["SupportedArchitectures"])),
+            # A part of a GPU has the count 0.
+            sum(gpu["Count"] or 1 for gpu in item.get("GpuInfo", {}).get("Gpus", [])
+                if gpu["Manufacturer"] == "NVIDIA"),
+            item["VCpuInfo"]["DefaultVCpus"],
+            item["MemoryInfo"]["SizeInMiB"],
+            disks["TotalSizeInGB"] if disks.get("NvmeSupport") in ("required", "supported") else 0)
 
 
-def update(table: Path, new: Limits) -> None:
-    rows = re.findall(r'\{"(.+)", (\d+), (\d+)\}', table.read_text())
-    limits = {name: (int(interfaces), int(addresses)) for name, interfaces, addresses in rows} | new
-    table.write_text(HEADER + "".join(
-        f'{{"{name}", {interfaces}, {addresses}}},\n'
-        for name, (interfaces, addresses) in sorted(limits.items())))
+def described(reply: dict[str, Any]) -> Rows:
+    return {item["InstanceType"]: figures(item) for item in reply["InstanceTypes"]}
+
+
+def update(table: Path, new: Rows) -> None:
+    rows = {name: tuple(map(int, numbers.split(",")))
+            for name, numbers in re.findall(r'\{"(.+)", (.+)\}', table.read_text())} | new
+    table.write_text(HEADER + "".join(f'{{"{name}", {", ".join(map(str, numbers))}}},\n'
+                                      for name, numbers in sorted(rows.items())))
 
 
 if __name__ == "__main__":

@@ -118,6 +118,10 @@ void arena_charge(Arena *arena, size_t size) {
     arena->charged_bytes += size;
 }
 
+size_t arena_size(const Arena *arena) {
+    return arena->charged_bytes;
+}
+
 void *arena_alloc(Arena *arena, size_t size) {
     size_t padded = (size / alignof(max_align_t) + 1) * alignof(max_align_t);
     arena_charge(arena, padded);

@@ -9,7 +9,7 @@ enum { MESSAGE_MAX_BYTES = 600, LINE_CHECK_MAX_BYTES = 32768 };
 /* Text that did not parse as it was meant has no mark. So what the excerpt of its line would mask
  * is not quoted either. */
 static bool is_secret(Origin origin, const char *format) {
-    return origin.secret ||
+    return origin_is_secret(origin) ||
            (strpbrk(format, "'\"") && origin.source &&
             origin.source->text.size <= LINE_CHECK_MAX_BYTES && redact_masks_place(origin));
 }

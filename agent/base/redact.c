@@ -71,7 +71,8 @@ bool redact_edit_looks_secret(Bytes content) {
 }
 
 const char *redact_value(Arena *arena, Origin origin, const char *value) {
-    return origin.secret ? REDACT_HIDDEN : printable(arena, bytes_of(masked_value(arena, value)));
+    return origin_is_secret(origin) ? REDACT_HIDDEN
+                                    : printable(arena, bytes_of(masked_value(arena, value)));
 }
 
 /* `format` is the start of one that the compiler has checked. */

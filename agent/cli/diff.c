@@ -4,6 +4,7 @@
 #include "load_question.h"
 #include "nodeboot/daemon/daemon.h"
 #include "nodeboot/doc/json.h"
+#include "nodeboot/offline/machines.h"
 #include "nodeboot/offline/offline.h"
 #include "nodeboot/offline/terminal.h"
 #include "systemd_question.h"
@@ -63,7 +64,7 @@ static ExitStatus compare(const Invocation *invocation, Loop *loop, const LoadOu
         return fail_cannot(
             "a kubeadm join has its settings from the cluster, so there is nothing to compare");
     if (plan && !invocation->options[OPTION_JSON])
-        print_findings(arena, &plan->findings);
+        print_findings(&plan->findings);
     if (ours->problem)
         return report(invocation, doc_new(arena, DOC_LIST, (Origin){0}), ours);
     if (ask_for_look(loop, arena, ours->config, 0, &look, &error) < 0)
@@ -77,12 +78,23 @@ static ExitStatus compare(const Invocation *invocation, Loop *loop, const LoadOu
 
 static ExitStatus run(const Invocation *invocation) {
     Arena *arena = invocation->arena;
+    unsigned others = invocation->files.count ? ~command_diff_files.takes
+                                              : TAKES_DOCUMENTS & ~TAKES(OPTION_FACTS);
+    for (Option option = 0; option < OPTION_COUNT; option++) {
+        if (invocation->options[option] && others & TAKES(option))
+            return fail_usage(invocation->command, "--%s is only for a diff %s",
+                              option_name(option),
+                              invocation->files.count ? "of this node" : "of two files");
+    }
+    if (invocation->files.count)
+        return command_diff_files.run(invocation);
+
     LoadOptions options =
         load_options_new(arena, offline_root(arena, invocation->options[OPTION_ROOT]));
     options.config_path = invocation->options[OPTION_CONFIG];
     options.user_data_path = invocation->options[OPTION_USER_DATA];
     options.may_block = true;
-    ExitStatus status = offline_read_facts(invocation, &options.facts);
+    ExitStatus status = machines_read_facts(invocation, &options.facts);
     if (status != EXIT_GOOD)
         return status;
     if (!*options.root && geteuid() != 0)
@@ -101,14 +113,16 @@ static ExitStatus run(const Invocation *invocation) {
 
 const Command command_diff = {
     "diff",
-    "",
-    "compare this node's files with what nodeboot would write",
-    "On a node that nodeadm or bootstrap.sh has booted, compares kubelet's settings, its "
-    "kubeconfig and\n"
-    "containerd's config with those that nodeboot would make of the same user data. It changes "
-    "nothing.\n"
-    "Exits 1 if a difference is not on purpose.",
-    TAKES(OPTION_ROOT) | TAKES(OPTION_CONFIG) | TAKES(OPTION_USER_DATA) | TAKES(OPTION_FACTS) |
+    "[A B]",
+    "compare the nodes of two files, or this node with what nodeboot would write",
+    DIFF_FILES_DETAILS "\n\n"
+                       "With no files, on a node that nodeadm or bootstrap.sh has booted, compares "
+                       "kubelet's settings, its\n"
+                       "kubeconfig and containerd's config with those that nodeboot would make of "
+                       "the same user data. It\n"
+                       "changes nothing, and exits 1 if a difference is not on purpose.",
+    TAKES(OPTION_ROOT) | TAKES(OPTION_CONFIG) | TAKES(OPTION_USER_DATA) | TAKES_DOCUMENTS |
         TAKES(OPTION_JSON),
+    .max_files = 2,
     .run = run,
 };

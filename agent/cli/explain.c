@@ -30,7 +30,7 @@ const Command command_explain = {
     "Shows the settings that result from the user data in FILE, or without one, those of the "
     "running\n"
     "node. KEY picks those whose key holds it, in any letter case. Secrets are hidden.",
-    TAKES_FACTS | TAKES(OPTION_SOCKET) | TAKES(OPTION_JSON),
+    TAKES_DOCUMENTS | TAKES(OPTION_SOCKET) | TAKES(OPTION_JSON),
     .max_files = 2,
     .run = run,
 };

@@ -4,6 +4,7 @@
 #include "nodeboot/base/log.h"
 #include "nodeboot/daemon/daemon.h"
 #include "nodeboot/disk/disk.h"
+#include "nodeboot/offline/machines.h"
 #include "nodeboot/offline/offline.h"
 
 static bool is_pipe(const char *path) {
@@ -23,7 +24,7 @@ static ExitStatus run(const Invocation *invocation) {
 
     if (given[OPTION_DEBUG] || text_equal(getenv("NODEBOOT_LOG_LEVEL"), "debug"))
         log_enable_debug();
-    ExitStatus status = offline_read_facts(invocation, &options.facts);
+    ExitStatus status = machines_read_facts(invocation, &options.facts);
     if (status != EXIT_GOOD)
         return status;
     /* A pipe can only be read once, and waiting for it later would block the daemon. */

@@ -113,7 +113,7 @@ static void compare_field(Comparison *comparison, const char *field, Values valu
         compare_value(comparison, field, *key, values_at(values, *key));
 }
 
-static const Doc *with_kubelets_defaults(Arena *arena, const Doc *effective) {
+const Doc *with_kubelets_defaults(Arena *arena, const Doc *effective) {
     Doc *config = doc_copy(arena, effective);
     DOC_EACH (field, yaml_built_in(arena, "kubelet", kubelets_defaults)) {
         if (!doc_get(config, field->key))
@@ -125,7 +125,7 @@ static const Doc *with_kubelets_defaults(Arena *arena, const Doc *effective) {
 /* The result is read as a node would read it. */
 static Comparison compare(const Job *job, const char *settings) {
     Arena *arena = job->arena;
-    Input text = {INPUT_USER_DATA, "the result", bytes_of(settings)};
+    Input text = input_of_result(job, settings);
     Comparison comparison = {.arena = arena,
                              .result = plan_of(arena, &text, job->facts),
                              .other_result = plan_of(arena, &text, job->other_facts)};

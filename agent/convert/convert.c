@@ -11,6 +11,14 @@ const Plan *plan_of(Arena *arena, const Input *input, const Facts *facts) {
     return plan_make(arena, &(Inputs){&copy, 1, 1}, facts, PURPOSE_EXPLAIN, SCRIPTS_ARE_TRACED);
 }
 
+Input input_of_result(const Job *job, const char *text) {
+    const Assembler *launch = job->input->assembler;
+    const Source *source = source_new(job->arena, "the result", bytes_of(text));
+    return (Input){INPUT_USER_DATA, source->name, source->text,
+                   launch ? launch->with_fragment(launch, job->arena, source, job->target->system)
+                          : NULL};
+}
+
 static bool is_written_for(const Spec *spec, const Target *target) {
     VECTOR_EACH (layer, &spec->layers) {
         if ((*layer)->dialect && !text_equal((*layer)->dialect->id, target->name))
@@ -27,26 +35,20 @@ static bool needs_migration(const Job *job) {
     return is_needed;
 }
 
-/* The writer takes what it writes out of the layer, so it gets a copy. */
-static Layer *copy_of(const Layer *layer, Findings *findings) {
-    Layer *copy = layer_new(findings, NULL, layer->origin);
-    for (Setting setting = 0; setting < SETTING_COUNT; setting++)
-        copy->settings[setting] = doc_copy(findings->arena, layer->settings[setting]);
-    return copy;
-}
-
 static const char *rewrite(Job *job) {
     const Spec *spec = &job->plan->spec;
     job->given = given_settings(spec, job->losses);
+    job->given->is_fragment = input_of_result(job, "").assembler;
     const Trace *trace = instance_separate(job);
     Migration *migration =
         needs_migration(job) ? migration_new(job->given, job->target, trace) : NULL;
 
-    /* Only a draft shows what the target's defaults would change. */
-    const char *draft = job->target->write(copy_of(job->given, &(Findings){job->arena}), spec);
+    /* Only a draft shows what the target's defaults would change. The writer takes what it writes
+     * out of the layer, so it gets a copy. */
+    const char *draft = job->target->write(layer_copy(job->given, &(Findings){job->arena}), spec);
     compare_keep_defaults(job, draft);
 
-    Layer *left = copy_of(job->given, job->losses);
+    Layer *left = layer_copy(job->given, job->losses);
     const char *settings = job->target->write(left, spec);
     given_report_left(job, left);
     compare_report(job, settings);
@@ -66,7 +68,7 @@ static void convert(void *context) {
                        "cluster, and its token soon expires");
     if (findings_errors(&job->plan->findings))
         return;
-    job->parts = userdata_open(&(Findings){job->arena}, job->input->name, job->input->data);
+    job->parts = input_open(&(Findings){job->arena}, job->input, job->facts);
     job->named_fields = doc_new_map(job->arena);
 
     /* A script for bootstrap.sh is that node already, and can say more than any settings. */
@@ -74,6 +76,7 @@ static void convert(void *context) {
         job->text = parts_copy_scripts(job);
     if (!job->text)
         job->text = rewrite(job);
+    job->result = input_of_result(job, job->text);
     if (strlen(job->text) > USER_DATA_MAX_BYTES && facts_on_aws(job->facts))
         findings_note(job->losses, CODE_CONVERSION_NOTE,
                       (Origin){job->plan->spec.merged.origin.source},
@@ -94,6 +97,7 @@ Conversion *convert_user_data(Arena *arena, const Input *input, const Facts *fac
     if (budget_run(&refusal->findings, convert, &job)) {
         conversion->plan = job.plan;
         conversion->text = job.text;
+        conversion->result = job.result;
     } else {
         arena_free(job.arena);
         *conversion = (Conversion){refusal, {arena}};

@@ -7,8 +7,14 @@
 /* These settings and the daemon's are not rewritten: their MIME part is copied as it is. */
 static const Setting own_settings[] = {SETTING_DNS_PREPEND, SETTING_DNS_APPEND, SETTING_RECONCILE,
                                        SETTING_DNS_CACHE};
-static const Setting off_by_default[] = {SETTING_OUTPOST, SETTING_STANDALONE,
-                                         SETTING_NAME_BY_INSTANCE_ID, SETTING_SOCI};
+
+bool given_is_off_anyway(Setting setting, const Doc *value) {
+    static const bool is_off_by_default[SETTING_COUNT] = {[SETTING_OUTPOST] = true,
+                                                          [SETTING_STANDALONE] = true,
+                                                          [SETTING_NAME_BY_INSTANCE_ID] = true,
+                                                          [SETTING_SOCI] = true};
+    return is_off_by_default[setting] && !doc_bool(value, false);
+}
 
 /* NULL if nothing is left. */
 static Doc *without_built_ins(Doc *value) {
@@ -52,11 +58,9 @@ static Layer *users_own(const Spec *spec, Findings *losses) {
     ARRAY_EACH (setting, own_settings)
         settings[*setting] = NULL;
     for (Setting setting = 0; setting < SETTING_COUNT; setting++) {
-        if (setting_is_the_daemons(setting))
+        if (setting_is_the_daemons(setting) || given_is_off_anyway(setting, settings[setting]))
             settings[setting] = NULL;
     }
-    ARRAY_EACH (setting, off_by_default)
-        settings[*setting] = doc_bool(settings[*setting], false) ? settings[*setting] : NULL;
     if (text_equal(doc_string(settings[SETTING_AUTHENTICATION]), "aws"))
         settings[SETTING_AUTHENTICATION] = NULL;
     doc_take(settings[SETTING_KUBELET_CONFIG], "apiVersion");

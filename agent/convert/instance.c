@@ -32,6 +32,7 @@ static Facts *another_instance(const Job *job) {
     other->mac = other_than(facts->mac, "02:00:00:00:00:fe", "02:00:00:00:00:ff");
     other->ipv4 = other_than(facts->ipv4, "198.51.100.7", "203.0.113.8");
     other->ipv6 = other_than(facts->ipv6, "2001:db8:7::7", "2001:db8:8::8");
+    other->architecture = other_than(facts->architecture, "aarch64", "x86_64");
     /* No type has these limits, so every formula gives another figure than for the first. */
     other->max_enis = 8;
     other->ipv4_per_eni = 31;

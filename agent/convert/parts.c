@@ -46,6 +46,8 @@ static void add_foreign_part(Assembly *assembly, const Part *part) {
 static void add_part(Assembly *assembly, Migration *migration, const Part *part,
                      const char *settings) {
     PartRole role = dialect_role(part);
+    if (part->is_added)
+        return;
     if (role == ROLE_OTHER)
         add_foreign_part(assembly, part);
     if (role != ROLE_SCRIPT && role != ROLE_CLOUD_CONFIG)
@@ -106,17 +108,20 @@ const char *parts_assemble(const Job *job, Migration *migration, const char *set
 
 const char *parts_copy_scripts(const Job *job) {
     Assembly assembly = {job};
+    /* Of a manifest, the launcher's part has some of the user's settings too. */
     VECTOR_EACH (part, &job->parts) {
-        if (dialect_role(part) == ROLE_SETTINGS)
+        if (dialect_role(part) == ROLE_SETTINGS || (part->is_added && !job->input->data.size))
             return NULL;
     }
     VECTOR_EACH (part, &job->parts) {
+        if (part->is_added)
+            continue;
         if (dialect_role(part) == ROLE_OTHER)
             add_foreign_part(&assembly, part);
         else
             add(&assembly, part, dialect_role(part), part->source->text.data);
     }
-    return assembly.pieces.count == 1 && !job->parts.items[0].media_type
+    return assembly.pieces.count == 1 && !job->parts.items[0].source->part
                ? assembly.pieces.items[0].text
                : write_mime(job->arena, &assembly);
 }

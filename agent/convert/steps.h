@@ -19,13 +19,17 @@ typedef struct {
     Layer *given;             /* the settings that are to be written */
     Doc *named_fields; /* a set: the fields of kubelet's config whose loss has been reported */
     const char *text;  /* the result */
+    Input result;
 } Job;
 
 /* convert.c */
 const Plan *plan_of(Arena *arena, const Input *input, const Facts *facts);
+Input input_of_result(const Job *job, const char *text);
 
 /* given.c: what the user set, with no default. */
 Layer *given_settings(const Spec *spec, Findings *losses);
+/* Whether the value says the same as no value. */
+bool given_is_off_anyway(Setting setting, const Doc *value);
 /* Reports what a writer has left in `left`. */
 void given_report_left(const Job *job, const Layer *left);
 /* Notes that the loss of this entry of a setting has been reported, so that it is said once. */
@@ -40,6 +44,8 @@ const Trace *instance_separate(Job *job);
 /* compare.c: adds to `given` the defaults of the input's tool that have to stay, and that the
  * settings in `draft` would change. */
 void compare_keep_defaults(const Job *job, const char *draft);
+/* kubelet's config, with its own defaults for the room for pods. */
+const Doc *with_kubelets_defaults(Arena *arena, const Doc *effective);
 /* Reports how the node of `settings` differs from the input's. */
 void compare_report(const Job *job, const char *settings);
 

@@ -10,7 +10,7 @@
 #include "nodeboot/userdata/template.h"
 
 typedef struct {
-    const char *name;
+    const char *id, *name;
     const char *const *media_types;
     bool (*recognize)(Bytes text);
     /* A format has one of these two functions. It has neither if we recognise it but cannot read
@@ -82,22 +82,24 @@ static void read_agent_part(Reading *reading, const Source *source) {
 
 /* A first line that declares itself comes before any guess: a script may hold any other dialect. */
 static const Format dialects[] = {
-    {"a script",
+    {"script", "a script",
      STRINGS("text/x-shellscript", "text/cloud-boothook", "text/x-shellscript-per-boot",
              "text/x-shellscript-per-instance", "text/x-shellscript-per-once"),
      has_shebang, .add_script = scripts_add_shell},
-    {"cloud-config", STRINGS("text/cloud-config"), is_cloud_config,
+    {"script", "cloud-config", STRINGS("text/cloud-config"), is_cloud_config,
      .add_script = scripts_add_cloud_config},
-    {"a list of URLs to include", STRINGS("text/x-include-url", "text/x-include-once-url"),
-     is_include},
-    {"Windows user data", NULL, is_windows, windows_read},
-    {"an Ignition config", STRINGS("application/vnd.coreos.ignition+json"), is_ignition,
+    {"include", "a list of URLs to include",
+     STRINGS("text/x-include-url", "text/x-include-once-url"), is_include},
+    {"windows", "Windows user data", NULL, is_windows, windows_read},
+    {"ignition", "an Ignition config", STRINGS("application/vnd.coreos.ignition+json"), is_ignition,
      ignition_read},
-    {"a JoinConfiguration", NULL, is_join_configuration, join_configuration_read},
-    {"a NodeConfig", STRINGS("application/node.eks.aws"), is_node_config, nodeadm_read},
-    {"Bottlerocket settings", STRINGS("application/toml"), is_bottlerocket, bottlerocket_read},
-    {"nodeboot's settings", STRINGS("application/vnd.nodeboot+yaml"), NULL, read_agent_part},
-    {"a script", NULL, calls_to_join, .add_script = scripts_add_shell},
+    {"kubeadm", "a JoinConfiguration", NULL, is_join_configuration, join_configuration_read},
+    {"nodeadm", "a NodeConfig", STRINGS("application/node.eks.aws"), is_node_config, nodeadm_read},
+    {"bottlerocket", "Bottlerocket settings", STRINGS("application/toml"), is_bottlerocket,
+     bottlerocket_read},
+    {"nodeboot", "nodeboot's settings", STRINGS("application/vnd.nodeboot+yaml"), NULL,
+     read_agent_part},
+    {"script", "a script", NULL, calls_to_join, .add_script = scripts_add_shell},
 };
 
 static const Format *by_media_type(const char *media_type) {
@@ -115,6 +117,12 @@ static const Format *by_content(Bytes text) {
             return dialect;
     }
     return NULL;
+}
+
+const char *dialect_format(const Part *part) {
+    const Format *declared = by_media_type(part->media_type),
+                 *format = declared ? declared : by_content(part->source->text);
+    return jinja_is_template(part) ? "script" : format ? format->id : NULL;
 }
 
 PartRole dialect_role(const Part *part) {

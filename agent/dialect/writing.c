@@ -91,7 +91,7 @@ void given_fold_flags(Layer *given, const Spec *spec, bool maps_too) {
 void given_require(const Layer *given, const Spec *spec, Setting setting, const char *what,
                    const char *tool) {
     const char *spelling = spec->merged.dialect->spelling[setting];
-    if (given->settings[setting])
+    if (given->settings[setting] || given->is_fragment)
         return;
     findings_warn(given->findings, CODE_CONVERSION_LOSS, given->origin,
                   "the result has no %s, and %s itself does not join without one", what, tool);
@@ -104,7 +104,7 @@ void given_spell_out(Layer *given, const Spec *spec) {
                                         SETTING_CLUSTER_ID, SETTING_OUTPOST};
     ARRAY_EACH (setting, described) {
         const Doc *value = spec_get(spec, *setting);
-        if (value && origin_is_built_in(value->origin))
+        if (value && origin_is_built_in(value->origin) && !given->is_fragment)
             layer_set(given, *setting, value);
     }
     const Doc *uses_formula = given_take(given, SETTING_USE_MAX_PODS, NULL);

@@ -59,21 +59,27 @@ const char *disk_resolve(Arena *arena, const char *root, const char *path) {
     return *resolved ? resolved : "/";
 }
 
-int disk_read_fd(Arena *arena, int fd, size_t max_bytes, Bytes *ret_content) {
-    Buffer content = {arena};
-    while (content.size <= max_bytes) {
+int disk_read_more(int fd, size_t max_bytes, Buffer *content) {
+    while (content->size <= max_bytes) {
         char chunk[16384];
-        size_t wanted = max_bytes + 1 - content.size;
+        size_t wanted = max_bytes + 1 - content->size;
         ssize_t size = read(fd, chunk, wanted < sizeof(chunk) ? wanted : sizeof(chunk));
         if (size == 0)
             break;
         if (size > 0)
-            buffer_add_bytes(&content, (Bytes){chunk, (size_t)size});
+            buffer_add_bytes(content, (Bytes){chunk, (size_t)size});
         else if (errno != EINTR)
             return -errno;
     }
-    *ret_content = buffer_bytes(&content);
     return 0;
+}
+
+int disk_read_fd(Arena *arena, int fd, size_t max_bytes, Bytes *ret_content) {
+    Buffer content = {arena};
+    int result = disk_read_more(fd, max_bytes, &content);
+    if (result == 0)
+        *ret_content = buffer_bytes(&content);
+    return result;
 }
 
 static int read_path(Arena *arena, const char *path, int flags, size_t max_bytes,

@@ -22,6 +22,16 @@ static const struct {
     [OPTION_FACTS] = {"facts", "FILE", "the machine's facts, as JSON"},
     [OPTION_INSTANCE_TYPE] = {"instance-type", "TYPE", "the EC2 instance type, such as m5.large"},
     [OPTION_KUBELET_VERSION] = {"kubelet-version", "VERSION", "kubelet's version, such as 1.33"},
+    [OPTION_CONTAINERD_VERSION] = {"containerd-version", "VERSION",
+                                   "containerd's version, such as 2.1"},
+    [OPTION_PARTIAL] = {"partial", NULL,
+                        "FILE is a fragment, to which EKS or Karpenter adds the rest"},
+    [OPTION_MERGED_BY] = {"merged-by", "NAME", "the same, and only eks or only karpenter does"},
+    [OPTION_RESOURCE] = {"resource", "NAME", "read only this resource of a manifest or a plan"},
+    [OPTION_SKIP_UNRELATED] = {"skip-unrelated", NULL,
+                               "FILEs may be of any kind, and none need hold user data"},
+    [OPTION_IGNORE] = {"ignore", "CODE", "leave out the findings with this code"},
+    [OPTION_FORMAT] = {"format", "FORMAT", "print everything as text, json, github or sarif"},
     [OPTION_SOCKET] = {"socket", "PATH", "the status socket (default: " DEFAULT_SOCKET_PATH ")"},
     [OPTION_TIMEOUT] = {"timeout", "TIME",
                         "give up after TIME, such as 90s; 0 for never (default: 10m)"},
@@ -36,6 +46,10 @@ static const struct {
 
 /* getopt_long's codes for our options, above any character. */
 enum { FIRST_CODE = 256 };
+
+const char *option_name(Option option) {
+    return options[option].name;
+}
 
 ExitStatus fail_usage(const Command *command, const char *format, ...) {
     SCOPED_ARENA Arena *arena = arena_new();
@@ -73,7 +87,7 @@ static ExitStatus print_help(Arena *arena, const Command *command) {
     for (Option option = 0; option < OPTION_COUNT; option++) {
         const char *value = options[option].value;
         if (command->takes & TAKES(option))
-            printf("  --%-24s %s\n",
+            printf("  --%-27s %s\n",
                    arena_printf(arena, "%s %s", options[option].name, value ? value : ""),
                    options[option].help);
     }
@@ -143,6 +157,9 @@ static ExitStatus parse_and_run(Arena *arena, const Command *command, int argc, 
                                  optopt && optopt < FIRST_CODE ? arena_printf(arena, "-%c", optopt)
                                                                : argv[optind - 1]);
         invocation.options[code - FIRST_CODE] = optarg ? optarg : "";
+        Strings values = text_split(arena, optarg ? optarg : "", ", ");
+        VECTOR_EACH (value, &values)
+            VECTOR_PUSH(arena, &invocation.lists[code - FIRST_CODE], *value);
     }
     for (; optind < argc; optind++)
         VECTOR_PUSH(arena, &invocation.files, argv[optind]);

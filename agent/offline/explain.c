@@ -1,44 +1,30 @@
 #include "nodeboot/offline/explain.h"
 
+#include "files.h"
 #include "nodeboot/base/budget.h"
 #include "nodeboot/base/log.h"
+#include "nodeboot/base/redact.h"
 #include "nodeboot/doc/json.h"
-#include "nodeboot/offline/offline.h"
 #include "nodeboot/offline/terminal.h"
 
 enum { SHOWN_BYTES = 100 };
+
+/* The settings of a resource, or of the running node. */
+typedef struct {
+    const char *name; /* may be NULL */
+    const Spec *spec;
+    const Doc *settings;
+} Subject;
 
 typedef struct {
     Arena *arena;
     FILE *stream; /* that it is for, or NULL for a file */
     bool is_json;
     const char *key;
-    const Spec *spec;    /* of a file */
-    const Doc *settings; /* or of the running node */
+    VECTOR(Subject) subjects;
     const char *text;
     size_t match_count;
 } Explanation;
-
-static ExitStatus spec_of_file(const Invocation *invocation, const char *path,
-                               const Spec **ret_spec) {
-    Arena *arena = invocation->arena;
-    Facts *facts = ARENA_NEW(arena, Facts);
-    const char *machine;
-    Input input;
-    ExitStatus status = offline_facts(invocation, NULL, facts, &machine);
-    if (status != EXIT_GOOD || (status = offline_read(arena, path, &input)) != EXIT_GOOD)
-        return status;
-
-    const Plan *plan =
-        plan_make(arena, &(Inputs){&input, 1, 1}, facts, PURPOSE_EXPLAIN, SCRIPTS_ARE_READ);
-    print_findings(arena, &plan->findings);
-    if (findings_errors(&plan->findings))
-        return EXIT_REFUSED;
-    if (!invocation->options[OPTION_FACTS])
-        log_info("note: explained for %s", machine);
-    *ret_spec = &plan->spec;
-    return EXIT_GOOD;
-}
 
 static const char *show_value(Arena *arena, const Doc *item) {
     const Doc *value = doc_get(item, "value");
@@ -67,23 +53,30 @@ static void write_explanation(void *context) {
     Explanation *explanation = context;
     Arena *arena = explanation->arena;
     bool is_json = explanation->is_json;
-    const Doc *settings =
-        explanation->spec ? spec_describe(arena, explanation->spec) : explanation->settings;
     Doc *result = doc_new_map(arena), *matches = doc_ensure(result, "settings", DOC_LIST);
     Buffer lines = {arena};
-    DOC_EACH (setting, settings) {
-        if (!strcasestr(doc_text_at(setting->value, "key"), explanation->key))
-            continue;
-        doc_append(matches, setting->value);
-        if (!is_json)
-            add_setting(&lines, explanation->stream, setting->value);
+    VECTOR_EACH (subject, &explanation->subjects) {
+        if (explanation->subjects.count > 1)
+            buffer_printf(&lines, "%s# %s\n", lines.size ? "\n" : "",
+                          redact_message(arena, subject->name));
+        DOC_EACH (setting,
+                  subject->spec ? spec_describe(arena, subject->spec) : subject->settings) {
+            if (!strcasestr(doc_text_at(setting->value, "key"), explanation->key))
+                continue;
+            if (subject->name)
+                doc_set_string(setting->value, "resource", subject->name);
+            doc_append(matches, setting->value);
+            if (!is_json)
+                add_setting(&lines, explanation->stream, setting->value);
+        }
     }
     explanation->match_count = matches->count;
     explanation->text = is_json ? json_write(arena, result, JSON_INDENTED) : buffer_text(&lines);
 }
 
 const char *explain_spec(Arena *arena, const Spec *spec) {
-    Explanation explanation = {.arena = arena, .key = "", .spec = spec};
+    Explanation explanation = {
+        .arena = arena, .key = "", .subjects = {&(Subject){.spec = spec}, 1, 1}};
     return budget_try(write_explanation, &explanation) ? explanation.text : NULL;
 }
 
@@ -104,15 +97,32 @@ static ExitStatus print_explanation(const Invocation *invocation, Explanation ex
 }
 
 ExitStatus explain_settings(const Invocation *invocation, const Doc *settings, const char *key) {
-    return print_explanation(invocation, (Explanation){.key = key, .settings = settings},
-                             ", and there is no such file");
+    return print_explanation(
+        invocation, (Explanation){.key = key, .subjects = {&(Subject){.settings = settings}, 1, 1}},
+        ", and there is no such file");
 }
 
 static ExitStatus run(const Invocation *invocation) {
     const Strings *words = &invocation->files;
     Explanation explanation = {.key = words->count > 1 ? words->items[1] : ""};
-    ExitStatus status = spec_of_file(invocation, words->items[0], &explanation.spec);
-    return status == EXIT_GOOD ? print_explanation(invocation, explanation, "") : status;
+    Arena *arena = invocation->arena;
+    MachineOptions options;
+    Nodes nodes;
+    ExitStatus status = machines_read_options(invocation, NULL, false, &options);
+    if (status != EXIT_GOOD ||
+        (status = files_read_nodes(&options, words->items[0], &nodes)) != EXIT_GOOD)
+        return status;
+    VECTOR_EACH (node, &nodes) {
+        const char *name = node->resource->name;
+        const Plan *plan = files_plan_node(arena, node, SCRIPTS_ARE_READ);
+        if (findings_errors(&plan->findings))
+            return EXIT_REFUSED;
+        if (!invocation->options[OPTION_FACTS])
+            log_info("note: explained %s%sfor %s", name ? name : "", name ? " " : "",
+                     machine_describe(arena, node->machine));
+        VECTOR_PUSH(arena, &explanation.subjects, {name, &plan->spec});
+    }
+    return print_explanation(invocation, explanation, "");
 }
 
 const Command command_explain_file = {
@@ -122,7 +132,7 @@ const Command command_explain_file = {
     "Shows the settings that result from the user data in FILE. KEY picks those whose key holds "
     "it,\n"
     "in any letter case. Secrets are hidden.",
-    TAKES_FACTS | TAKES(OPTION_JSON),
+    TAKES_DOCUMENTS | TAKES(OPTION_JSON),
     .min_files = 1,
     .max_files = 2,
     .run = run,

@@ -1,5 +1,6 @@
 #include "nodeboot/disk/disk.h"
 #include "nodeboot/doc/json.h"
+#include "nodeboot/offline/machines.h"
 #include "nodeboot/offline/offline.h"
 #include "nodeboot/offline/terminal.h"
 #include "nodeboot/sources/sources.h"
@@ -41,32 +42,34 @@ static void report(const Invocation *invocation, const Input *input, const Plan 
 
 static ExitStatus run(const Invocation *invocation) {
     Arena *arena = invocation->arena;
-    const char *root = offline_root(arena, invocation->options[OPTION_ROOT]), *machine;
-    Facts facts;
+    const char *root = offline_root(arena, invocation->options[OPTION_ROOT]);
+    MachineOptions options;
     Input input;
     Error error;
 
-    ExitStatus status = offline_facts(invocation, root, &facts, &machine);
+    ExitStatus status = machines_read_options(invocation, root, false, &options);
     if (status != EXIT_GOOD ||
         (status = offline_read(arena, invocation->files.items[0], &input)) != EXIT_GOOD)
         return status;
+    const ExampleMachine *machine = machines_for(arena, &options, NULL).items;
     Sources sources = {arena, root, .may_block = true, .inputs = {&input, 1, 1}};
     if (sources_add_settings(&sources, invocation->options[OPTION_CONFIG], &error) < 0 ||
         sources_add_layers(&sources, &error) < 0)
         return fail_cannot(error.message);
 
-    Plan *plan = plan_make(arena, &sources.inputs, &facts, PURPOSE_RENDER, SCRIPTS_ARE_READ);
+    Plan *plan =
+        plan_make(arena, &sources.inputs, &machine->facts, PURPOSE_RENDER, SCRIPTS_ARE_READ);
     int delivered = sources_add_awaited(&sources, plan, &error);
     if (delivered < 0)
         return fail_cannot(error.message);
     if (delivered)
-        plan = plan_make(arena, &sources.inputs, &facts, PURPOSE_RENDER, SCRIPTS_ARE_READ);
+        plan = plan_make(arena, &sources.inputs, &machine->facts, PURPOSE_RENDER, SCRIPTS_ARE_READ);
     sources_note_skipped(&sources, &plan->findings);
     if (!invocation->options[OPTION_JSON])
-        print_findings(arena, &plan->findings);
+        print_findings(&plan->findings);
     if (plan->is_complete && write_changed(arena, root, &plan->files, &error) < 0)
         return fail_cannot(error.message);
-    report(invocation, &input, plan, root, machine);
+    report(invocation, &input, plan, root, machine_describe(arena, machine));
     return plan->is_complete ? EXIT_GOOD : EXIT_REFUSED;
 }
 

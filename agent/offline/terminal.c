@@ -45,9 +45,9 @@ static int characters_in(const char *text, size_t size) {
 }
 
 /* The finding's line with marks below it, or NULL. */
-static const char *make_excerpt(Arena *arena, const Finding *finding) {
-    Origin origin = finding->origin;
-    const char *line = origin.column ? redact_excerpt(arena, origin) : NULL;
+static const char *make_excerpt(Arena *arena, FILE *stream, const Finding *finding) {
+    Origin origin = origin_as_written(finding->origin);
+    const char *line = origin_column(origin) ? redact_excerpt(arena, origin) : NULL;
     if (!line)
         return NULL;
     size_t size = strlen(line);
@@ -67,17 +67,18 @@ static const char *make_excerpt(Arena *arena, const Finding *finding) {
     Buffer out = {arena};
     buffer_printf(
         &out, "%s %s%.*s%s\n",
-        styled(arena, stderr, STYLE_BLUE, arena_printf(arena, "%5u |", origin_line(origin))), lead,
+        styled(arena, stream, STYLE_BLUE, arena_printf(arena, "%5u |", origin_line(origin))), lead,
         (int)(end - start), line + start, end < size ? "..." : "");
-    buffer_printf(&out, "%s %*s%s\n", styled(arena, stderr, STYLE_BLUE, "      |"),
+    buffer_printf(&out, "%s %*s%s\n", styled(arena, stream, STYLE_BLUE, "      |"),
                   (int)strlen(lead) + characters_in(line + start, at - start), "",
-                  styled(arena, stderr, severity_style(severity_name(finding->severity)),
+                  styled(arena, stream, severity_style(severity_name(finding->severity)),
                          buffer_text(&marks)));
     return buffer_text(&out);
 }
 
 typedef struct {
     Arena *arena;
+    FILE *stream;
     const Findings *findings;
     const char **texts; /* one for each finding */
     size_t count;       /* of the findings that have been seen to */
@@ -91,36 +92,47 @@ static void make_excerpts(void *context) {
         if (budget_used().steps > LIMIT_STEPS / 5)
             return;
         SCOPED_ARENA Arena *scratch = arena_new();
-        const char *text = arena_strdup(excerpts->arena, make_excerpt(scratch, finding));
+        const char *text =
+            arena_strdup(excerpts->arena, make_excerpt(scratch, excerpts->stream, finding));
         excerpts->texts[excerpts->count++] = text;
     }
 }
 
-void print_findings(Arena *arena, const Findings *findings) {
-    Excerpts excerpts = {arena, findings,
+void print_findings_to(FILE *stream, const Findings *findings, const char *resource) {
+    SCOPED_ARENA Arena *arena = arena_new();
+    Excerpts excerpts = {arena, stream, findings,
                          arena_alloc(arena, findings->list.count * sizeof(*excerpts.texts))};
     budget_try(make_excerpts, &excerpts);
     VECTOR_EACH (finding, &findings->list) {
         SCOPED_ARENA Arena *scratch = arena_new();
         const char *severity = severity_name(finding->severity);
-        fprintf(stderr, "%s: %s: %s\n",
-                styled(scratch, stderr, STYLE_BOLD,
+        fprintf(stream, "%s: %s: %s%s%s [%s]\n",
+                styled(scratch, stream, STYLE_BOLD,
                        redact_message(scratch, origin_describe(scratch, finding->origin))),
-                styled(scratch, stderr, severity_style(severity), severity), finding->message);
+                styled(scratch, stream, severity_style(severity), severity),
+                resource ? redact_message(scratch, resource) : "", resource ? ": " : "",
+                finding->message, finding_code_name(finding->code));
         const char *excerpt = excerpts.texts[finding - findings->list.items];
-        fputs(excerpt ? excerpt : "", stderr);
+        fputs(excerpt ? excerpt : "", stream);
         if (finding->help)
-            fprintf(stderr, "%s %s\n", styled(scratch, stderr, STYLE_BLUE, "      = help:"),
+            fprintf(stream, "%s %s\n", styled(scratch, stream, STYLE_BLUE, "      = help:"),
                     finding->help);
+        if (finding->applies_to)
+            fprintf(stream, "%s %s\n", styled(scratch, stream, STYLE_BLUE, "      = applies to:"),
+                    finding->applies_to);
     }
     if (excerpts.count < findings->list.count)
-        fputs("nodeboot: the input is too large to show the line of each finding\n", stderr);
+        fputs("nodeboot: the input is too large to show the line of each finding\n", stream);
     for (Severity severity = 0; severity < SEVERITY_COUNT; severity++) {
         if (findings->counts[severity] > LIMIT_FINDINGS)
-            fprintf(stderr, "nodeboot: %s not shown\n",
+            fprintf(stream, "nodeboot: %s not shown\n",
                     counted(arena, findings->counts[severity] - LIMIT_FINDINGS,
                             arena_printf(arena, "more %s", severity_name(severity))));
     }
+}
+
+void print_findings(const Findings *findings) {
+    print_findings_to(stderr, findings, NULL);
 }
 
 const char *findings_tally(Arena *arena, const Findings *findings) {

@@ -2,71 +2,11 @@
  * files are read as kubelet and containerd would read them, into one flat map each. */
 
 #include "nodeboot/base/budget.h"
-#include "nodeboot/base/clock.h"
 #include "nodeboot/base/encoding.h"
 #include "nodeboot/base/redact.h"
-#include "nodeboot/doc/json.h"
-#include "nodeboot/doc/secrets.h"
+#include "nodeboot/plan/meaning.h"
 #include "nodeboot/plan/observed.h"
-#include "nodeboot/spec/kubelet_tables.h"
 #include "on_purpose.h"
-
-/* These only say where a file is, whose content is compared. */
-#define PATH_FLAGS                                                                                 \
-    STRINGS("config", "config-dir", "kubeconfig", "bootstrap-kubeconfig",                          \
-            "image-credential-provider-config")
-
-static const char *text_of(Arena *arena, const Doc *value) {
-    double seconds;
-    if (doc_is(value, DOC_BOOL))
-        return value->boolean ? "true" : "false";
-    if (doc_string(value) && strpbrk(value->text, "hs") && duration_parse(value->text, &seconds))
-        return seconds > 0 || seconds < 0 ? arena_printf(arena, "%gs", seconds) : "";
-    if (doc_is(value, DOC_LIST))
-        return value->count ? text_trim(arena, json_write(arena, value, JSON_ONE_LINE)) : "";
-    return value->text;
-}
-
-static void add_text(Doc *meaning, const char *key, const char *text, Origin origin) {
-    if (text)
-        doc_set(meaning, key, doc_new_string(meaning->arena, text, origin));
-}
-
-/* In these formats an empty value means the same as none. */
-static void add_tree(Doc *meaning, const char *key, const Doc *value) {
-    Arena *arena = meaning->arena;
-    if (doc_is(value, DOC_MAP)) {
-        DOC_EACH (entry, value)
-            add_tree(meaning, arena_printf(arena, "%s.%s", key, doc_key_shown(arena, entry)),
-                     entry->value);
-    } else if (doc_is(value, DOC_LIST) && value->count &&
-               doc_is(doc_first(value)->value, DOC_MAP)) {
-        /* As text, the order of each item's keys would count. */
-        size_t index = 0;
-        DOC_EACH (item, value)
-            add_tree(meaning, arena_printf(arena, "%s.%zu", key, index++), item->value);
-    } else if (doc_is_set(value) && *text_of(arena, value)) {
-        Origin origin = value->origin;
-        origin.secret = doc_has_secret(value);
-        add_text(meaning, key, text_of(arena, value), origin);
-    }
-}
-
-static void add_pairs(Doc *meaning, const Spec *spec, Setting setting) {
-    DOC_EACH (pair, spec_get(spec, setting))
-        add_text(meaning, arena_printf(meaning->arena, "%s.%s", setting_name(setting), pair->key),
-                 pair->value->text, pair->value->origin);
-}
-
-static void add_flags(Doc *meaning, const Spec *spec) {
-    Arena *arena = meaning->arena;
-    DOC_EACH (flag, spec_get(spec, SETTING_KUBELET_FLAGS)) {
-        const char *name, *value = text_cut(arena, flag->value->text + 2, '=', &name);
-        if (!kubelet_field_of_flag(name) && !text_in(name, PATH_FLAGS))
-            add_text(meaning, arena_printf(arena, "kubelet.flags.%s", name), value,
-                     flag->value->origin);
-    }
-}
 
 static const char *describe_credentials(Arena *arena, const Auth *auth, const Facts *facts) {
     switch (auth->kind) {
@@ -91,16 +31,16 @@ static void add_kubeconfig(Doc *meaning, const Spec *spec) {
     const Doc *server = spec_get(spec, SETTING_ENDPOINT), *authority = spec_get(spec, SETTING_CA);
     Origin origin = server ? server->origin : spec->merged.origin;
     Bytes pem;
-    add_tree(meaning, "kubeconfig.server", server);
+    meaning_add_tree(meaning, "kubeconfig.server", server);
     if (authority && base64_decode(arena, bytes_of(authority->text), &pem)) {
         Strings pins = pem_pins(arena, pem);
-        add_text(meaning, "kubeconfig.certificateAuthority",
-                 pins.count ? strings_join(arena, &pins, ",")
-                            : digest_hex(arena, "sha256", bytes_trim(pem)),
-                 origin);
+        meaning_add_text(meaning, "kubeconfig.certificateAuthority",
+                         pins.count ? strings_join(arena, &pins, ",")
+                                    : digest_hex(arena, "sha256", bytes_trim(pem)),
+                         origin);
     }
-    add_text(meaning, "kubeconfig.credentials",
-             describe_credentials(arena, &spec->auth, spec->facts), origin);
+    meaning_add_text(meaning, "kubeconfig.credentials",
+                     describe_credentials(arena, &spec->auth, spec->facts), origin);
 }
 
 /* Ours only stands in for ECR's where the image lacks that. */
@@ -109,26 +49,26 @@ static void add_providers(Doc *meaning, const Spec *spec) {
     DOC_EACH (provider, spec_get(spec, SETTING_CREDENTIAL_PROVIDERS)) {
         Doc *copy = doc_copy(arena, provider->value);
         doc_take(copy, "name");
-        add_tree(meaning,
-                 arena_printf(arena, "kubelet.credentialProviders.%s",
-                              text_equal(provider->key, OWN_ECR_PROVIDER)
-                                  ? "ecr-credential-provider"
-                                  : provider->key),
-                 copy);
+        meaning_add_tree(meaning,
+                         arena_printf(arena, "kubelet.credentialProviders.%s",
+                                      text_equal(provider->key, OWN_ECR_PROVIDER)
+                                          ? "ecr-credential-provider"
+                                          : provider->key),
+                         copy);
     }
 }
 
 static Doc *meaning_of(Arena *arena, const Spec *spec) {
     Doc *meaning = doc_new_map(arena);
-    add_tree(meaning, "node.name", spec_get(spec, SETTING_NODE_NAME));
-    add_pairs(meaning, spec, SETTING_LABELS);
-    add_pairs(meaning, spec, SETTING_TAINTS);
-    add_tree(meaning, "kubelet.config", spec->effective);
-    add_flags(meaning, spec);
+    meaning_add_tree(meaning, "node.name", spec_get(spec, SETTING_NODE_NAME));
+    meaning_add_pairs(meaning, spec, SETTING_LABELS);
+    meaning_add_pairs(meaning, spec, SETTING_TAINTS);
+    meaning_add_tree(meaning, "kubelet.config", spec->effective);
+    meaning_add_flags(meaning, spec);
     add_providers(meaning, spec);
     add_kubeconfig(meaning, spec);
-    add_tree(meaning, "containerd.config", spec_get(spec, SETTING_CONTAINERD_CONFIG));
-    add_tree(meaning, "containerd.baseRuntimeSpec", spec_get(spec, SETTING_RUNTIME_SPEC));
+    meaning_add_tree(meaning, "containerd.config", spec_get(spec, SETTING_CONTAINERD_CONFIG));
+    meaning_add_tree(meaning, "containerd.baseRuntimeSpec", spec_get(spec, SETTING_RUNTIME_SPEC));
     return meaning;
 }
 
@@ -179,12 +119,7 @@ static void compare(void *context) {
         return;
     const Doc *theirs = meaning_of(scratch, &node->spec),
               *own = meaning_of(scratch, &written->spec);
-    Strings keys = doc_keys(scratch, theirs);
-    DOC_EACH (entry, own) {
-        if (!doc_get(theirs, entry->key))
-            VECTOR_PUSH(scratch, &keys, entry->key);
-    }
-    strings_sort(&keys);
+    Strings keys = meaning_keys(scratch, theirs, own);
 
     work->list = doc_new(work->arena, DOC_LIST, (Origin){0});
     VECTOR_EACH (key, &keys) {

@@ -8,6 +8,11 @@
 #include "nodeboot/dialect/kubeadm.h"
 #include "nodeboot/doc/json.h"
 
+Parts input_open(Findings *findings, const Input *input, const Facts *facts) {
+    return input->assembler ? input->assembler->assemble(input->assembler, findings, facts)
+                            : userdata_open(findings, input->name, input->data);
+}
+
 static void read_input(Reading *reading, const Input *input, AgentSettings *settings) {
     if (input->kind == INPUT_DELIVERED)
         return;
@@ -18,7 +23,7 @@ static void read_input(Reading *reading, const Input *input, AgentSettings *sett
         return;
     }
     size_t errors = findings_errors(reading->findings);
-    Parts parts = userdata_open(reading->findings, input->name, input->data);
+    Parts parts = input_open(reading->findings, input, reading->facts);
     reading->partial |= findings_errors(reading->findings) > errors;
 
     if (input->kind != INPUT_AGENT_SETTINGS) {
@@ -35,7 +40,7 @@ static void report_no_cluster(Plan *plan, const Inputs *inputs) {
     VECTOR_EACH (input, inputs) {
         if (input->kind == INPUT_USER_DATA) {
             origin.source = source_new(plan->findings.arena, input->name, bytes_of(""));
-            is_empty = !bytes_trim(input->data).size;
+            is_empty = !input->assembler && !bytes_trim(input->data).size;
         }
     }
     findings_error(&plan->findings, CODE_NO_CLUSTER, origin, "%s",
@@ -52,13 +57,14 @@ static int compare_findings(const void *left, const void *right) {
     bool a_placed = origin_line(a->origin), b_placed = origin_line(b->origin);
     int order = b_placed - a_placed;
     if (a_placed && b_placed) {
-        order = strcmp(a->origin.source->name, b->origin.source->name);
+        order =
+            strcmp(origin_resolve(a->origin).source->name, origin_resolve(b->origin).source->name);
         order = order ? order : (int)origin_line(a->origin) - (int)origin_line(b->origin);
     }
     return order ? order : (a > b) - (a < b);
 }
 
-static void sort_findings(Findings *findings) {
+void findings_sort(Findings *findings) {
     size_t count = findings->list.count;
     const Finding **order = arena_alloc(findings->arena, count * sizeof(Finding *));
     Finding *sorted = arena_alloc(findings->arena, count * sizeof(Finding));
@@ -199,7 +205,7 @@ static void fill_in_observing(Plan *plan, const Inputs *inputs, Reading reading)
     plan->has_scripts = reading.has_scripts && plan->spec.facts->for_mode.has_units;
     plan->scripts = runs_scripts_of_observed(plan) ? reading.scripts : (Strings){0};
     plan->has_own_scripts = reading.has_own_scripts && !plan->spec.facts->ignition_result;
-    sort_findings(findings);
+    findings_sort(findings);
 }
 
 static void fill_plan(void *context) {
@@ -236,10 +242,14 @@ static void fill_plan(void *context) {
         spec_resolve(&plan->spec, &reading.layers, reading.partial);
         if (!plan->spec.merged.dialect && (!reading.partial || !findings_errors(&plan->findings)))
             report_no_cluster(plan, inputs);
+        VECTOR_EACH (input, inputs) {
+            if (input->assembler && plan->spec.effective)
+                input->assembler->review(input->assembler, &plan->spec);
+        }
         plan->hold = choose_hold(plan, may_call && scripts == SCRIPTS_WILL_RUN);
     }
     render_if_complete(plan);
-    sort_findings(&plan->findings);
+    findings_sort(&plan->findings);
 }
 
 Plan *plan_new(Arena *parent, const Facts *facts, Purpose purpose) {
@@ -303,12 +313,13 @@ static void set_position(Doc *item, const char *key, unsigned number) {
 Doc *findings_to_doc(Arena *arena, const Findings *findings) {
     Doc *list = doc_new(arena, DOC_LIST, (Origin){0});
     VECTOR_EACH (finding, &findings->list) {
-        const Source *source = finding->origin.source;
+        const Source *source = origin_resolve(finding->origin).source;
+        unsigned part = source ? origin_as_written(finding->origin).source->part : 0;
         Doc *item = doc_new_map(arena);
         doc_set_string(item, "severity", severity_name(finding->severity));
         doc_set_string(item, "code", finding_code_name(finding->code));
         doc_set_string(item, "source", source ? arena_strdup(arena, source->name) : NULL);
-        set_position(item, "part", source ? source->part : 0);
+        set_position(item, "part", part);
         set_position(item, "line", origin_line(finding->origin));
         set_position(item, "column", origin_column(finding->origin));
         doc_set_string(item, "message", arena_strdup(arena, finding->message));

@@ -43,8 +43,9 @@ static void check_endpoint(Spec *spec) {
 static void check_ca(Spec *spec) {
     const Doc *ca = spec_get(spec, SETTING_CA);
     Bytes pem, inner;
-    if (!doc_string(ca) || !base64_decode(spec->arena, bytes_of(ca->text), &pem) ||
-        pem_has_certificate(pem))
+    /* The CA that stands for Karpenter's or EKS's is only an example. */
+    if (!doc_string(ca) || (origin_is_made(ca->origin) && origin_is_built_in(ca->origin)) ||
+        !base64_decode(spec->arena, bytes_of(ca->text), &pem) || pem_has_certificate(pem))
         return;
     findings_add(
         spec->findings, spec_boot_severity(spec), CODE_INVALID_CERTIFICATE, ca->origin,

@@ -53,6 +53,13 @@ static void check_local_disks(Spec *spec) {
                        "local disks cannot be mounted at '%s'; give a plain absolute path",
                        directory->text);
 
+    const Facts *facts = spec->facts;
+    if (spec_local_disks_directory(spec) && facts->architecture && !facts->local_disks_gb)
+        findings_note(
+            spec->findings, CODE_NO_LOCAL_DISKS,
+            doc_get(spec_get(spec, SETTING_LOCAL_DISKS), "strategy")->origin,
+            "this instance type has no local NVMe disks, so everything stays on its root volume");
+
     Doc *unbound = doc_get(spec_get(spec, SETTING_LOCAL_DISKS), "unbound");
     DOC_EACH (name, unbound) {
         if (!text_in(name->value->text, STRINGS("Containerd", "PodLogs", "SOCI"))) {

@@ -219,3 +219,11 @@ bool layer_take_name_flag(Layer *layer) {
         layer_set(layer, SETTING_NODE_NAME, flags->last->value);
     return flags;
 }
+
+Layer *layer_copy(const Layer *layer, Findings *findings) {
+    Layer *copy = layer_new(findings, layer->dialect, layer->origin);
+    copy->is_fragment = layer->is_fragment;
+    for (Setting setting = 0; setting < SETTING_COUNT; setting++)
+        copy->settings[setting] = doc_copy(findings->arena, layer->settings[setting]);
+    return copy;
+}

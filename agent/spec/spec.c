@@ -122,6 +122,9 @@ static void check_same_cluster(Spec *spec, const Layer *layer) {
               *later = layer->settings[SETTING_CLUSTER_NAME];
     if (!doc_string(earlier) || !doc_string(later) || text_equal(earlier->text, later->text))
         return;
+    /* The name that stands for Karpenter's or EKS's is only an example. */
+    if (origin_is_built_in(earlier->origin) || origin_is_built_in(later->origin))
+        return;
     findings_error(spec->findings, CODE_TWO_CLUSTERS, later->origin,
                    "this names the cluster '%s', but %s names '%s'", later->text,
                    origin_describe(spec->arena, earlier->origin), earlier->text);

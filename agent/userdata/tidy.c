@@ -1,4 +1,4 @@
-#include "tidy.h"
+#include "nodeboot/userdata/tidy.h"
 
 #include <ctype.h>
 

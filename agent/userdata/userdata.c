@@ -4,7 +4,7 @@
 #include "nodeboot/base/encoding.h"
 #include "nodeboot/base/limits.h"
 #include "nodeboot/userdata/template.h"
-#include "tidy.h"
+#include "nodeboot/userdata/tidy.h"
 
 typedef struct {
     Findings *findings;
@@ -52,10 +52,15 @@ static bool enter_envelope(Opener *opener, Content *content) {
 /* After decoding, line numbers count in the decoded text and not in the file. */
 static void open_decoded(Opener *opener, Content content, Bytes decoded) {
     Source *place = &content.place;
+    Origin holder = first_line(opener, &content);
     if (place->lines_before)
         place->name =
             arena_printf(opener->arena, "%s (part %u, decoded)", place->name, place->part);
-    *place = (Source){.name = place->name, .part = place->part, .text = decoded};
+    *place = (Source){.name = place->name,
+                      .part = place->part,
+                      .text = decoded,
+                      .is_secret = place->is_secret,
+                      .holder = holder};
     if (enter_envelope(opener, &content))
         open_content(opener, content);
 }
@@ -224,14 +229,18 @@ static void open_content(Opener *opener, Content content) {
     }
 }
 
-Parts userdata_open(Findings *findings, const char *name, Bytes data) {
+Parts userdata_open_source(Findings *findings, const Source *source) {
     Opener opener = {findings, findings->arena, .budget_bytes = LIMIT_EXPANDED_BYTES};
-    Content content = {{.name = name, .text = data}};
+    Content content = {*source};
 
-    if (data.size > LIMIT_INPUT_BYTES)
+    if (source->text.size > LIMIT_INPUT_BYTES)
         findings_error(findings, CODE_TOO_LARGE, whole(&opener, &content),
                        "the data is larger than %zu MiB", LIMIT_INPUT_BYTES / MIB);
     else
         open_content(&opener, content);
     return opener.parts;
+}
+
+Parts userdata_open(Findings *findings, const char *name, Bytes data) {
+    return userdata_open_source(findings, &(Source){.name = name, .text = data});
 }

@@ -77,9 +77,14 @@ def test_the_instance_table_takes_the_default_card_and_keeps_other_types(tmp_pat
     cards = [{"NetworkCardIndex": 0, "MaximumNetworkInterfaces": 2},
              {"NetworkCardIndex": 1, "MaximumNetworkInterfaces": 5}]
     network = {"DefaultNetworkCardIndex": 1, "Ipv4AddressesPerInterface": 9, "NetworkCards": cards}
-    reply = {"InstanceTypes": [{"InstanceType": "a1.known", "NetworkInfo": network}]}
+    gpus = [{"Manufacturer": "NVIDIA", "Count": 4}, {"Manufacturer": "AMD", "Count": 1}]
+    reply = {"InstanceTypes": [{
+        "InstanceType": "a1.known", "NetworkInfo": network, "GpuInfo": {"Gpus": gpus},
+        "ProcessorInfo": {"SupportedArchitectures": ["arm64"]}, "VCpuInfo": {"DefaultVCpus": 8},
+        "MemoryInfo": {"SizeInMiB": 1024},
+        "InstanceStorageInfo": {"TotalSizeInGB": 75, "NvmeSupport": "required"}}]}
     instance_table.update(table, instance_table.described(reply))
-    assert table.read_text().endswith('{"a1.known", 5, 9},\n{"z1.old", 1, 2},\n')
+    assert table.read_text().endswith('{"a1.known", 5, 9, 1, 4, 8, 1024, 75},\n{"z1.old", 1, 2},\n')
 
 
 def test_troubleshooting_has_each_problem_code():

@@ -94,7 +94,7 @@ static void print_problem(Arena *arena, const Problem *problem, bool goes_on) {
 
 static ExitStatus conclude(Loop *loop, Arena *arena, const JoinOutcome *outcome) {
     if (outcome->config->plan)
-        print_findings(arena, &outcome->config->plan->findings);
+        print_findings(&outcome->config->plan->findings);
     if (outcome->problem) {
         print_problem(arena, outcome->problem, false);
         return EXIT_REFUSED;

@@ -79,7 +79,7 @@ static ExitStatus check(Arena *arena, const Inputs *inputs) {
     Facts facts = facts_example(arena);
     /* The scripts are left alone: one of them is most likely the caller. */
     const Plan *plan = plan_make(arena, inputs, &facts, PURPOSE_CHECK, SCRIPTS_HAVE_RUN);
-    print_findings(arena, &plan->findings);
+    print_findings(&plan->findings);
     return findings_errors(&plan->findings) ? EXIT_REFUSED : EXIT_GOOD;
 }
 
@@ -107,7 +107,7 @@ static void merge_inputs(void *context) {
 static ExitStatus dump(Arena *arena, const Inputs *inputs, const char *output) {
     Dump result = {inputs, {arena}};
     bool is_whole = budget_run(&result.findings, merge_inputs, &result);
-    print_findings(arena, &result.findings);
+    print_findings(&result.findings);
     if (!is_whole || findings_errors(&result.findings))
         return EXIT_REFUSED;
 
@@ -136,7 +136,7 @@ ExitStatus internal_nodeadm(const Invocation *invocation) {
     }
     Findings notes = {invocation->arena};
     sources_note_skipped(&sources, &notes);
-    print_findings(invocation->arena, &notes);
+    print_findings(&notes);
     Inputs inputs = sources.inputs;
     if (!inputs.count)
         VECTOR_PUSH(invocation->arena, &inputs, {INPUT_NODEADM_INIT, "nodeadm", bytes_of("")});

@@ -64,7 +64,8 @@ ProgramReader calls_run;
 bool calls_begin(Shell *shell, Origin origin, const char *what, const Value *doubt);
 /* kubeadm_call.c */
 ProgramReader kubeadm_run;
-/* metadata.c: curl, wget, imds and ec2-metadata, where they ask the metadata service. */
+/* metadata.c: curl, wget, imds and ec2-metadata, where they ask the metadata service; and the
+ * programs that tell the hardware. */
 ProgramReader metadata_run;
 /* eksctl.c: its helper scripts, known by their paths. */
 ProgramReader eksctl_run;

@@ -25,3 +25,10 @@ Part jinja_part_open(Reading *reading, const Part *part, bool is_only_part) {
     }
     return (Part){rendered};
 }
+
+bool dialect_knows_jinja(const Facts *facts, const char *construct) {
+    SCOPED_ARENA Arena *arena = arena_new();
+    Part part = {source_new(arena, "",
+                            bytes_of(arena_printf(arena, "## template: jinja\n#!%s", construct)))};
+    return jinja_render(&(Findings){arena}, SEVERITY_ERROR, &part, facts, &(Needs){0});
+}

@@ -166,8 +166,27 @@ static bool run_ec2_metadata(Shell *shell, Arguments arguments) {
     return false;
 }
 
+/* Only the table of instance types tells these, and not the example machine. */
+static bool run_hardware_question(Shell *shell, const char *program, Arguments arguments) {
+    const Facts *facts = scripts_of(shell)->reading->facts;
+    bool asks_cpus = text_equal(program, "nproc") && arguments.count == 1,
+         asks_architecture = (text_equal(program, "arch") && arguments.count == 1) ||
+                             (text_equal(program, "uname") && arguments.count == 2 &&
+                              text_equal(argument_text(arguments, 1), "-m"));
+    if (!facts->architecture || (!asks_cpus && !asks_architecture))
+        return false;
+    shell_print(shell,
+                shell_text(shell, asks_cpus
+                                      ? arena_printf(shell->arena, "%d\n", (int)facts->cpus)
+                                      : arena_printf(shell->arena, "%s\n", facts->architecture)));
+    shell_set_status(shell, 0);
+    return true;
+}
+
 bool metadata_run(Shell *shell, const char *program, Arguments arguments, UNUSED bool is_sourced) {
     const char *path = NULL, *only = arguments.count == 2 ? argument_text(arguments, 1) : NULL;
+    if (run_hardware_question(shell, program, arguments))
+        return true;
     if (text_in(program, STRINGS("curl", "wget")))
         path = path_of_download(arguments, *program == 'w');
     else if (text_equal(program, "imds") && only)

@@ -106,11 +106,41 @@ static void write_options(Layer *given, const Spec *spec, Buffer *out) {
                disks && !text_equal(disks, "None") ? text_lower(out->arena, disks) : NULL);
 }
 
+/* EKS or Karpenter makes the call. Its own flags come first, so these win. */
+static const char *write_fragment(Layer *given, const Spec *spec) {
+    Arena *arena = spec->arena;
+    Buffer out = {arena};
+    Strings dns = doc_strings(arena, given_take(given, SETTING_DNS, NULL));
+    if (dns.count)
+        layer_add_flag(given, "cluster-dns", strings_join(arena, &dns, ","), given->origin);
+    buffer_add(&out, "#!/bin/bash\nset -euo pipefail\n\n");
+    write_config_edit(given, &out);
+
+    Strings words = given_take_arguments(given), plain = {0};
+    VECTOR_EACH (word, &words) {
+        if (text_made_of(*word, TEXT_ALNUM "%+,./:<=_-"))
+            VECTOR_PUSH(arena, &plain, *word);
+        else
+            findings_warn(
+                given->findings, CODE_CONVERSION_LOSS, given->origin,
+                "%.*s is not carried over, since an edit of bootstrap.sh cannot hold its value",
+                (int)strcspn(*word, "="), *word);
+    }
+    if (plain.count)
+        buffer_printf(
+            &out,
+            "sed -i 's|KUBELET_EXTRA_ARGS=$2|KUBELET_EXTRA_ARGS=\"$2 %s\"|' " BOOTSTRAP_PATH "\n",
+            strings_join(arena, &plain, " "));
+    return buffer_text(&out);
+}
+
 const char *al2_write(Layer *given, const Spec *spec) {
     Arena *arena = spec->arena;
     Buffer out = {arena};
     given_fold_flags(given, spec, true);
     unfold_config(given, spec, given->settings[SETTING_KUBELET_CONFIG], "");
+    if (given->is_fragment)
+        return write_fragment(given, spec);
 
     buffer_add(&out, "#!/bin/bash\nset -euo pipefail\n\n");
     write_config_edit(given, &out);

@@ -127,6 +127,7 @@ Migration *migration_new(Layer *given, const Target *target, const Trace *trace)
 
     VECTOR_EACH (step, trace) {
         Verdict verdict = judge(migration, step);
+        VECTOR_PUSH(arena, &migration->fates, verdict.fate);
         add_at(migration, place_of(migration, step), step, verdict);
         /* In cloud-config it also counts for its item as a whole. */
         if (step->item.line && step->at.line)
@@ -134,4 +135,10 @@ Migration *migration_new(Layer *given, const Target *target, const Trace *trace)
                    verdict);
     }
     return migration;
+}
+
+bool migration_is_other_work(const Migration *migration, size_t index) {
+    StepKind kind = migration->trace->items[index].kind;
+    Fate fate = migration->fates.items[index];
+    return (kind == STEP_RUN || kind == STEP_WRITE) && fate >= FATE_SAME && fate != FATE_SETTING;
 }

@@ -52,6 +52,7 @@ struct Migration {
     bool is_after_call; /* of the step being judged */
     Doc *places;        /* where a command stands -> its index in `outcomes` */
     VECTOR(Outcome) outcomes;
+    VECTOR(Fate) fates; /* of each step */
 };
 
 /* Where a command stands in the user's file, and what has become of it. */

@@ -116,8 +116,8 @@ static void write_environment(Layer *given, const Spec *spec, Doc *out) {
 static void infer_cidr(Layer *given, bool is_ipv6) {
     Arena *arena = given->findings->arena;
     const Doc *dns = given->settings[SETTING_DNS], *last = doc_count(dns) ? dns->last->value : NULL;
-    if (given->settings[SETTING_SERVICE_CIDR] || !last || text_after(last->text, "169.254.") ||
-        is_ipv6 == !strchr(last->text, ':'))
+    if (given->settings[SETTING_SERVICE_CIDR] || given->is_fragment || !last ||
+        text_after(last->text, "169.254.") || is_ipv6 == !strchr(last->text, ':'))
         return;
     const char *cidr =
         text_ends_with(last->text, ".10")
@@ -175,5 +175,7 @@ const char *nodeadm_write(Layer *given, const Spec *spec) {
     write_containerd(given, out);
     write_environment(given, spec, out);
     write_volumes(given, out);
+    if (given->is_fragment && !doc_count(doc_at(out, "spec.cluster")))
+        doc_take(doc_get(out, "spec"), "cluster");
     return yaml_write(arena, out);
 }

@@ -31,6 +31,8 @@ void *arena_alloc(Arena *arena, size_t size) __attribute__((returns_nonnull));
 
 /* Counts memory that a library is about to take, until the arena is freed. */
 void arena_charge(Arena *arena, size_t size);
+/* What it holds, without its children. */
+size_t arena_size(const Arena *arena);
 void arena_defer(Arena *arena, void (*release)(void *object), void *object);
 
 /* Copies `size` bytes, NULs included, and adds a NUL. */

@@ -18,6 +18,7 @@ typedef struct {
     const char *message;
     const char *help;                         /* what to do about it, or NULL */
     const char *public_message, *public_help; /* the same, without the user's text */
+    const char *applies_to;                   /* which of several machines, or NULL */
 } Finding;
 
 /* Start one as `Findings findings = {arena}`. Code that reports findings allocates there too. */

@@ -5,6 +5,10 @@
 
 #define LIMIT_INPUT_BYTES (1 * MIB)
 #define LIMIT_EXPANDED_BYTES (8 * MIB)
+/* Files that hold user data among other things. Only the parts that matter are kept in memory. */
+#define LIMIT_YAML_BYTES (16 * MIB)
+#define LIMIT_JSON_BYTES (128 * MIB)
+#define LIMIT_KEPT_BYTES (192 * MIB)
 /* All of a node's inputs together, and all of its files. The state record holds both. */
 #define LIMIT_NODE_BYTES (4 * MIB)
 

@@ -3,15 +3,7 @@
 
 #include "nodeboot/base/text.h"
 
-/* A text that was read: a file, a MIME part, or a document embedded in another. */
-typedef struct {
-    const char *name;
-    unsigned part;         /* from 1; 0 outside MIME */
-    Bytes text;            /* what origins count in; LF line ends, followed by a NUL */
-    unsigned lines_before; /* so that lines are reported as the user's editor counts them */
-    unsigned indent;       /* columns that were removed from every line */
-    bool built_in;         /* a default or a formula of ours: it has no lines to show */
-} Source;
+typedef struct Source Source;
 
 typedef struct {
     const Source *source;  /* NULL for "the input as a whole" */
@@ -20,12 +12,46 @@ typedef struct {
     bool secret; /* neither the value nor its line is to be shown; see redact.h */
 } Origin;
 
+/* Says where a stretch of a text is from, up to the next span. */
+typedef struct {
+    unsigned line, column; /* of its start, with the source's `lines_before` and `indent` added */
+    Origin origin;
+    bool is_copy; /* it stands there letter for letter; or else it was made of the value there */
+} Span;
+
+typedef VECTOR(Span) Spans;
+
+/* A text that was read: a file, a MIME part, or a document embedded in another. */
+struct Source {
+    const char *name;
+    unsigned part;         /* from 1; 0 outside MIME */
+    Bytes text;            /* what origins count in; LF line ends, followed by a NUL */
+    unsigned lines_before; /* so that lines are reported as the user's editor counts them */
+    unsigned indent;       /* columns that were removed from every line */
+    bool built_in;         /* a default or a formula of ours: it has no lines to show */
+    bool is_secret;        /* all of it, as if each origin in it were marked */
+    /* For a text that was put together from a manifest, in order. Its places are reported as the
+     * manifest's. */
+    const Spans *spans;
+    Origin holder; /* if its lines are not those of any file: where it stands in encoded form */
+};
+
 Source *source_new(Arena *arena, const char *name, Bytes text);
 /* A source for `text`, the value found at `origin`. Its lines map back to the outer source if it
  * appears there line for line, as a YAML block does. Otherwise they count from its own start. */
 const Source *source_embed(Arena *arena, Origin origin, const char *label, const char *text);
 /* The origin of `width` bytes at `at`, which points into the source's text. */
 Origin source_locate(const Source *source, const char *at, size_t width);
+
+/* Follows the spans to their end: a place in the user's file, or a built-in origin. */
+Origin origin_resolve(Origin origin);
+/* Follows them only as far as the text was made by us, to a line that the user would recognise. */
+Origin origin_as_written(Origin origin);
+/* As origin_resolve, and then out of any decoded text, to where that stands. */
+Origin origin_in_file(Origin origin);
+/* Whether the text at `origin` was made by us, in the place of the program that launches a node. */
+bool origin_is_made(Origin origin);
+bool origin_is_secret(Origin origin);
 
 Origin origin_built_in(Arena *arena, const char *name);
 bool origin_is_built_in(Origin origin);

@@ -9,7 +9,8 @@ typedef struct {
     /* A warning for each way in which the target's own tool would make another node of the text,
      * on any instance; and notes. */
     Findings losses;
-    const char *text;
+    const char *text; /* a fragment, if the input is one */
+    Input result;     /* the text, launched as the input is */
 } Conversion;
 
 /* All of it shares one budget. Past that, the plan has that one error. */

@@ -54,3 +54,8 @@ typedef struct {
 } Reading;
 
 void dialect_read(Reading *reading, const Parts *parts);
+
+/* The ID of a dialect of settings; "script", also for cloud-config; another word; or NULL. */
+const char *dialect_format(const Part *part);
+/* Whether the reader knows the value of a `{{ variable }}` on this machine. */
+bool dialect_knows_jinja(const Facts *facts, const char *construct);

@@ -10,6 +10,10 @@ typedef struct Migration Migration;
 /* Adds to `given` the settings that stand for files and commands in `trace`. */
 Migration *migration_new(Layer *given, const Target *target, const Trace *trace);
 
+/* Whether the step at this index of the trace changes the machine, in a way that no setting does.
+ */
+bool migration_is_other_work(const Migration *migration, size_t index);
+
 /* What is left of a part before and after its call of bootstrap.sh. Either may be NULL. */
 typedef struct {
     const char *before, *after;

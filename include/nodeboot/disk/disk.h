@@ -16,6 +16,8 @@ const char *disk_resolve(Arena *arena, const char *root, const char *path);
 
 /* Reads at most `max_bytes` and one more, so that the caller can tell. The result ends in a NUL. */
 int disk_read_fd(Arena *arena, int fd, size_t max_bytes, Bytes *ret_content);
+/* The same, after what `content` has. The limit is for both together. */
+MUST_CHECK int disk_read_more(int fd, size_t max_bytes, Buffer *content);
 /* Reads a regular file or /dev/null. Anything else is refused, since it could block for ever. */
 int disk_read(Arena *arena, const char *root, const char *path, size_t max_bytes,
               Bytes *ret_content, Error *error);

@@ -15,6 +15,13 @@ typedef enum {
     OPTION_FACTS,
     OPTION_INSTANCE_TYPE,
     OPTION_KUBELET_VERSION,
+    OPTION_CONTAINERD_VERSION,
+    OPTION_PARTIAL,
+    OPTION_MERGED_BY,
+    OPTION_RESOURCE,
+    OPTION_SKIP_UNRELATED,
+    OPTION_IGNORE,
+    OPTION_FORMAT,
     OPTION_SOCKET,
     OPTION_TIMEOUT,
     OPTION_OUTPUT,
@@ -29,7 +36,10 @@ typedef enum {
 
 #define TAKES(option) (1U << (option))
 #define TAKES_FACTS                                                                                \
-    (TAKES(OPTION_FACTS) | TAKES(OPTION_INSTANCE_TYPE) | TAKES(OPTION_KUBELET_VERSION))
+    (TAKES(OPTION_FACTS) | TAKES(OPTION_INSTANCE_TYPE) | TAKES(OPTION_KUBELET_VERSION) |           \
+     TAKES(OPTION_CONTAINERD_VERSION))
+#define TAKES_DOCUMENTS                                                                            \
+    (TAKES_FACTS | TAKES(OPTION_PARTIAL) | TAKES(OPTION_MERGED_BY) | TAKES(OPTION_RESOURCE))
 
 typedef struct Command Command;
 
@@ -37,6 +47,7 @@ typedef struct {
     Arena *arena;
     const Command *command;
     const char *options[OPTION_COUNT]; /* NULL if not given; "" for a switch */
+    Strings lists[OPTION_COUNT];       /* the values of every use, split at commas */
     Strings files;
 } Invocation;
 
@@ -49,10 +60,19 @@ struct Command {
 };
 
 /* Those that only read files. On a node, `explain` and `diff` can do more. */
-extern const Command command_check, command_render, command_convert, command_explain_file;
+extern const Command command_check, command_render, command_convert, command_explain_file,
+    command_diff_files;
+
+#define DIFF_FILES_DETAILS                                                                         \
+    "Shows how the nodes of A and B differ, in any dialects and with their defaults, and where "   \
+    "each\n"                                                                                       \
+    "value is from. Exits 0 if they are the same, and 1 if they are not, or if a file is refused."
 
 /* Runs one of `commands`, a list that ends in NULL, and returns the exit status. */
 int command_line_run(const Command *const *commands, int argc, char **argv);
+
+/* Without its dashes. */
+const char *option_name(Option option);
 
 /* Both print the message, and return their exit status. */
 ExitStatus fail_usage(const Command *command, const char *format, ...) PRINTF_LIKE(2);

@@ -9,15 +9,12 @@
 int offline_read_bytes(Arena *arena, const char *path, size_t max_bytes, Bytes *ret_content,
                        Error *error);
 
-/* These print their failures. `path` may be "-" here too. */
+/* Prints its failure. `path` may be "-" here too. */
 ExitStatus offline_read(Arena *arena, const char *path, Input *ret_input);
-/* The checked content of --facts, or NULL without that option. */
-ExitStatus offline_read_facts(const Invocation *invocation, const Doc **ret_facts);
-/* From the options, the image below `root` (which may be NULL), or else an example. */
-ExitStatus offline_facts(const Invocation *invocation, const char *root, Facts *ret_facts,
-                         const char **ret_description);
 
 /* {file, ok, dialect, cluster, findings} */
 Doc *offline_report(Arena *arena, const Input *input, const Plan *plan, bool ok);
+/* NULL if the user data names none, and so has only an example's. */
+const char *offline_cluster_name(const Spec *spec);
 /* The value of --root with no slash at its end, so that "/" gives "", as does NULL. */
 const char *offline_root(Arena *arena, const char *path);

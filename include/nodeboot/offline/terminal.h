@@ -14,6 +14,8 @@ Style severity_style(const char *severity);
 const char *counted(Arena *arena, size_t count, const char *noun);
 
 /* To standard error. */
-void print_findings(Arena *arena, const Findings *findings);
+void print_findings(const Findings *findings);
+/* `resource` is the name of the one that they are about, or NULL. */
+void print_findings_to(FILE *stream, const Findings *findings, const char *resource);
 /* "2 errors, 1 warning", or "no warnings". */
 const char *findings_tally(Arena *arena, const Findings *findings);

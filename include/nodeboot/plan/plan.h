@@ -3,6 +3,7 @@
 #pragma once
 
 #include "nodeboot/dialect/agent.h"
+#include "nodeboot/dialect/write.h"
 #include "nodeboot/render/render.h"
 
 typedef enum {
@@ -17,14 +18,29 @@ typedef enum {
     INPUT_KIND_COUNT,
 } InputKind;
 
+/* Stands for user data that is not in one piece yet: it is in a manifest, or Karpenter or EKS will
+ * add to it. documents/ makes these. */
+typedef struct Assembler Assembler;
+struct Assembler {
+    /* The parts that the instance would get. */
+    Parts (*assemble)(const Assembler *assembler, Findings *findings, const Facts *facts);
+    /* Reports what of the user's the finished spec has lost. */
+    void (*review)(const Assembler *assembler, const Spec *spec);
+    /* The same launch with another fragment, for another system. NULL if there is no fragment. */
+    const Assembler *(*with_fragment)(const Assembler *assembler, Arena *arena,
+                                      const Source *fragment, System system);
+};
+
 typedef struct {
     InputKind kind; /* later kinds are laid over earlier ones */
     const char *name;
     Bytes data;
+    const Assembler *assembler; /* never on a node; with one, a manifest has no `data` */
 } Input;
 
 typedef VECTOR(Input) Inputs;
 
+Parts input_open(Findings *findings, const Input *input, const Facts *facts);
 /* Whether a script handed it over, so that it is nowhere to be read again. */
 bool input_is_call(const Input *input);
 /* Empty user data does not count. */
@@ -112,5 +128,7 @@ bool plan_names_a_cluster(const Inputs *inputs);
  * plan_make will report. Those that could be read are set even then. */
 bool plan_agent_settings(Arena *arena, const Inputs *inputs, AgentSettings *ret_settings);
 
-/* A list of {severity, source, part, line, column, message, help}, with no source lines. */
+/* By source and line. */
+void findings_sort(Findings *findings);
+/* A list of {severity, code, source, part, line, column, message, help}, with no source lines. */
 Doc *findings_to_doc(Arena *arena, const Findings *findings);

@@ -3,6 +3,9 @@
 
 #include "nodeboot/spec/spec.h"
 
+/* kubelet's own. */
+enum { DEFAULT_MAX_PODS = 110 };
+
 typedef struct {
     int64_t interfaces, addresses_each;
     int64_t max_pods; /* one per IPv4 address that is not an interface's own, and two on the host */

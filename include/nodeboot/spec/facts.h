@@ -38,6 +38,9 @@ typedef struct {
 
     /* From the machine and its image. */
     int64_t cpus, memory_mib;
+    /* These two come from the table of instance types. The second counts only with the first. */
+    const char *architecture; /* as `uname -m` prints it */
+    int64_t local_disks_gb;
     const char *kubelet_version, *containerd_version;
     const char *executable; /* our own path */
     const char *runc, *nvidia_runtime, *pause_image, *resolv_conf, *bpf_mount;

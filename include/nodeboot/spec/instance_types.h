@@ -7,5 +7,7 @@
 const char *instance_type_name(size_t index);
 /* False if the table lacks the type. */
 bool instance_type_capacity(const char *name, Capacity *ret_capacity);
+/* Sets the architecture, CPUs, memory, GPUs and local disks. False if the table lacks them. */
+bool instance_type_hardware(const char *name, Facts *facts);
 /* From the two limits that EC2 gives for a type. */
 Capacity instance_limits_capacity(int64_t interfaces, int64_t addresses_each);

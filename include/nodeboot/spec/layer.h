@@ -111,11 +111,13 @@ typedef struct {
     Doc *settings[SETTING_COUNT];
     /* Of an observed kubelet: those in its config that its flag replaces, as SETTING_TAINTS. */
     const Doc *wiped_taints;
+    bool is_fragment; /* of one that is to be written: the cluster's details are added at launch */
 } Layer;
 
 typedef VECTOR(Layer *) Layers;
 
 Layer *layer_new(Findings *findings, const Dialect *dialect, Origin origin);
+Layer *layer_copy(const Layer *layer, Findings *findings);
 /* Lays `value` over what the layer has: maps merge, flags add up, anything else replaces. */
 void layer_set(Layer *layer, Setting setting, const Doc *value);
 /* For a node whose layers are not merged: takes the daemon's own settings from them. */

@@ -1,0 +1,286 @@
+/* Recognises a file by its content, and hands it to the reader of its kind. */
+
+#include <ctype.h>
+#include <strings.h>
+
+#include "kinds.h"
+#include "nodeboot/base/limits.h"
+#include "nodeboot/base/suggest.h"
+#include "nodeboot/doc/yaml.h"
+#include "nodeboot/userdata/tidy.h"
+
+static const struct {
+    const char *group, *kind;
+    ManifestReader *read;
+} manifest_kinds[] = {
+    {"karpenter.k8s.aws/", "EC2NodeClass", karpenter_read},
+    {"eksctl.io/", "ClusterConfig", eksctl_read},
+    {"bootstrap.cluster.x-k8s.io/", "KubeadmConfig", cluster_api_read},
+    {"bootstrap.cluster.x-k8s.io/", "KubeadmConfigTemplate", cluster_api_read},
+};
+
+static JsonReader *const json_kinds[] = {terraform_read, aws_cli_read};
+
+/* Texts that show what a file was meant to be, if it is not valid JSON. */
+#define JSON_MARKS                                                                                 \
+    STRINGS("\"format_version\"", "\"LaunchTemplateData\"", "\"UserData\"", "\"EC2NodeClass\"")
+
+enum { MAX_KIND_DISTANCE = 2 };
+
+static bool contains(Bytes text, const char *word) {
+    return memmem(text.data, text.size, word, strlen(word));
+}
+
+static bool names_a_group(Bytes text) {
+    ARRAY_EACH (row, manifest_kinds) {
+        if (contains(text, row->group))
+            return true;
+    }
+    return false;
+}
+
+static void read_manifest(Document *document, const Doc *manifest) {
+    Findings *findings = &document->findings;
+    const char *kind = doc_text_at(manifest, "kind");
+    Suggestion suggestion = {kind};
+    ARRAY_EACH (row, manifest_kinds) {
+        if (!text_after(doc_text_at(manifest, "apiVersion"), row->group))
+            continue;
+        if (text_equal(kind, row->kind)) {
+            row->read(document, manifest,
+                      arena_printf(findings->arena, "%s/%s", kind,
+                                   doc_text_at(manifest, "metadata.name")));
+            return;
+        }
+        suggestion_offer(&suggestion, row->kind);
+    }
+    if (suggestion.nearest && suggestion.distance <= MAX_KIND_DISTANCE) {
+        findings_error(findings, CODE_WRONG_KIND, doc_get(manifest, "kind")->origin,
+                       "there is no kind '%s'", kind);
+        findings_suggest(findings, suggestion.nearest);
+    }
+    DOC_EACH (item, text_ends_with(kind, "List") ? doc_get(manifest, "items") : NULL)
+        read_manifest(document, item->value);
+}
+
+static void read_json_manifest(Document *document, JsonPlace manifest) {
+    JsonPlace items = json_get(manifest, "items"), version = json_get(manifest, "apiVersion");
+    JSON_EACH(item, items)
+    read_json_manifest(document, item.value);
+    if (!items.at && version.at && names_a_group((Bytes){version.at, strcspn(version.at, ",}")}))
+        read_manifest(document, json_to_doc(&document->findings, manifest));
+}
+
+typedef enum { FILE_IS_READ, FILE_IS_USER_DATA, FILE_IS_UNKNOWN } Verdict;
+
+static bool is_user_datas_manifest(Bytes version, Bytes kind) {
+    return contains(version, "node.eks.aws") || contains(kind, "JoinConfiguration") ||
+           (contains(kind, "NodeConfig") && !contains(version, "."));
+}
+
+static Bytes token_at(JsonPlace place) {
+    return place.at ? (Bytes){place.at, strcspn(place.at, ",}")} : bytes_of("");
+}
+
+static Verdict read_json(Document *document, const char *name, Bytes text,
+                         DocumentOptions options) {
+    JsonPlace top;
+    if (!json_open(name, text, &top)) {
+        for (const char *const *mark = JSON_MARKS; *mark; mark++) {
+            if (!contains(text, *mark) || contains(text, "\n---"))
+                continue;
+            Origin origin = json_origin(document->findings.arena, top);
+            origin.secret = true;
+            findings_error(&document->findings, CODE_SYNTAX_ERROR, origin,
+                           "this is not valid JSON%s", *top.at ? "" : ": it is cut short");
+            return FILE_IS_READ;
+        }
+        return FILE_IS_UNKNOWN;
+    }
+    ARRAY_EACH (read, json_kinds) {
+        if ((*read)(document, top, options))
+            return FILE_IS_READ;
+    }
+    Bytes version = token_at(json_get(top, "apiVersion")), kind = token_at(json_get(top, "kind"));
+    if (is_user_datas_manifest(version, kind) || json_get(top, "ignition").at)
+        return FILE_IS_USER_DATA;
+    if (!version.size || !kind.size)
+        return options.is_unasked ? FILE_IS_READ : FILE_IS_USER_DATA;
+    read_json_manifest(document, top);
+    return FILE_IS_READ;
+}
+
+/* One document of a YAML stream, and the lines of its two top keys. */
+typedef struct {
+    Bytes text, version, kind;
+    unsigned line_count;
+} Chunk;
+
+static bool has_key(Bytes line, const char *key) {
+    return line.size &&
+           bytes_start_with(bytes_from(line, *line.data == '"' || *line.data == '\''), key);
+}
+
+static Chunk take_chunk(Bytes *rest) {
+    Chunk chunk = {{rest->data, 0}, bytes_of(""), bytes_of("")};
+    Bytes line, after = *rest;
+    while (bytes_take_line(&after, &line)) {
+        if (chunk.line_count && bytes_start_with(line, "---") &&
+            (line.size == 3 || isblank((unsigned char)line.data[3])))
+            break;
+        chunk.version = has_key(line, "apiVersion") ? line : chunk.version;
+        chunk.kind = has_key(line, "kind") ? line : chunk.kind;
+        chunk.line_count++;
+        *rest = after;
+    }
+    chunk.text.size = (size_t)(rest->data - chunk.text.data);
+    return chunk;
+}
+
+static void read_chunk(Document *document, const Source *source, Chunk chunk,
+                       DocumentOptions options) {
+    Findings *findings = &document->findings, own = {findings->arena};
+    size_t count = document->resources.count;
+    const Doc *manifest = yaml_read(&own, source);
+    read_manifest(document, manifest);
+    if (!manifest && contains(chunk.text, "{{") && !contains(chunk.text, "{{ ds.")) {
+        findings_add(findings, options.is_unasked ? SEVERITY_WARNING : SEVERITY_ERROR,
+                     CODE_UNRENDERED_TEMPLATE,
+                     source_locate(source, strstr(source->text.data, "{{"), 2),
+                     "this looks like a template that is not rendered yet, so it is not checked");
+        findings_help(findings, "check its output, as in: helm template . | nodeboot check -");
+        return;
+    }
+    VECTOR_EACH (finding, &own.list) {
+        if (!manifest || document->resources.count > count)
+            findings_repeat(findings, finding->severity, finding);
+    }
+}
+
+/* Only the documents that may hold user data are parsed, so a mistake in another does no harm. */
+static Verdict read_yaml(Document *document, const char *name, Bytes text,
+                         DocumentOptions options) {
+    SCOPED_ARENA Arena *scratch = arena_new();
+    text = tidy_lone_returns(scratch, text);
+    Bytes indent = tidy_common_indent(text), rest = tidy_lines(scratch, text, indent);
+    bool has_manifest = false, has_user_data = false;
+    for (unsigned lines_before = 0; rest.size;) {
+        Chunk chunk = take_chunk(&rest);
+        has_manifest |= chunk.version.size && chunk.kind.size;
+        has_user_data |= is_user_datas_manifest(chunk.version, chunk.kind);
+        /* A document in flow style has no such lines. */
+        bool may_hide_one =
+            contains(chunk.kind, "List") || (!chunk.version.size && contains(chunk.text, "{") &&
+                                             contains(chunk.text, "apiVersion"));
+        if (names_a_group(may_hide_one ? chunk.text : chunk.version) &&
+            file_has_room(&document->findings, name)) {
+            Source *source = source_new(document->findings.arena, name, chunk.text);
+            source->lines_before = lines_before;
+            source->indent = (unsigned)indent.size;
+            read_chunk(document, source, chunk, options);
+        }
+        lines_before += chunk.line_count;
+    }
+    if (document->resources.count || document->findings.list.count)
+        return FILE_IS_READ;
+    return has_user_data ? FILE_IS_USER_DATA : has_manifest ? FILE_IS_READ : FILE_IS_UNKNOWN;
+}
+
+/* The first line that is not blank, a comment or the start of a document. */
+static Bytes first_statement(Bytes text) {
+    Bytes line;
+    while (bytes_take_line(&text, &line)) {
+        line = bytes_trim(line);
+        if (line.size && *line.data != '#' && *line.data != '%' && !bytes_start_with(line, "---"))
+            return line;
+    }
+    return text;
+}
+
+static bool declares_itself(Bytes text) {
+    text = bytes_trim(text);
+    return bytes_start_with(text, "#!") || bytes_start_with(text, "#cloud-") ||
+           bytes_start_with(text, "## template:");
+}
+
+static bool may_be_json(Bytes text) {
+    text = bytes_trim(text);
+    return text.size && *text.data && strchr("{[\"", *text.data);
+}
+
+/* A script or MIME may hold manifests too, as text. */
+static bool may_be_yaml(Bytes text) {
+    Bytes first = first_statement(tidy_skip_bom(text));
+    if (declares_itself(text) || !first.size)
+        return false;
+    size_t size = strspn(first.data, TEXT_ALNUM "\"'_.-");
+    return *first.data == '{' || (size && size < first.size && first.data[size] == ':' &&
+                                  strncasecmp(first.data, "MIME-", 5) != 0 &&
+                                  strncasecmp(first.data, "Content-", 8) != 0);
+}
+
+size_t document_max_bytes(Bytes start) {
+    start = tidy_skip_bom(start);
+    return may_be_json(start)   ? LIMIT_JSON_BYTES
+           : may_be_yaml(start) ? LIMIT_YAML_BYTES
+                                : LIMIT_INPUT_BYTES;
+}
+
+/* For a file that nobody has named: a README or a Terraform module only quotes user data. */
+static bool looks_like_user_data(Bytes data, DocumentOptions options) {
+    SCOPED_ARENA Arena *scratch = arena_new();
+    Parts parts = userdata_open(&(Findings){scratch}, "", data);
+    bool is_wanted = options.launcher != LAUNCHER_NONE || parts_are_about_kubernetes(&parts),
+         found = false;
+    VECTOR_EACH (part, &parts) {
+        Bytes text = part->source->text, first = first_statement(text);
+        const char *format = dialect_format(part);
+        found |= (is_wanted && (part->source->part || declares_itself(text) ||
+                                bytes_start_with(first, "<powershell>"))) ||
+                 (text_equal(format, "bottlerocket") && contains(first, "settings") &&
+                  strchr("[s\"'", *first.data) && is_wanted) ||
+                 (part->source->holder.source && is_wanted && format);
+    }
+    return found;
+}
+
+static void add_plain(Document *document, const char *name, Bytes data, DocumentOptions options) {
+    Source *source = ARENA_NEW(document->findings.arena, Source);
+    *source = (Source){.name = name, .text = data};
+    Resource *resource = resource_add(document, NULL, (Origin){source});
+    resource_set_user_data(resource, source, options.launcher);
+    resource->input.data = data;
+    if (resource->launcher == LAUNCHER_NONE)
+        resource->input.assembler = NULL;
+}
+
+static Verdict read_wrapper(Document *document, const char *name, Bytes text,
+                            DocumentOptions options) {
+    Verdict verdict = FILE_IS_UNKNOWN;
+    bool is_json = may_be_json(text);
+    size_t max_bytes = document_max_bytes(text);
+    if (max_bytes > LIMIT_INPUT_BYTES && text.size > max_bytes) {
+        findings_error(&document->findings, CODE_TOO_LARGE,
+                       (Origin){source_new(document->findings.arena, name, bytes_of(""))},
+                       "the file is larger than %zu MiB, the most that nodeboot reads as %s",
+                       max_bytes / MIB, is_json ? "JSON" : "YAML");
+        findings_help(&document->findings, "split it, or take out what holds no user data");
+        return FILE_IS_READ;
+    }
+    if (is_json)
+        verdict = read_json(document, name, text, options);
+    if (verdict == FILE_IS_UNKNOWN && text.size <= LIMIT_YAML_BYTES && may_be_yaml(text))
+        verdict = read_yaml(document, name, text, options);
+    return verdict;
+}
+
+Document *document_read(Arena *arena, const char *name, Bytes data, DocumentOptions options) {
+    Document *document = ARENA_NEW(arena, Document);
+    document->findings.arena = arena;
+    Verdict verdict = read_wrapper(document, name, tidy_skip_bom(data), options);
+    if (verdict == FILE_IS_USER_DATA ||
+        (verdict == FILE_IS_UNKNOWN &&
+         (!options.is_unasked || looks_like_user_data(data, options))))
+        add_plain(document, name, data, options);
+    return document;
+}
