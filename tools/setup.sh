@@ -15,7 +15,7 @@ declare -A apt_packages=(
     # The tests run parts of cloud-init, which need configobj, jinja2, jsonpatch and requests.
     [test]="binutils dpkg-dev file jq libcmocka-dev lintian prometheus python3-configobj
         python3-jinja2 python3-jsonpatch python3-pytest python3-pytest-xdist python3-requests
-        python3-tomli python3-yaml rpm strace"
+        python3-tomli python3-yaml rpm strace clang git musl-tools pre-commit umoci"
     [node]="busybox-static containernetworking-plugins curl dbus dpkg-dev etcd-server file iproute2
         iptables procps systemd systemd-container"
     # The Python packages are what else cloud-init needs. It is only unpacked, within the node.
@@ -102,6 +102,11 @@ prepare_prometheus() {
     if [[ -z ${PROMETHEUS:-} ]] && fetch prometheus prometheus; then
         export PROMETHEUS=$cache/prometheus/bin/prometheus
     fi
+}
+
+# Sets TOFU in the same way, to a directory with OpenTofu and its provider for AWS: 1.5 GB.
+prepare_tofu() {
+    if [[ -z ${TOFU:-} ]] && fetch tofu opentofu terraform-provider-aws; then export TOFU=$cache/tofu; fi
 }
 
 # Sets KUBELETS, unless it is set, to a directory with every version of kubelet that we serve.

@@ -112,6 +112,16 @@ const Source *source_embed(Arena *arena, Origin origin, const char *label, const
     return source;
 }
 
+const Source *source_made_at(Arena *arena, Origin origin, const char *text) {
+    Source *source =
+        source_new(arena, origin.source ? origin.source->name : "nodeboot", bytes_of(text));
+    Spans *spans = ARENA_NEW(arena, Spans);
+    VECTOR_PUSH(arena, spans, {1, 1, origin});
+    source->spans = origin.source ? spans : NULL;
+    source->is_secret = origin.source && origin.source->is_secret;
+    return source;
+}
+
 Origin source_locate(const Source *source, const char *at, size_t width) {
     Origin origin = {.source = source, .line = 1, .column = 1, .width = (unsigned)width};
     cost_bytes(2 * (size_t)(at - source->text.data));

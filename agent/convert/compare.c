@@ -177,7 +177,10 @@ void compare_keep_defaults(const Job *job, const char *draft) {
             continue;
         keep_default(job, field, difference->key, difference->values);
         /* A map that kubelet has by default is gone as soon as any key of it is set. */
-        bool replaces_map = difference->key && !doc_get(comparison.result->spec.effective, field);
+        bool replaces_map =
+            difference->key &&
+            (!doc_get(comparison.result->spec.effective, field) ||
+             (job->target->system == SYSTEM_AL2 && text_equal(field, "evictionHard")));
         DOC_EACH (entry, replaces_map ? whole.input : NULL)
             keep_default(job, field, entry->key, values_at(whole, entry->key));
     }

@@ -12,7 +12,7 @@
 #include "nodeboot/plan/meaning.h"
 #include "steps.h"
 
-enum { SHOWN_MAX_BYTES = 300, SHOWN_DIGITS = 16 };
+enum { SHOWN_MAX_BYTES = 1000, SHOWN_DIGITS = 16 };
 
 /* Their effect is in other settings, or they are added in a way of their own. */
 static const bool is_indirect[SETTING_COUNT] = {
@@ -166,7 +166,7 @@ static void add_unread(Doc *meaning, const Part *part) {
         Doc *config = yaml_read(&(Findings){arena}, part->source);
         for (const char *const *key = STRINGS("write_files", "bootcmd", "runcmd"); *key; key++)
             doc_take(config, *key);
-        meaning_add_tree(meaning, "cloud-config", config);
+        meaning_add_tree(meaning, "scripts.cloud-config", config);
     } else if ((role == ROLE_OTHER && !text_in(format, STRINGS("script", "nodeboot"))) ||
                (role == ROLE_SCRIPT && text_after(text, "#!") &&
                 !memmem(text, strcspn(text, "\n"), "sh", 2))) {
@@ -213,6 +213,21 @@ static bool is_default(const Doc *value) {
     return !value || !value->origin.source || origin_is_built_in(value->origin);
 }
 
+/* Against a node that has none, each default in it would be a difference. They become one. */
+static void fold_runtime_spec(Doc *meaning) {
+    const char *name = setting_name(SETTING_RUNTIME_SPEC);
+    const Doc *found = NULL;
+    DOC_EACH (entry, meaning) {
+        if (!text_after(entry->key, name) || !is_default(entry->value))
+            continue;
+        found = entry->value;
+        doc_remove(meaning, entry);
+    }
+    if (found)
+        meaning_add_text(meaning, name, "a spec of its own, in place of containerd's",
+                         found->origin);
+}
+
 static Doc *describe_side(Arena *arena, const Doc *value) {
     Doc *side = doc_new(arena, value ? DOC_MAP : DOC_NULL, (Origin){0});
     if (!value)
@@ -235,14 +250,18 @@ static void compare(void *context) {
     SCOPED_ARENA Arena *scratch = arena_new();
     Work *work = context;
     Arena *arena = work->arena;
-    const Doc *a = meaning_of(scratch, work->a), *b = meaning_of(scratch, work->b);
+    Doc *a = meaning_of(scratch, work->a), *b = meaning_of(scratch, work->b);
+    if (!spec_get(&work->a.plan->spec, SETTING_RUNTIME_SPEC))
+        fold_runtime_spec(b);
+    if (!spec_get(&work->b.plan->spec, SETTING_RUNTIME_SPEC))
+        fold_runtime_spec(a);
     Strings keys = meaning_keys(scratch, a, b);
     VECTOR_EACH (key, &keys) {
         const Doc *in_a = doc_get(a, *key), *in_b = doc_get(b, *key);
         if (text_equal(doc_string(in_a), doc_string(in_b)))
             continue;
         Doc *item = doc_new_map(arena);
-        doc_set_string(item, "key", arena_strdup(arena, redact_message(arena, *key)));
+        doc_set_string(item, "key", meaning_key_shown(arena, a, b, *key));
         doc_set(item, "a", describe_side(arena, in_a));
         doc_set(item, "b", describe_side(arena, in_b));
         doc_set_bool(item, "default", is_default(in_a) && is_default(in_b));

@@ -44,7 +44,8 @@ static bool read_value(Walk *walk, JsonPlace value) {
     JsonPlace data = json_get(value, "LaunchTemplateData"), user_data = json_get(value, "UserData"),
               attribute = json_get(user_data.at ? user_data : value, "Value");
     if (*value.at == '"') {
-        add(walk, (Ec2UserData){.value = json_to_doc(&walk->document->findings, value)});
+        add(walk, (Ec2UserData){.value = json_to_doc(&walk->document->findings, value),
+                                .may_be_anything = true});
     } else if (data.at || (user_data.at && *user_data.at == '"')) {
         read_template(walk, value, data.at ? data : value);
     } else if (attribute.at && (user_data.at || walk->is_alone)) {

@@ -12,7 +12,8 @@
     "joinConfiguration mounts ntp "                                                                \
     "postKubeadmCommands preKubeadmCommands useExperimentalRetryJoin users verbosity"
 #define FILE_KEYS "append content contentFormat contentFrom encoding owner path permissions"
-#define JOIN_CONFIG_PATH "/run/kubeadm/kubeadm-join-config.yaml"
+/* Ours is laid out in another way than Cluster API's, so no command must find it to edit it. */
+#define JOIN_CONFIG_PATH "/run/kubeadm/as-given.yaml"
 
 enum { V1BETA4_MINOR = 31 };
 
@@ -132,6 +133,26 @@ static void compose_commands(Placeholders *placeholders, Composer *out, const ch
     }
 }
 
+/* NULL if no command or file names the JoinConfiguration's file. */
+static const char *find_edits(const Launch *launch) {
+    Buffer edits = {launch->arena};
+    for (const char *const *key = STRINGS("files", "preKubeadmCommands"); *key; key++) {
+        DOC_EACH (item, doc_get(launch->resource->spec, *key)) {
+            const Doc *text =
+                doc_is(item->value, DOC_MAP) ? doc_get(item->value, "content") : item->value;
+            if (!text || !(strstr(text->text, "kubeadm-join-config.yaml") ||
+                           strstr(text->text, "/etc/kubeadm.yml")))
+                continue;
+            if (!edits.size)
+                findings_note(launch->findings, CODE_NOT_CHECKED, text->origin,
+                              "this may change the JoinConfiguration on the node; it is checked as "
+                              "it stands here");
+            buffer_add(&edits, text->text);
+        }
+    }
+    return edits.data;
+}
+
 static void assemble(Launch *launch) {
     const Resource *resource = launch->resource;
     const Doc *spec = resource->spec, *manifest = resource->parent;
@@ -140,6 +161,7 @@ static void assemble(Launch *launch) {
                                  .is_template =
                                      strstr(doc_text_at(manifest, "metadata.name"), "${") ||
                                      strstr(doc_text_at(manifest, "metadata.namespace"), "${"),
+                                 .edits = find_edits(launch),
                                  .has_jinja = !text_equal(doc_text_at(spec, "format"), "ignition")};
     Composer out = composer_new(launch->arena, resource->input.name);
     compose(&out, place, "%s#cloud-config\nwrite_files:\n",
@@ -169,7 +191,7 @@ static bool is_for_windows(const Doc *spec) {
     return found;
 }
 
-void cluster_api_read(Document *document, const Doc *manifest, const char *name) {
+void kubeadm_config_read(Document *document, const Doc *manifest, const char *name) {
     Resource *resource = resource_add(document, name, doc_get(manifest, "kind")->origin);
     Findings *findings = &resource->findings;
     manifest_check_keys(findings, manifest, "a manifest", MANIFEST_KEYS);

@@ -15,15 +15,14 @@ static const struct {
 } manifest_kinds[] = {
     {"karpenter.k8s.aws/", "EC2NodeClass", karpenter_read},
     {"eksctl.io/", "ClusterConfig", eksctl_read},
-    {"bootstrap.cluster.x-k8s.io/", "KubeadmConfig", cluster_api_read},
-    {"bootstrap.cluster.x-k8s.io/", "KubeadmConfigTemplate", cluster_api_read},
+    {"bootstrap.cluster.x-k8s.io/", "KubeadmConfig", kubeadm_config_read},
+    {"bootstrap.cluster.x-k8s.io/", "KubeadmConfigTemplate", kubeadm_config_read},
 };
 
 static JsonReader *const json_kinds[] = {terraform_read, aws_cli_read};
 
 /* Texts that show what a file was meant to be, if it is not valid JSON. */
-#define JSON_MARKS                                                                                 \
-    STRINGS("\"format_version\"", "\"LaunchTemplateData\"", "\"UserData\"", "\"EC2NodeClass\"")
+#define JSON_MARKS STRINGS("\"format_version\"", "\"LaunchTemplateData\"", "\"UserData\"")
 
 enum { MAX_KIND_DISTANCE = 2 };
 
@@ -87,7 +86,7 @@ static Verdict read_json(Document *document, const char *name, Bytes text,
     JsonPlace top;
     if (!json_open(name, text, &top)) {
         for (const char *const *mark = JSON_MARKS; *mark; mark++) {
-            if (!contains(text, *mark) || contains(text, "\n---"))
+            if (!contains(text, *mark) || contains(text, "apiVersion"))
                 continue;
             Origin origin = json_origin(document->findings.arena, top);
             origin.secret = true;
@@ -168,10 +167,11 @@ static Verdict read_yaml(Document *document, const char *name, Bytes text,
         Chunk chunk = take_chunk(&rest);
         has_manifest |= chunk.version.size && chunk.kind.size;
         has_user_data |= is_user_datas_manifest(chunk.version, chunk.kind);
-        /* A document in flow style has no such lines. */
-        bool may_hide_one =
-            contains(chunk.kind, "List") || (!chunk.version.size && contains(chunk.text, "{") &&
-                                             contains(chunk.text, "apiVersion"));
+        /* In flow style, or with the value below its key, the line does not tell. */
+        bool may_hide_one = contains(chunk.kind, "List") ||
+                            (!contains(chunk.version, "/") && !contains(chunk.version, "v1") &&
+                             contains(chunk.text, "apiVersion") &&
+                             (chunk.version.size || contains(chunk.text, "{")));
         if (names_a_group(may_hide_one ? chunk.text : chunk.version) &&
             file_has_room(&document->findings, name)) {
             Source *source = source_new(document->findings.arena, name, chunk.text);

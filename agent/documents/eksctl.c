@@ -113,8 +113,8 @@ static void check_al2(Resource *resource) {
         findings_error(findings, CODE_REFUSED_AT_LAUNCH, family->origin,
                        "there is no AL2 image for Kubernetes after 1.%d", LAST_AL2_MINOR);
     if (eksctl_has_own_image(resource) && !doc_is_set(doc_get(group, "overrideBootstrapCommand")))
-        findings_error(findings, CODE_REFUSED_AT_LAUNCH, doc_get(group, "ami")->origin,
-                       "with an image of your own, eksctl needs overrideBootstrapCommand");
+        findings_warn(findings, CODE_REFUSED_AT_LAUNCH, doc_get(group, "ami")->origin,
+                      "with an image of your own, eksctl needs overrideBootstrapCommand");
     if (eksctl_is_managed(resource) && !eksctl_has_own_image(resource))
         refuse_keys(resource, group, STRINGS("overrideBootstrapCommand"),
                     "in a managed node group, unless it sets an ami");

@@ -6,7 +6,7 @@
 
 /* `name` is the manifest's kind and name. */
 typedef void ManifestReader(Document *document, const Doc *manifest, const char *name);
-ManifestReader karpenter_read, eksctl_read, cluster_api_read;
+ManifestReader karpenter_read, eksctl_read, kubeadm_config_read;
 
 /* False if the JSON is of another kind. */
 typedef bool JsonReader(Document *document, JsonPlace top, DocumentOptions options);
@@ -26,6 +26,7 @@ typedef struct {
     const Doc *value;
     const char *instance_type; /* or NULL */
     bool is_template, has_image, is_sensitive;
-    bool is_asked_for; /* the file has nothing else, so it is checked whatever it holds */
+    bool is_asked_for;    /* the file has nothing else, so it is checked whatever it holds */
+    bool may_be_anything; /* it is only a string, and is passed over unless it is a node's */
 } Ec2UserData;
 void ec2_user_data_add(Document *document, Ec2UserData given, DocumentOptions options);

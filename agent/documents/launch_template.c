@@ -52,11 +52,18 @@ void ec2_user_data_add(Document *document, Ec2UserData given, DocumentOptions op
     Arena *arena = document->findings.arena;
     if (!doc_string(given.value) || !given.value->text_size)
         return;
+    const Source *source = source_of(arena, &given);
+    Findings unopened = {scratch};
+    Parts parts = userdata_open_source(&unopened, source);
+    bool is_unrelated = !given.is_asked_for && !parts_are_about_kubernetes(&parts);
+    if (is_unrelated && given.may_be_anything)
+        return;
+
     /* The value's own text is of no use in an excerpt, and may hold anything. */
     Origin origin = given.value->origin;
     origin.secret = true;
     Resource *resource = resource_add(document, given.name, origin);
-    resource_set_user_data(resource, source_of(arena, &given), LAUNCHER_NONE);
+    resource_set_user_data(resource, source, LAUNCHER_NONE);
     if (given.instance_type && *given.instance_type)
         VECTOR_PUSH(arena, &resource->instance_types, given.instance_type);
     if (given.is_template && !resource->user_data->holder.source) {
@@ -65,11 +72,8 @@ void ec2_user_data_add(Document *document, Ec2UserData given, DocumentOptions op
         findings_help(&resource->findings, "in Terraform, use base64encode() or filebase64()");
     }
 
-    Findings unopened = {scratch};
-    Parts parts = userdata_open_source(&unopened, resource->user_data);
     bool lacks_image = given.is_template && !given.has_image;
-    if (!given.is_asked_for && !lacks_image && !findings_errors(&unopened) &&
-        !parts_are_about_kubernetes(&parts)) {
+    if (is_unrelated && !lacks_image && !findings_errors(&unopened)) {
         resource_leave_out(resource, SEVERITY_WARNING, origin,
                            "nothing in its user data has to do with joining a cluster");
         resource->is_unrelated = true;

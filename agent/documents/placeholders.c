@@ -1,5 +1,8 @@
 #include "placeholders.h"
 
+/* A shorter value may be in a command by chance. */
+enum { EDITED_MIN_BYTES = 5 };
+
 typedef struct {
     size_t size;       /* 0 if there is no placeholder here */
     const char *value; /* NULL if it is not known */
@@ -31,8 +34,7 @@ static Placeholder read_at(const Placeholders *placeholders, const char *at, boo
     if (!text_after(at + size, "}}"))
         return (Placeholder){0};
     const char *construct = arena_copy(launch->arena, at, size + 2);
-    return (Placeholder){size + 2,
-                         dialect_knows_jinja(launch->facts, construct) ? construct : NULL};
+    return (Placeholder){size + 2, dialect_jinja_value(launch->arena, launch->facts, construct)};
 }
 
 static void report(Placeholders *placeholders, Origin origin) {
@@ -88,6 +90,9 @@ void placeholders_drop(Placeholders *placeholders, Doc *container) {
         if (doc_string(value))
             entry->value = doc_new_string(
                 value->arena, fill(placeholders, value->text, false, &unknown), value->origin);
+        if (placeholders->edits && value->text_size >= EDITED_MIN_BYTES &&
+            strstr(placeholders->edits, value->text))
+            unknown = value->text;
         if (unknown)
             report(placeholders, value->origin);
         /* An argument or a taint goes with its value. */

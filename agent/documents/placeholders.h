@@ -8,6 +8,7 @@ typedef struct {
     Launch *launch;
     bool is_template; /* clusterctl has yet to render it, so no `${NAME}` is the shell's */
     bool has_jinja;
+    const char *edits; /* the commands that may change the JoinConfiguration's file, or NULL */
     bool has_reported;
 } Placeholders;
 

@@ -32,7 +32,7 @@ static void compare(const Spec *spec, const char *name, const Doc *given, const 
             if (doc_get(final, entry->key))
                 compare(spec, inner, entry->value, doc_get(final, entry->key), replaces_maps);
             else if (replaces_maps && final != spec->effective && origin_is_made(final->origin) &&
-                     !origin_is_made(entry->origin))
+                     !origin_is_made(entry->origin) && !origin_is_built_in(entry->origin))
                 warn_replaced(spec, inner, entry->origin, final->origin);
         }
         return;

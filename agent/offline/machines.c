@@ -107,6 +107,18 @@ static Strings choose(Arena *arena, const MachineOptions *options, Option option
     return chosen;
 }
 
+/* Figures in --facts hold, unless they are those of a type that the option replaces. */
+static void keep_given_hardware(const MachineOptions *options, Facts *facts) {
+    const Doc *given = options->given;
+    if (doc_get(given, "instanceType") &&
+        !text_equal(options->base.instance_type, facts->instance_type))
+        return;
+    facts->cpus = doc_get(given, "cpus") ? options->base.cpus : facts->cpus;
+    facts->memory_mib = doc_get(given, "memoryMiB") ? options->base.memory_mib : facts->memory_mib;
+    facts->nvidia_gpus =
+        doc_get(given, "nvidiaGpus") ? options->base.nvidia_gpus : facts->nvidia_gpus;
+}
+
 Machines machines_for(Arena *arena, const MachineOptions *options, const Resource *resource) {
     const char *version = resource ? resource->kubelet_version : NULL;
     Strings types = choose(arena, options, OPTION_INSTANCE_TYPE, "instanceType",
@@ -122,6 +134,8 @@ Machines machines_for(Arena *arena, const MachineOptions *options, const Resourc
             machine.facts.instance_type = *type;
             machine.facts.max_enis = machine.facts.ipv4_per_eni = 0;
             machine.lacks_hardware = !instance_type_hardware(*type, &machine.facts);
+            keep_given_hardware(options, &machine.facts);
+            machine.lacks_hardware &= !doc_get(options->given, "cpus");
         }
         VECTOR_EACH (kubelet, &kubelets) {
             VECTOR_EACH (containerd, &containerds) {

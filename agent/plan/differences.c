@@ -92,10 +92,10 @@ static const char *shown(Arena *arena, const Doc *value) {
                  : NULL;
 }
 
-static void add_difference(Comparing *work, const Difference *difference) {
+static void add_difference(Comparing *work, const char *shown_key, const Difference *difference) {
     Arena *arena = work->arena;
     Doc *item = doc_new_map(arena);
-    doc_set_string(item, "key", arena_strdup(arena, redact_message(arena, difference->key)));
+    doc_set_string(item, "key", shown_key);
     doc_set_string(item, "node", shown(arena, difference->node));
     doc_set_string(item, "nodeboot", shown(arena, difference->nodeboot));
     doc_set_string(item, "source",
@@ -126,7 +126,7 @@ static void compare(void *context) {
         Difference difference = {*key, doc_get(theirs, *key), doc_get(own, *key), &node->spec,
                                  &ours->spec};
         if (!text_equal(doc_string(difference.node), doc_string(difference.nodeboot)))
-            add_difference(work, &difference);
+            add_difference(work, meaning_key_shown(work->arena, theirs, own, *key), &difference);
     }
 }
 

@@ -4,15 +4,16 @@ import argparse
 import os
 import platform
 import re
+import tempfile
 from pathlib import Path
 
-from tests.bench import kubeadm, load, peers, scaling
+from tests.bench import documents, kubeadm, load, peers, scaling
 from tests.node.harness import node as harness
 
 parser = argparse.ArgumentParser(prog="tools/bench")
 parser.add_argument("--nodeadm", type=Path, help="that program; without it, its column is empty")
 parser.add_argument("names", nargs="*", metavar="NAME", help="only these: scaling, endurance, "
-                    "scale_up, outage, why, idle, kubeadm, "
+                    "documents, scale_up, outage, why, idle, kubeadm, "
                     + ", ".join(row[0] for row in peers.ROWS))
 arguments = parser.parse_args()
 chosen = set(arguments.names)
@@ -31,3 +32,6 @@ if not chosen or "kubeadm" in chosen:
 load.report(chosen)
 if not chosen or "scaling" in chosen:
     scaling.report()
+if not chosen or "documents" in chosen:
+    with tempfile.TemporaryDirectory() as directory:
+        documents.report(Path(directory))

@@ -6,6 +6,7 @@ import pytest
 from tests.cli.daemon import Daemon
 from tests.support import examples
 from tests.support.build import NODEBOOT
+from tests.support.documents import Reader
 from tests.support.fake_ec2 import FakeEc2
 
 # A sanitizer's finding must not pass for exit status 1, "refused". No test may find a cloud of the
@@ -32,6 +33,11 @@ def nodeboot(tmp_path):
         assert result.returncode in (0, 1, 2, 3), result.err
         return result
     return run
+
+
+@pytest.fixture
+def read(nodeboot):
+    return Reader(nodeboot)
 
 
 @pytest.fixture

@@ -33,15 +33,16 @@ def test_every_finding_is_shown_as_a_compiler_would(nodeboot, tmp_path):
     assert result.returncode == 1
     assert result.out.startswith("node.yaml: refused: 2 errors, 1 warning\n")
     assert result.err == """\
-node.yaml:4:3: error: the cluster's name is missing
+node.yaml:4:3: error: the cluster's name is missing [no-cluster]
     4 |   cluster:
       |   ^~~~~~~
-      = help: set spec.cluster.name
-node.yaml:5:5: warning: unknown setting 'spec.cluster.nmae'; it is ignored
+      = help: set spec.cluster.name; if this is a fragment, to which EKS or Karpenter adds the \
+rest, use --partial
+node.yaml:5:5: warning: unknown setting 'spec.cluster.nmae'; it is ignored [unknown-setting]
     5 |     nmae: demo
       |     ^~~~
       = help: did you mean 'name'?
-node.yaml:8:16: error: maxPods must be a whole number, not 'lots'
+node.yaml:8:16: error: maxPods must be a whole number, not 'lots' [wrong-type]
     8 |       maxPods: lots
       |                ^~~~
 """
@@ -52,6 +53,10 @@ def test_json_has_the_same_findings(nodeboot):
     report = json.loads(result.out)
     assert (result.returncode, result.err, report["ok"]) == (1, "", False)
     assert report["files"][0]["findings"][1] == {
+        "code": "unknown-setting", "resource": None, "appliesTo": None,
+        "location": {"file": "<stdin>", "line": 5, "column": 5},
+        "machines": [{"instanceType": "m5.large", "kubeletVersion": "1.34.0",
+                      "containerdVersion": "2.1.0", "mergedBy": None}],
         "severity": "warning", "source": "<stdin>", "part": None, "line": 5, "column": 5,
         "message": "unknown setting 'spec.cluster.nmae'; it is ignored",
         "help": "did you mean 'name'?"}

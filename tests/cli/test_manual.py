@@ -5,10 +5,12 @@ import re
 import subprocess
 
 import pytest
+import yaml
 
 from tests.cli.conftest import environment_with
 from tests.support import examples, manual
 from tests.support.build import NODEBOOT, PROJECT
+from tests.support.documents import node_class
 
 
 def shell(script, directory):
@@ -27,6 +29,22 @@ def test_check(tmp_path, example):
     (tmp_path / "user-data.yaml").write_bytes(mistaken)
     command, output = manual.example("check").removeprefix("$ ").split("\n", 1)
     assert shell(command, tmp_path).stdout == output
+
+
+def test_check_for_an_upgrade_and_in_a_workflow(tmp_path):
+    (tmp_path / "fleet").mkdir()
+    (tmp_path / "fleet/class.yaml").write_text(node_class("al2023"))
+    assert "c7g.8xlarge with 32 CPUs" in shell(manual.example("check-upgrade"), tmp_path).stdout
+    (tmp_path / "bin").symlink_to(NODEBOOT.parent)
+    step = yaml.safe_load(manual.example("workflow"))["jobs"]["check"]["steps"][-1]
+    assert shell(step["run"], tmp_path).stdout == "nodeboot: 1 file: ok\n"
+
+
+def test_diff_of_files(tmp_path):
+    (tmp_path / "before.yaml").write_text(node_class("al2023"))
+    (tmp_path / "after.yaml").write_text(node_class("al2023", more="kubelet: {maxPods: 110}\n"))
+    command, output = manual.example("diff-files").removeprefix("$ ").split("\n", 1)
+    assert shell(f"! {command}", tmp_path).stdout == output
 
 
 def test_convert(nodeboot, tmp_path, example):

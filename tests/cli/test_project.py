@@ -1,5 +1,6 @@
 """The project's own promises: its layers, its hardening, its tools and its docs."""
 
+import collections
 import graphlib
 import json
 import re
@@ -44,6 +45,13 @@ def test_each_stage_sees_the_stages_that_the_manual_says():
 
 def symbols(path, *options):
     return set(subprocess.check_output(["nm", "-jg", *options, path], text=True).split())
+
+
+def test_no_name_is_defined_twice():
+    """The linker would take one of the two from the stages' archives, and say nothing."""
+    names = subprocess.check_output(["nm", "-jg", "--defined-only", *BUILD.glob("lib*.a")], text=True)
+    counts = collections.Counter(re.findall(r"^[a-z]\w*$", names, re.M))
+    assert counts and [name for name, count in counts.items() if count > 1] == []
 
 
 def test_the_daemons_files_have_no_cycle_and_only_one_knows_the_daemon():

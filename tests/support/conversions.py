@@ -75,6 +75,7 @@ def unnamed_differences(data, target, options=()):
     faults = [key for key in _changes(before, after) if not is_named(key)]
     if passes:
         faults += _changes(*(_settings(each, (*options, *LARGER)) for each in (data, result)))
+        faults += [each["key"] for each in report["differences"] if not each["default"]]
         faults += target_rules.faults(report["userData"], target)
     return faults, passes
 
@@ -89,6 +90,7 @@ def converter(nodeboot, authority):
         result = nodeboot("convert", "-", "--to", to, *options, stdin=data)
         result.losses = re.findall(r"^\S*: warning: (.*)", result.err, re.MULTILINE)
         if result.returncode == 0 and not result.losses and "--json" not in options:
+            assert result.err.endswith(("only of defaults.\n", "The nodes are the same.\n"))
             assert target_rules.faults(result.out, to) == []
         for part in parts_of(result.out):
             if part.startswith("#!/bin/bash"):

@@ -27,14 +27,15 @@ struct Scripts {
     size_t copied_bytes; /* of files, for edits_notice */
     const char *wrapper; /* bootstrap.sh after its last edit, or NULL */
 
-    Origin wrapper_start;     /* the command that started an edited bootstrap.sh */
-    Layer *called;            /* of the script that made the call */
-    const Doc *files_at_call; /* of the first call, which rewrites them with the edits kept */
-    const Value *trust;       /* what that call took for granted, or NULL */
-    const Value *lost;        /* why a script that names bootstrap.sh could not be followed */
-    bool tried_call;          /* also one that was refused */
-    const char *just_called;  /* its program, while no other has run since; else NULL */
-    Layer *joined;            /* of the last `kubeadm join` */
+    Origin wrapper_start;        /* the command that started an edited bootstrap.sh */
+    const Doc *passed_arguments; /* its --kubelet-extra-args */
+    Layer *called;               /* of the script that made the call */
+    const Doc *files_at_call;    /* of the first call, which rewrites them with the edits kept */
+    const Value *trust;          /* what that call took for granted, or NULL */
+    const Value *lost;           /* why a script that names bootstrap.sh could not be followed */
+    bool tried_call;             /* also one that was refused */
+    const char *just_called;     /* its program, while no other has run since; else NULL */
+    Layer *joined;               /* of the last `kubeadm join` */
     VECTOR(const Source *) init_configs; /* given to `nodeadm init` */
 };
 

@@ -15,12 +15,24 @@ static Doc *expect_true(Findings *findings, Doc *value, const char *what) {
     return doc_new_bool(findings->arena, text_equal(value->text, "true"), value->origin);
 }
 
-void bootstrap_add_extra_arguments(Layer *layer, const Doc *value) {
-    /* The string went into a unit file, where %% is how a % is written. */
+/* The string went into a unit file, where %% is how a % is written. */
+static void add_string(Doc *strings, Bytes text, Origin origin) {
+    Arena *arena = strings->arena;
+    doc_append(
+        strings,
+        doc_new_string(arena, text_replace(arena, bytes_text(arena, text), "%%", "%"), origin));
+}
+
+/* Where an edit has only added flags at the end, those of the call keep their own origin. */
+void bootstrap_add_extra_arguments(const Edits *edits, Layer *layer, const Doc *value) {
     Doc *strings = doc_new(value->arena, DOC_LIST, value->origin);
-    doc_append(strings,
-               doc_new_string(value->arena, text_replace(value->arena, value->text, "%%", "%"),
-                              value->origin));
+    const Doc *passed = edits->passed_arguments;
+    const char *added = doc_string(passed) && !strchr(passed->text, '\\')
+                            ? text_after(value->text, passed->text)
+                            : NULL;
+    if (added && *added == ' ')
+        add_string(strings, bytes_of(passed->text), passed->origin);
+    add_string(strings, bytes_of(added && *added == ' ' ? added : value->text), value->origin);
     layer_add_kubelet_arguments(layer, strings);
 }
 
@@ -250,9 +262,10 @@ static void warn_if_replaced(Findings *findings, const Doc *environment, size_t 
         (is_flags ? arguments_include(arena, given->text, earlier->text)
                   : text_equal(given->text, earlier->text)))
         return;
-    findings_warn(findings, CODE_VALUE_LOST, given->origin,
-                  "the value that %s had is lost, since the call's %s replaces it", name,
-                  field->path);
+    /* The user has no line for a call that EKS or Karpenter adds. */
+    findings_warn(
+        findings, CODE_VALUE_LOST, origin_is_made(given->origin) ? earlier->origin : given->origin,
+        "the value that %s had is lost, since the call's %s replaces it", name, field->path);
     if (is_flags)
         findings_help(findings,
                       "pass all the flags in the option; for a managed node group's call, have sed "
@@ -318,6 +331,7 @@ void bootstrap_call(Edits *edits, const BootstrapCall *call, Layer *layer) {
         drop_lone_cluster_value(layer);
     edits->layer = layer;
     edits->extra_arguments = extra_arguments;
+    edits->passed_arguments = call->passed_arguments;
     edits->has_containerd_file = has_containerd_file;
     edits_take(edits, call->files);
 }

@@ -70,7 +70,7 @@ static void call_bootstrap(Shell *shell, Origin origin, Arguments arguments) {
         scripts->files_at_call = scripts_changed_files(shell);
     const Value *directory = shell_get(shell, TABLE_SETTINGS, "directory");
     BootstrapCall call = {words, environment_of(shell, call_uses_variable), scripts->files_at_call,
-                          value_text(arena, directory)};
+                          value_text(arena, directory), scripts->passed_arguments};
     scripts->called = scripts->current->layer;
     scripts->called->origin = origin;
     scripts->called->dialect = &al2_dialect;
@@ -94,6 +94,10 @@ static bool run_bootstrap(Shell *shell, Arguments arguments, bool is_sourced) {
     } else {
         trace_mark_setting(scripts->reading->trace, BOOTSTRAP_PATH);
         scripts->wrapper_start = origin;
+        for (size_t i = 2; i < arguments.count; i++) {
+            if (text_equal(argument_text(arguments, i - 1), "--kubelet-extra-args"))
+                scripts->passed_arguments = value_to_doc(shell->arena, arguments.items[i]);
+        }
         return false;
     }
     return true;

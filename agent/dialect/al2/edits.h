@@ -27,6 +27,7 @@ typedef struct {
     const Doc *environment; /* name -> value */
     const Doc *files;
     const char *directory; /* the caller's; NULL if `files` has relative paths as they are given */
+    const Doc *passed_arguments; /* --kubelet-extra-args of an edited bootstrap.sh; or NULL */
 } BootstrapCall;
 
 typedef struct Edits Edits;

@@ -22,13 +22,14 @@ struct Edits {
 
     /* Of the last call. */
     Layer *layer;
-    Doc *extra_arguments; /* NULL if it has none */
+    Doc *extra_arguments;        /* NULL if it has none */
+    const Doc *passed_arguments; /* the same, before an edited bootstrap.sh added to them */
     bool has_containerd_file;
     Doc *files_at_call; /* only kubelet's unit, and the drop-ins that the call replaces */
 };
 
 /* bootstrap_call.c: the value of --kubelet-extra-args. */
-void bootstrap_add_extra_arguments(Layer *layer, const Doc *value);
+void bootstrap_add_extra_arguments(const Edits *edits, Layer *layer, const Doc *value);
 
 /* edits.c: takes the files at a call, whose options are in `edits` by now. */
 void edits_take(Edits *edits, const Doc *files);

@@ -26,9 +26,10 @@ Part jinja_part_open(Reading *reading, const Part *part, bool is_only_part) {
     return (Part){rendered};
 }
 
-bool dialect_knows_jinja(const Facts *facts, const char *construct) {
-    SCOPED_ARENA Arena *arena = arena_new();
-    Part part = {source_new(arena, "",
-                            bytes_of(arena_printf(arena, "## template: jinja\n#!%s", construct)))};
-    return jinja_render(&(Findings){arena}, SEVERITY_ERROR, &part, facts, &(Needs){0});
+const char *dialect_jinja_value(Arena *arena, const Facts *facts, const char *construct) {
+    const char *text = arena_printf(arena, "## template: jinja\n#!%s", construct);
+    const Source *rendered =
+        jinja_render(&(Findings){arena}, SEVERITY_ERROR,
+                     &(Part){source_new(arena, "", bytes_of(text))}, facts, &(Needs){0});
+    return rendered ? text_after(rendered->text.data, "#!") : NULL;
 }

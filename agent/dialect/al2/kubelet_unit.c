@@ -297,7 +297,7 @@ static void add_variable(Unit *unit, Doc *words, const Doc *value) {
     if (!value)
         return;
     if (value == unit->own_extra_arguments) {
-        bootstrap_add_extra_arguments(layer, value);
+        bootstrap_add_extra_arguments(unit->edits, layer, value);
         return;
     }
     /* The layer takes off the backslashes of systemd's first pass, which this value has had. */

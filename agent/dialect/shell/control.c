@@ -311,12 +311,19 @@ void shell_follow_source(Shell *shell, const Source *source) {
     }
 }
 
-void shell_follow_text(Shell *shell, const Value *text, const char *label) {
+const Source *shell_source_of(const Shell *shell, const Value *text, const char *label) {
     const char *written = value_text(shell->arena, text);
+    /* The user has no lines of a file of the image, but has the command that edited it. */
+    return shell->machine->hooks->shipped_text(shell->arena, label)
+               ? source_made_at(shell->arena, text->origin, written)
+               : source_embed(shell->arena, text->origin, label, written);
+}
+
+void shell_follow_text(Shell *shell, const Value *text, const char *label) {
     if (is_unknown(text)) {
-        file_disturb_mentioned(shell, written, text);
+        file_disturb_mentioned(shell, value_text(shell->arena, text), text);
         shell_lose(shell, text);
     } else {
-        shell_follow_source(shell, source_embed(shell->arena, text->origin, label, written));
+        shell_follow_source(shell, shell_source_of(shell, text, label));
     }
 }

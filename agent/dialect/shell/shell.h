@@ -295,6 +295,8 @@ void shell_return_input(Shell *shell, const Value *rest);
 void shell_follow(Shell *shell, const Command *command);
 void shell_follow_source(Shell *shell, const Source *source);
 /* Loses the process if the text is unknown. */
+/* For a known text. `label` is its path, or the command that is given it. */
+const Source *shell_source_of(const Shell *shell, const Value *text, const char *label);
 void shell_follow_text(Shell *shell, const Value *text, const char *label);
 /* Sets the status to whether the number is other than 0. */
 void shell_test_number(Shell *shell, const Value *number);

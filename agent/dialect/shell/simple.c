@@ -99,10 +99,8 @@ static bool run_file(Shell *shell, const char *path, Arguments arguments) {
     fork.other.is_reached &= !is_executable;
     fork.other.status = (Status){126};
     Shell child = shell_fork(shell);
-    bool is_followed =
-        is_text(content) &&
-        shell_run_script(&child, source_embed(shell->arena, content->origin, path, text),
-                         arguments);
+    bool is_followed = is_text(content) &&
+                       shell_run_script(&child, shell_source_of(shell, content, path), arguments);
     if (is_followed)
         shell_wait(shell, &child);
     else

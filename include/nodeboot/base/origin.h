@@ -40,6 +40,8 @@ Source *source_new(Arena *arena, const char *name, Bytes text);
 /* A source for `text`, the value found at `origin`. Its lines map back to the outer source if it
  * appears there line for line, as a YAML block does. Otherwise they count from its own start. */
 const Source *source_embed(Arena *arena, Origin origin, const char *label, const char *text);
+/* A source whose every place is reported as `origin`. */
+const Source *source_made_at(Arena *arena, Origin origin, const char *text);
 /* The origin of `width` bytes at `at`, which points into the source's text. */
 Origin source_locate(const Source *source, const char *at, size_t width);
 

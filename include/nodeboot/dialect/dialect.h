@@ -57,5 +57,5 @@ void dialect_read(Reading *reading, const Parts *parts);
 
 /* The ID of a dialect of settings; "script", also for cloud-config; another word; or NULL. */
 const char *dialect_format(const Part *part);
-/* Whether the reader knows the value of a `{{ variable }}` on this machine. */
-bool dialect_knows_jinja(const Facts *facts, const char *construct);
+/* The value of a `{{ variable }}` on this machine, or NULL if the reader does not know it. */
+const char *dialect_jinja_value(Arena *arena, const Facts *facts, const char *construct);

@@ -14,3 +14,5 @@ void meaning_add_pairs(Doc *meaning, const Spec *spec, Setting setting);
 void meaning_add_flags(Doc *meaning, const Spec *spec);
 /* The keys of both, sorted. */
 Strings meaning_keys(Arena *arena, const Doc *one, const Doc *other);
+/* One of those keys, without any secret in it. */
+const char *meaning_key_shown(Arena *arena, const Doc *one, const Doc *other, const char *key);
