@@ -107,7 +107,7 @@ int disk_read(Arena *arena, const char *root, const char *path, size_t max_bytes
     if (stat(path, &info) == 0 && can_block(&info)) {
         snprintf(error->message, sizeof(error->message), "cannot read %s: it is not a regular file",
                  path);
-        return -EBADFD;
+        return -EBADF;
     }
     /* The flag covers a FIFO that has taken the file's place since that check. */
     return read_path(arena, path, O_NONBLOCK, max_bytes, ret_content, error);

@@ -162,7 +162,9 @@ static int prepare_write(Transaction *transaction, const File *file) {
         return error_set(error, errno, "cannot write %s", path);
     if (!write_all(fd, file->content) || fchmod(fd, file->mode) < 0)
         result = error_set(error, errno, "cannot write %s", path);
+#ifdef __linux__
     sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE); /* The disk works while we go on. */
+#endif
     close(fd);
     if (result == 0 && exists)
         result = keep_old_file(transaction, &step);

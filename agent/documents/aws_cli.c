@@ -43,7 +43,7 @@ static void read_template(Walk *walk, JsonPlace version, JsonPlace data) {
 static bool read_value(Walk *walk, JsonPlace value) {
     JsonPlace data = json_get(value, "LaunchTemplateData"), user_data = json_get(value, "UserData"),
               attribute = json_get(user_data.at ? user_data : value, "Value");
-    if (*value.at == '"') {
+    if (value.at && *value.at == '"') {
         add(walk, (Ec2UserData){.value = json_to_doc(&walk->document->findings, value),
                                 .may_be_anything = true});
     } else if (data.at || (user_data.at && *user_data.at == '"')) {

@@ -38,12 +38,26 @@ static bool names_a_group(Bytes text) {
     return false;
 }
 
+static bool names_a_kind(Bytes text) {
+    ARRAY_EACH (row, manifest_kinds) {
+        if (contains(text, row->kind))
+            return true;
+    }
+    return false;
+}
+
 static void read_manifest(Document *document, const Doc *manifest) {
     Findings *findings = &document->findings;
     const char *kind = doc_text_at(manifest, "kind");
     Suggestion suggestion = {kind};
+    const char *version = doc_text_at(manifest, "apiVersion");
     ARRAY_EACH (row, manifest_kinds) {
-        if (!text_after(doc_text_at(manifest, "apiVersion"), row->group))
+        if (*version ? text_after(version, row->group) && !*kind : text_equal(kind, row->kind)) {
+            findings_error(findings, CODE_WRONG_KIND, manifest->origin, "this manifest has no %s",
+                           *kind ? "apiVersion" : "kind");
+            return;
+        }
+        if (!text_after(version, row->group))
             continue;
         if (text_equal(kind, row->kind)) {
             row->read(document, manifest,
@@ -172,7 +186,8 @@ static Verdict read_yaml(Document *document, const char *name, Bytes text,
                             (!contains(chunk.version, "/") && !contains(chunk.version, "v1") &&
                              contains(chunk.text, "apiVersion") &&
                              (chunk.version.size || contains(chunk.text, "{")));
-        if (names_a_group(may_hide_one ? chunk.text : chunk.version) &&
+        if ((names_a_group(may_hide_one ? chunk.text : chunk.version) ||
+             (!chunk.version.size && names_a_kind(chunk.kind))) &&
             file_has_room(&document->findings, name)) {
             Source *source = source_new(document->findings.arena, name, chunk.text);
             source->lines_before = lines_before;
@@ -191,7 +206,8 @@ static Bytes first_statement(Bytes text) {
     Bytes line;
     while (bytes_take_line(&text, &line)) {
         line = bytes_trim(line);
-        if (line.size && *line.data != '#' && *line.data != '%' && !bytes_start_with(line, "---"))
+        if (line.size && *line.data != '#' && *line.data != '%' && !bytes_start_with(line, "---") &&
+            !bytes_start_with(line, "//"))
             return line;
     }
     return text;
@@ -204,8 +220,8 @@ static bool declares_itself(Bytes text) {
 }
 
 static bool may_be_json(Bytes text) {
-    text = bytes_trim(text);
-    return text.size && *text.data && strchr("{[\"", *text.data);
+    Bytes first = first_statement(text);
+    return !declares_itself(text) && first.size && *first.data && strchr("{[\"", *first.data);
 }
 
 /* A script or MIME may hold manifests too, as text. */

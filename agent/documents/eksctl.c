@@ -173,6 +173,10 @@ static void read_group(Document *document, const Doc *config, const Doc *group, 
 void eksctl_read(Document *document, const Doc *manifest, UNUSED const char *name) {
     Findings *findings = &document->findings;
     manifest_check_keys(findings, manifest, "a ClusterConfig", CONFIG_KEYS);
+    const Doc *cluster = doc_at(manifest, "metadata.name");
+    if (cluster && !text_made_of(cluster->text, TEXT_ALNUM "._-") && !strpbrk(cluster->text, "$<{"))
+        findings_error(findings, CODE_INVALID_VALUE, cluster->origin,
+                       "'%s' is not a valid cluster name", cluster->text);
     for (const char *const *key = STRINGS("nodeGroups", "managedNodeGroups"); *key; key++) {
         DOC_EACH (group, manifest_get(findings, manifest, *key, DOC_LIST)) {
             if (expect_map(findings, group->value, "a node group"))

@@ -5,12 +5,16 @@
 #include "nodeboot/doc/json.h"
 #include "nodeboot/doc/secrets.h"
 
+/* JSON has no comments, but people add them to a file that they keep. */
 static void skip_space(JsonPlace *place) {
-    for (; *place->at == ' ' || *place->at == '\n' || *place->at == '\r' || *place->at == '\t';
-         place->at++) {
+    for (;; place->at++) {
+        if (*place->at == '#' || (*place->at == '/' && place->at[1] == '/'))
+            place->at += strcspn(place->at, "\n");
         if (*place->at == '\n') {
             place->line++;
             place->line_start = place->at + 1;
+        } else if (*place->at != ' ' && *place->at != '\r' && *place->at != '\t') {
+            return;
         }
     }
 }

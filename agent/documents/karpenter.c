@@ -79,7 +79,7 @@ static bool family_takes(Launch *launch, const DocEntry *field) {
 
 static void take_dns(Launch *launch, Doc *given) {
     Doc *addresses = doc_is_set(given) ? expect_words(launch->findings, given, "clusterDNS") : NULL;
-    if (!doc_count(addresses))
+    if (!addresses || !addresses->count)
         return;
     launch->dns = addresses;
     if (strchr(addresses->first->value->text, ':') && !launch->facts->cluster_service_cidr)

@@ -136,7 +136,7 @@ void files_suggest_partial(const Resource *resource, const Findings *findings) {
 ExitStatus files_read_nodes(const MachineOptions *options, const char *path, Nodes *ret_nodes) {
     const Invocation *invocation = options->invocation;
     Arena *arena = invocation->arena;
-    DocumentOptions how;
+    DocumentOptions how = {0};
     Document *document = NULL;
     Error error;
     ExitStatus status = files_read_options(invocation, &how);

@@ -14,7 +14,8 @@ def plan_of(make):
     """As Terraform does, it has each resource a second time, as a change."""
     def text(count):
         resources = [make(number) for number in range(count)]
-        changes = [each | {"values": None, "change": {"after": each["values"]}} for each in resources]
+        changes = [each | {"values": None, "change": {"after": each["values"]}}
+                   for each in resources]
         return json.dumps(json.loads(plan(*resources, resource_changes=changes)),
                           separators=(",", ":"))
     return text(PLAN_BYTES * 1000 // len(text(1000)))
@@ -43,7 +44,8 @@ def report(directory):
     rows = []
     for title, name in [("1,000 manifests, a file each", "many"),
                         ("1,000 manifests in one file", "one.yaml"),
-                        ("A plan of 50 MB, with one launch template in 1,000 resources", "others.json"),
+                        ("A plan of 50 MB, with one launch template in 1,000 resources",
+                         "others.json"),
                         ("A plan of 50 MB, of launch templates alone", "templates.json")]:
         seconds, kib = medians(lambda: run_once([NODEBOOT, "check", "--json", directory / name]), 3)
         rows.append([title, f"{seconds:.2f} s", f"{kib / 1024:.0f} MiB"])

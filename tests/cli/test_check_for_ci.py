@@ -73,7 +73,8 @@ def test_an_instance_type_brings_its_hardware(read, example):
          "memoryMiB": gib * 1024, "nvidiaGpus": gpus, "localDisksGB": disks,
          "kubeletVersion": "1.34.0", "containerdVersion": "2.1.0"}
         for name, architecture, cpus, gib, gpus, disks in [
-            ("g5g.16xlarge", "aarch64", 64, 128, 2, 0), ("m6id.32xlarge", "x86_64", 128, 512, 0, 7600)]]
+            ("g5g.16xlarge", "aarch64", 64, 128, 2, 0),
+            ("m6id.32xlarge", "x86_64", 128, 512, 0, 7600)]]
     settings = read.settings(user_data, "--instance-type=m6i.32xlarge")
     assert settings["kubelet.config.kubeReserved.cpu"] == "390m"
     assert set(read.codes(user_data, "--instance-type=m99.large")) == {"unknown-instance-type"}
@@ -88,11 +89,13 @@ def test_a_script_can_ask_for_the_hardware(read):
 
 def test_each_finding_says_where_it_applies(nodeboot, read):
     text = node_class("al2023", NODE_CONFIG + "      reservedSystemCPUs: 0-7\n      unheardOf: 1\n"
-                      "    flags: [--keep-terminated-pod-volumes]\n", "instanceStorePolicy: RAID0\n")
+                      "    flags: [--keep-terminated-pod-volumes]\n",
+                      "instanceStorePolicy: RAID0\n")
     options = ("--instance-type=m5.large,m5d.4xlarge", "--instance-type", "m5.xlarge",
                "--kubelet-version=1.30,1.31", "--containerd-version=1.7,2.1")
     findings = read.findings(text, *options, severities=("warning", "note"))
-    assert sorted((each["code"], each["appliesTo"], len(each["machines"])) for each in findings) == [
+    assert sorted((each["code"], each["appliesTo"], len(each["machines"]))
+                  for each in findings) == [
         ("no-local-disks", "m5.large, m5.xlarge", 8),
         ("reservation", "m5.large", 4), ("reservation", "m5.xlarge", 4),
         ("unknown-kubelet-setting", "kubelet 1.30", 6),
@@ -152,8 +155,8 @@ def test_sarif_has_rules_and_places(nodeboot, tmp_path, example):
         "aws_launch_template.a", user_data=encoded(example("nodeadm") + b"  extra: 1\n")))})
     run, = json.loads(nodeboot("check", "--format=sarif", ".").out)["runs"]
     rules = run["tool"]["driver"]["rules"]
-    assert [(rules[each["ruleIndex"]]["id"], each["level"], each["locations"][0]["physicalLocation"])
-            for each in run["results"]] == [
+    assert [(rules[each["ruleIndex"]]["id"], each["level"],
+             each["locations"][0]["physicalLocation"]) for each in run["results"]] == [
         (code, "warning", {"artifactLocation": {"uri": uri},
                            "region": {"startLine": line, "startColumn": column}})
         for code, uri, line, column in [("unknown-kubelet-setting", "my%20class.yaml", 15, 11),

@@ -53,7 +53,8 @@ kubelet.config.registryPullQPS
 
 @pytest.mark.parametrize("a, b", [
     *((SCRIPT, other) for other in list(FRAGMENTS.values())[1:]),
-    (SCRIPT + "sysctl -w vm.swappiness=1\n", TOML + "[settings.kernel.sysctl]\n'vm.swappiness' = '1'\n"),
+    (SCRIPT + "sysctl -w vm.swappiness=1\n",
+     TOML + "[settings.kernel.sysctl]\n'vm.swappiness' = '1'\n"),
     (SCRIPT + IMPORT, NODE_CONFIG + "  containerd: {config: 'debug.level = \"warn\"'}\n")])
 def test_across_dialects_only_the_defaults_differ(diff, a, b):
     result = diff(a, b, "--partial")
@@ -69,7 +70,8 @@ def test_across_dialects_only_the_defaults_differ(diff, a, b):
     ("#!/usr/bin/python3\nprint(X)\n", "scripts.unread"),
     ("#cloud-config\npackages: [tool-X]\n", "scripts.cloud-config.packages"),
     (mime("Version X.", "text/x-other"), "scripts.unread"),
-    (NODE_CONFIG + "  instance: {environment: {kubelet: {A: 'X'}}}\n", "host.environment.kubelet.A"),
+    (NODE_CONFIG + "  instance: {environment: {kubelet: {A: 'X'}}}\n",
+     "host.environment.kubelet.A"),
     (TOML + "[settings.kubernetes.node-labels]\na = 'X'\n", "node.labels.a"),
 ])
 def test_no_change_is_missed(diff, text, key):

@@ -94,6 +94,8 @@ def test_spec_kubelet_wins_over_the_user_data(read, family, fragment):
     (node_class("al2023", more=f"userData: {encoded(NODE_CONFIG)}\n"), "userData", "bad-encoding"),
     (node_class("al2024"), "al2024", "refused-at-launch"),
     (node_class("al2").replace("NodeClass", "Nodeclass"), "kind", "wrong-kind"),
+    (node_class("al2").replace("kind:", "kind\u00a0:"), "apiVersion", "wrong-kind"),
+    (node_class("al2").split("\n", 1)[1], "kind", "wrong-kind"),
     (node_class("al2", more="amiFamily: Custom\n"), "kind", "not-checked"),
     (cluster_config("overrideBootstrapCommand: /etc/eks/bootstrap.sh demo\n"), "override",
      "refused-at-launch"),
@@ -222,7 +224,8 @@ def test_a_node_group_names_its_machines(read):
 @pytest.mark.parametrize("version", ["1.30", "1.34"])
 @pytest.mark.parametrize("arguments", ["{max-pods: '40'}", "[{name: max-pods, value: '40'}]"])
 def test_cluster_api_writes_the_arguments_for_the_version(read, version, arguments):
-    text = kubeadm_config(f"joinConfiguration:\n  nodeRegistration: {{kubeletExtraArgs: {arguments}}}\n"
+    text = kubeadm_config("joinConfiguration:\n"
+                          f"  nodeRegistration: {{kubeletExtraArgs: {arguments}}}\n"
                           "  timeouts: {discoverySeconds: 30}\n")
     assert read.codes(text, "--kubelet-version", version) == []
     assert "--max-pods=40" in read.settings(text, "--kubelet-version", version).values()

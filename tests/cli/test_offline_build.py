@@ -33,7 +33,8 @@ def built(require, tmp_path_factory):
 def test_the_images_program_runs_in_an_empty_chroot(require, built, tmp_path, example):
     require(None if os.geteuid() == 0 else "it needs root, for chroot")
     subprocess.run(["tar", "-xf", built / "nodeboot-image.tar"], cwd=tmp_path, check=True)
-    name, = json.loads((tmp_path / "index.json").read_text())["manifests"][0]["annotations"].values()
+    manifest, = json.loads((tmp_path / "index.json").read_text())["manifests"]
+    name, = manifest["annotations"].values()
     subprocess.run(["umoci", "unpack", "--image", f".:{name}", "bundle"], cwd=tmp_path, check=True)
     root = tmp_path / "bundle/rootfs"
     process = json.loads((tmp_path / "bundle/config.json").read_text())["process"]

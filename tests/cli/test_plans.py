@@ -115,7 +115,8 @@ def version(number, data):
 ])
 def test_each_reply_of_the_aws_cli(read, whole, reply, names):
     text = json.dumps(reply(encoded(whole)), indent=4) + "\n"
-    for saved in (text, "\ufeff" + text.replace("\n", "\r\n"), text.replace("    ", "\t")):
+    for saved in (text, "\ufeff" + text.replace("\n", "\r\n"), text.replace("    ", "\t"),
+                  f"# Ours.\n// From the CLI.\n{text}"):
         assert verdicts(read.report(saved)) == {name: (True, True, "demo") for name in names}
 
 

@@ -49,7 +49,8 @@ def symbols(path, *options):
 
 def test_no_name_is_defined_twice():
     """The linker would take one of the two from the stages' archives, and say nothing."""
-    names = subprocess.check_output(["nm", "-jg", "--defined-only", *BUILD.glob("lib*.a")], text=True)
+    names = subprocess.check_output(["nm", "-jg", "--defined-only", *BUILD.glob("lib*.a")],
+                                    text=True)
     counts = collections.Counter(re.findall(r"^[a-z]\w*$", names, re.M))
     assert counts and [name for name, count in counts.items() if count > 1] == []
 

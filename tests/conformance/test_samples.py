@@ -8,13 +8,16 @@ import subprocess
 import pytest
 
 from tests.support.build import NODEBOOT
+from tests.support.documents import encoded
 
 # Each sample, a setting in it, and a misspelling of that.
 SAMPLES = {
     "fragment-karpenter-al2.sh": ("registryPullQPS", "registryPulQPS"),
     "fragment-karpenter-bottlerocket.toml": ("kube-api-qps", "kube-api-qsp"),
-    "fragment-managed-al2.mime": ("yum install -y amazon-ssm-agent", "sed -i 's/KUBELET_EXTRA_ARGS"
-                                  "=$2/KUBELET_EXTRA_ARGS=\"$2 --max-pod=9\"/' /etc/eks/bootstrap.sh"),
+    "fragment-managed-al2.mime": (
+        "yum install -y amazon-ssm-agent",
+        "sed -i 's/KUBELET_EXTRA_ARGS=$2/KUBELET_EXTRA_ARGS=\"$2 --max-pod=9\"/' "
+        "/etc/eks/bootstrap.sh"),
     "fragment-managed-nodeadm.yaml": ("shutdownGracePeriod", "shutdownGracePerod"),
     "wrapped-ec2nodeclass.yaml": ("registryPullQPS", "registryPulQPS"),
     "wrapped-eksctl.yaml": ("--container-runtime", "--container-runtme"),
@@ -51,7 +54,7 @@ def test_a_sample_passes_and_a_misspelling_in_it_is_found(shared, name):
     packed = re.search(r"[\w+/=]{200,}", text) if name.endswith(".json") else None
     inner = base64.b64decode(packed[0]).decode() if packed else text
     planted = inner.replace(right, wrong)
-    outer = text.replace(packed[0], base64.b64encode(planted.encode()).decode()) if packed else planted
+    outer = text.replace(packed[0], encoded(planted)) if packed else planted
     places = [(each["line"], each["location"]["line"]) for each in check(name, outer)["findings"]
               if "did you mean" in (each["help"] or "")]
     assert (line_of(planted, wrong),

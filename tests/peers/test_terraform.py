@@ -58,7 +58,7 @@ def test_a_real_plan(require, authority, tmp_path):
     source = provider.relative_to(prefix / "plugins")
     for module in (tmp_path, tmp_path / "nodes"):
         (module / "versions.tf").write_text(
-            f'terraform {{\n  required_providers {{\n    aws = {{ source = "{source}" }}\n  }}\n}}\n')
+            'terraform {\n  required_providers {\n    aws = { source = "%s" }\n  }\n}\n' % source)
     (tmp_path / "plugins").symlink_to(prefix / "plugins")
 
     with namespace.entered():

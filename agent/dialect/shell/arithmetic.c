@@ -67,7 +67,7 @@ static int64_t number_of(Calculation *calculation, const char *text) {
     char *end;
     errno = 0;
     int64_t number = strtoll(text, &end, 0);
-    calculation->failed |= errno || *end || strpbrk(text, "bB");
+    calculation->failed |= errno == ERANGE || *end || strpbrk(text, "bB");
     return number;
 }
 
