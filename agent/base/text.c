@@ -31,6 +31,10 @@ bool bytes_start_with(Bytes bytes, const char *prefix) {
     return bytes.size >= size && memcmp(bytes.data, prefix, size) == 0;
 }
 
+bool bytes_contain(Bytes bytes, const char *word) {
+    return bytes.size && memmem(bytes.data, bytes.size, word, strlen(word));
+}
+
 Bytes bytes_from(Bytes bytes, size_t offset) {
     return (Bytes){bytes.data + offset, bytes.size - offset};
 }

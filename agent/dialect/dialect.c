@@ -19,10 +19,6 @@ typedef struct {
     void (*add_script)(Scripts *scripts, const Source *source);
 } Format;
 
-static bool contains(Bytes text, const char *word) {
-    return memmem(text.data, text.size, word, strlen(word));
-}
-
 static bool has_line_starting(Bytes text, const char *const *starts) {
     Bytes line;
     while (bytes_take_line(&text, &line)) {
@@ -52,12 +48,12 @@ static bool is_windows(Bytes text) {
 }
 
 static bool is_ignition(Bytes text) {
-    return bytes_start_with(text, "{") && contains(text, "\"ignition\"");
+    return bytes_start_with(text, "{") && bytes_contain(text, "\"ignition\"");
 }
 
 static bool is_node_config(Bytes text) {
     if (bytes_start_with(text, "{"))
-        return contains(text, "NodeConfig") || contains(text, "node.eks.aws");
+        return bytes_contain(text, "NodeConfig") || bytes_contain(text, "node.eks.aws");
     return has_line_starting(
         text, STRINGS("apiVersion:", "kind:", "spec:", "\"apiVersion\"", "{\"apiVersion\""));
 }
@@ -69,11 +65,11 @@ static bool is_bottlerocket(Bytes text) {
 }
 
 static bool calls_to_join(Bytes text) {
-    return contains(text, "/etc/eks/bootstrap.sh") || contains(text, "kubeadm join");
+    return bytes_contain(text, "/etc/eks/bootstrap.sh") || bytes_contain(text, "kubeadm join");
 }
 
 static bool is_join_configuration(Bytes text) {
-    return contains(text, "kubeadm.k8s.io/") && contains(text, "JoinConfiguration");
+    return bytes_contain(text, "kubeadm.k8s.io/") && bytes_contain(text, "JoinConfiguration");
 }
 
 static void read_agent_part(Reading *reading, const Source *source) {
@@ -198,8 +194,9 @@ void reading_notice_programs(Reading *reading, Bytes text) {
     for (Bytes line; bytes_take_line(&text, &line);) {
         if (bytes_start_with(bytes_trim(line), "#"))
             continue;
-        reading->names_kubeadm |= contains(line, "kubeadm");
-        reading->names_eks_tool |= contains(line, "/etc/eks/") || contains(line, "nodeadm");
+        reading->names_kubeadm |= bytes_contain(line, "kubeadm");
+        reading->names_eks_tool |=
+            bytes_contain(line, "/etc/eks/") || bytes_contain(line, "nodeadm");
     }
 }
 

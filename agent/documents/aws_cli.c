@@ -2,6 +2,9 @@
 
 #include "kinds.h"
 
+/* EC2 allows no more versions of a launch template, so a longer list is something else. */
+enum { MAX_QUERIED_VALUES = 10000 };
+
 typedef struct {
     Document *document;
     DocumentOptions options;
@@ -70,6 +73,8 @@ bool aws_cli_read(Document *document, JsonPlace top, DocumentOptions options) {
     size_t count = 0;
     JSON_EACH(item, list)
     count++;
+    if (list.at == top.at && count > MAX_QUERIED_VALUES)
+        return false;
     /* Any file of a directory may be a string, or a list of strings. */
     walk.is_alone = count < 2 && !options.is_unasked;
     bool is_ours = list.at ? list.at != top.at : read_value(&walk, top);

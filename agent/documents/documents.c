@@ -1,9 +1,9 @@
 /* Recognises a file by its content, and hands it to the reader of its kind. */
 
 #include <ctype.h>
-#include <strings.h>
 
 #include "kinds.h"
+#include "looks.h"
 #include "nodeboot/base/limits.h"
 #include "nodeboot/base/suggest.h"
 #include "nodeboot/doc/yaml.h"
@@ -21,18 +21,17 @@ static const struct {
 
 static JsonReader *const json_kinds[] = {terraform_read, aws_cli_read};
 
-/* Texts that show what a file was meant to be, if it is not valid JSON. */
-#define JSON_MARKS STRINGS("\"format_version\"", "\"LaunchTemplateData\"", "\"UserData\"")
-
 enum { MAX_KIND_DISTANCE = 2 };
 
-static bool contains(Bytes text, const char *word) {
-    return memmem(text.data, text.size, word, strlen(word));
+/* Whether a file that cannot be parsed was meant to be Terraform's or the AWS CLI's. */
+static bool has_json_mark(Bytes text) {
+    return bytes_contain(text, "\"format_version\"") ||
+           bytes_contain(text, "\"LaunchTemplateData\"") || bytes_contain(text, "\"UserData\"");
 }
 
 static bool names_a_group(Bytes text) {
     ARRAY_EACH (row, manifest_kinds) {
-        if (contains(text, row->group))
+        if (bytes_contain(text, row->group))
             return true;
     }
     return false;
@@ -40,7 +39,7 @@ static bool names_a_group(Bytes text) {
 
 static bool names_a_kind(Bytes text) {
     ARRAY_EACH (row, manifest_kinds) {
-        if (contains(text, row->kind))
+        if (bytes_contain(text, row->kind))
             return true;
     }
     return false;
@@ -87,8 +86,8 @@ static void read_json_manifest(Document *document, JsonPlace manifest) {
 typedef enum { FILE_IS_READ, FILE_IS_USER_DATA, FILE_IS_UNKNOWN } Verdict;
 
 static bool is_user_datas_manifest(Bytes version, Bytes kind) {
-    return contains(version, "node.eks.aws") || contains(kind, "JoinConfiguration") ||
-           (contains(kind, "NodeConfig") && !contains(version, "."));
+    return bytes_contain(version, "node.eks.aws") || bytes_contain(kind, "JoinConfiguration") ||
+           (bytes_contain(kind, "NodeConfig") && !bytes_contain(version, "."));
 }
 
 static Bytes token_at(JsonPlace place) {
@@ -99,16 +98,15 @@ static Verdict read_json(Document *document, const char *name, Bytes text,
                          DocumentOptions options) {
     JsonPlace top;
     if (!json_open(name, text, &top)) {
-        for (const char *const *mark = JSON_MARKS; *mark; mark++) {
-            if (!contains(text, *mark) || contains(text, "apiVersion"))
-                continue;
-            Origin origin = json_origin(document->findings.arena, top);
-            origin.secret = true;
-            findings_error(&document->findings, CODE_SYNTAX_ERROR, origin,
-                           "this is not valid JSON%s", *top.at ? "" : ": it is cut short");
-            return FILE_IS_READ;
-        }
-        return FILE_IS_UNKNOWN;
+        /* A manifest may be YAML in flow style, whose reader also says more about a mistake. */
+        if (*first_statement(text).data == '"' || !has_json_mark(text) ||
+            (bytes_contain(text, "apiVersion") && !bytes_contain(text, "\"format_version\"")))
+            return FILE_IS_UNKNOWN;
+        Origin origin = json_origin(document->findings.arena, top);
+        origin.secret = true;
+        findings_error(&document->findings, CODE_SYNTAX_ERROR, origin, "this is not valid JSON%s",
+                       *top.at ? "" : ": it is cut short");
+        return FILE_IS_READ;
     }
     ARRAY_EACH (read, json_kinds) {
         if ((*read)(document, top, options))
@@ -156,7 +154,7 @@ static void read_chunk(Document *document, const Source *source, Chunk chunk,
     size_t count = document->resources.count;
     const Doc *manifest = yaml_read(&own, source);
     read_manifest(document, manifest);
-    if (!manifest && contains(chunk.text, "{{") && !contains(chunk.text, "{{ ds.")) {
+    if (!manifest && bytes_contain(chunk.text, "{{") && !bytes_contain(chunk.text, "{{ ds.")) {
         findings_add(findings, options.is_unasked ? SEVERITY_WARNING : SEVERITY_ERROR,
                      CODE_UNRENDERED_TEMPLATE,
                      source_locate(source, strstr(source->text.data, "{{"), 2),
@@ -182,10 +180,11 @@ static Verdict read_yaml(Document *document, const char *name, Bytes text,
         has_manifest |= chunk.version.size && chunk.kind.size;
         has_user_data |= is_user_datas_manifest(chunk.version, chunk.kind);
         /* In flow style, or with the value below its key, the line does not tell. */
-        bool may_hide_one = contains(chunk.kind, "List") ||
-                            (!contains(chunk.version, "/") && !contains(chunk.version, "v1") &&
-                             contains(chunk.text, "apiVersion") &&
-                             (chunk.version.size || contains(chunk.text, "{")));
+        bool may_hide_one =
+            bytes_contain(chunk.kind, "List") ||
+            (!bytes_contain(chunk.version, "/") && !bytes_contain(chunk.version, "v1") &&
+             bytes_contain(chunk.text, "apiVersion") &&
+             (chunk.version.size || bytes_contain(chunk.text, "{")));
         if ((names_a_group(may_hide_one ? chunk.text : chunk.version) ||
              (!chunk.version.size && names_a_kind(chunk.kind))) &&
             file_has_room(&document->findings, name)) {
@@ -201,63 +200,11 @@ static Verdict read_yaml(Document *document, const char *name, Bytes text,
     return has_user_data ? FILE_IS_USER_DATA : has_manifest ? FILE_IS_READ : FILE_IS_UNKNOWN;
 }
 
-/* The first line that is not blank, a comment or the start of a document. */
-static Bytes first_statement(Bytes text) {
-    Bytes line;
-    while (bytes_take_line(&text, &line)) {
-        line = bytes_trim(line);
-        if (line.size && *line.data != '#' && *line.data != '%' && !bytes_start_with(line, "---") &&
-            !bytes_start_with(line, "//"))
-            return line;
-    }
-    return text;
-}
-
-static bool declares_itself(Bytes text) {
-    text = bytes_trim(text);
-    return bytes_start_with(text, "#!") || bytes_start_with(text, "#cloud-") ||
-           bytes_start_with(text, "## template:");
-}
-
-static bool may_be_json(Bytes text) {
-    Bytes first = first_statement(text);
-    return !declares_itself(text) && first.size && *first.data && strchr("{[\"", *first.data);
-}
-
-/* A script or MIME may hold manifests too, as text. */
-static bool may_be_yaml(Bytes text) {
-    Bytes first = first_statement(tidy_skip_bom(text));
-    if (declares_itself(text) || !first.size)
-        return false;
-    size_t size = strspn(first.data, TEXT_ALNUM "\"'_.-");
-    return *first.data == '{' || (size && size < first.size && first.data[size] == ':' &&
-                                  strncasecmp(first.data, "MIME-", 5) != 0 &&
-                                  strncasecmp(first.data, "Content-", 8) != 0);
-}
-
 size_t document_max_bytes(Bytes start) {
     start = tidy_skip_bom(start);
     return may_be_json(start)   ? LIMIT_JSON_BYTES
            : may_be_yaml(start) ? LIMIT_YAML_BYTES
                                 : LIMIT_INPUT_BYTES;
-}
-
-/* For a file that nobody has named: a README or a Terraform module only quotes user data. */
-static bool looks_like_user_data(Bytes data, DocumentOptions options) {
-    SCOPED_ARENA Arena *scratch = arena_new();
-    Parts parts = userdata_open(&(Findings){scratch}, "", data);
-    bool is_wanted = options.launcher != LAUNCHER_NONE || parts_are_about_kubernetes(&parts),
-         found = false;
-    VECTOR_EACH (part, &parts) {
-        Bytes text = part->source->text, first = first_statement(text);
-        const char *format = dialect_format(part);
-        found |= (is_wanted && (part->source->part || declares_itself(text) ||
-                                bytes_start_with(first, "<powershell>"))) ||
-                 (text_equal(format, "bottlerocket") && contains(first, "settings") &&
-                  strchr("[s\"'", *first.data) && is_wanted) ||
-                 (part->source->holder.source && is_wanted && format);
-    }
-    return found;
 }
 
 static void add_plain(Document *document, const char *name, Bytes data, DocumentOptions options) {
@@ -276,6 +223,8 @@ static Verdict read_wrapper(Document *document, const char *name, Bytes text,
     bool is_json = may_be_json(text);
     size_t max_bytes = document_max_bytes(text);
     if (max_bytes > LIMIT_INPUT_BYTES && text.size > max_bytes) {
+        if (options.is_unasked && !has_json_mark(text) && !names_a_group(text))
+            return FILE_IS_READ;
         findings_error(&document->findings, CODE_TOO_LARGE,
                        (Origin){source_new(document->findings.arena, name, bytes_of(""))},
                        "the file is larger than %zu MiB, the most that nodeboot reads as %s",

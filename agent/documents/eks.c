@@ -27,6 +27,9 @@ static void add_fragment(Launch *launch) {
 
 void eks_assemble(Launch *launch) {
     Doc *root = doc_new(launch->arena, DOC_MAP, launch->resource->origin);
+    /* A node group's conversion is launched in the same cluster. */
+    if (launch->resource->parent)
+        eksctl_take_cluster(launch);
     if (launch->resource->launcher != LAUNCHER_EKSCTL)
         eks_add_own_settings(launch);
     switch (launch->resource->family) {

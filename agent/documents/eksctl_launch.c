@@ -27,7 +27,7 @@ static Doc *taints_of(Findings *findings, const Doc *group) {
     return taints;
 }
 
-static void take_cluster(Launch *launch) {
+void eksctl_take_cluster(Launch *launch) {
     const Doc *config = launch->resource->parent;
     const char *name = doc_text_at(config, "metadata.name"),
                *cidr = doc_text_at(config, "kubernetesNetworkConfig.serviceIPv4CIDR");
@@ -191,7 +191,7 @@ static void assemble_windows(Launch *launch) {
 void eksctl_assemble(Launch *launch) {
     const Doc *override = field(launch, "overrideBootstrapCommand", DOC_STRING),
               *extra_config = field(launch, "kubeletExtraConfig", DOC_MAP);
-    take_cluster(launch);
+    eksctl_take_cluster(launch);
     take_group(launch);
     switch (launch->resource->family) {
     case FAMILY_AL2:

@@ -73,6 +73,9 @@ void eks_assemble(Launch *launch);
 /* Adds what a managed node group sets on each node. */
 void eks_add_own_settings(Launch *launch);
 
+/* eksctl_launch.c: takes the name and the service range from the ClusterConfig. */
+void eksctl_take_cluster(Launch *launch);
+
 /* karpenter.c */
 void karpenter_assemble(Launch *launch);
 void karpenter_review(const Resource *resource, const Spec *spec);

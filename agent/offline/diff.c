@@ -14,6 +14,46 @@ typedef struct {
     bool is_refused;
 } Comparison;
 
+/* `value` is NULL if that side has none. */
+static Doc *side_of(Arena *arena, const Node *node, const char *value) {
+    Doc *side = doc_new(arena, value ? DOC_MAP : DOC_NULL, (Origin){0});
+    if (!value)
+        return side;
+    doc_set_string(side, "value", redact_message(arena, value));
+    doc_set_string(side, "origin",
+                   redact_message(arena, origin_describe(arena, node->resource->origin)));
+    doc_set_bool(side, "default", false);
+    return side;
+}
+
+/* For a difference that is not in the user data. */
+static void add(Comparison *comparison, const char *resource, const char *key, Doc *a, Doc *b) {
+    Doc *item = doc_new_map(comparison->arena);
+    doc_set_string(item, "key", key);
+    doc_set(item, "a", a);
+    doc_set(item, "b", b);
+    doc_set_bool(item, "default", false);
+    doc_set_string(item, "resource", resource);
+    if (!text_equal(doc_text_at(a, "value"), doc_text_at(b, "value")))
+        doc_append(comparison->differences, item);
+}
+
+static void add_lone(Comparison *comparison, const Node *a, const Node *b) {
+    Arena *arena = comparison->arena;
+    add(comparison, (a ? a : b)->resource->name, "resource",
+        side_of(arena, a, a ? "is there" : NULL), side_of(arena, b, b ? "is there" : NULL));
+}
+
+static void compare_machines(Comparison *comparison, const Node *a, const Node *b,
+                             const char *name) {
+    Arena *arena = comparison->arena;
+    const Facts *first = &a->machine->facts, *second = &b->machine->facts;
+    add(comparison, name, "machine.instanceType", side_of(arena, a, first->instance_type),
+        side_of(arena, b, second->instance_type));
+    add(comparison, name, "machine.kubeletVersion", side_of(arena, a, first->kubelet_version),
+        side_of(arena, b, second->kubelet_version));
+}
+
 static void compare_pair(Comparison *comparison, const Node *a, const Node *b, const char *name) {
     Arena *arena = comparison->arena;
     /* A file that names no type is taken to be for the other's. */
@@ -32,28 +72,13 @@ static void compare_pair(Comparison *comparison, const Node *a, const Node *b, c
     if (!found && !has_errors)
         log_error(DIFFERENCES_TOO_LARGE);
     comparison->is_refused |= !found;
+    compare_machines(comparison, &first, &second, name);
     DOC_EACH (item, found) {
         doc_set_string(item->value, "resource", name);
         doc_append(comparison->differences, item->value);
     }
     plan_free(plan_a);
     plan_free(plan_b);
-}
-
-static void add_lone(Comparison *comparison, const Node *node, const char *side) {
-    Arena *arena = comparison->arena;
-    Doc *item = doc_new_map(arena), *value = doc_new_map(arena);
-    doc_set_string(value, "value", "is there");
-    doc_set_string(value, "origin",
-                   redact_message(arena, origin_describe(arena, node->resource->origin)));
-    doc_set_bool(value, "default", false);
-    doc_set_string(item, "key", "resource");
-    doc_set_string(item, "a", NULL);
-    doc_set_string(item, "b", NULL);
-    doc_set(item, side, value);
-    doc_set_bool(item, "default", false);
-    doc_set_string(item, "resource", node->resource->name);
-    doc_append(comparison->differences, item);
 }
 
 /* Resources are paired by name, unless each file has only one. */
@@ -69,7 +94,7 @@ static void compare_all(Comparison *comparison, const Nodes *a, const Nodes *b) 
                (is_paired[i] || !text_equal(b->items[i].resource->name, node->resource->name)))
             i++;
         if (i == b->count) {
-            add_lone(comparison, node, "a");
+            add_lone(comparison, node, NULL);
             continue;
         }
         is_paired[i] = true;
@@ -77,7 +102,7 @@ static void compare_all(Comparison *comparison, const Nodes *a, const Nodes *b) 
     }
     for (size_t i = 0; i < b->count; i++) {
         if (!is_paired[i])
-            add_lone(comparison, &b->items[i], "b");
+            add_lone(comparison, NULL, &b->items[i]);
     }
 }
 

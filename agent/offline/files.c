@@ -72,7 +72,7 @@ bool files_is_directory(const char *path) {
     return !text_equal(path, "-") && stat(path, &info) == 0 && S_ISDIR(info.st_mode);
 }
 
-/* A link to a directory is not followed, so there is no loop. */
+/* A link to a directory is not followed, so there is no loop. A broken link holds nothing. */
 static void add_below(Arena *arena, const char *directory, Strings *paths) {
     DIR *stream = opendir(directory);
     if (!stream) {
@@ -84,11 +84,11 @@ static void add_below(Arena *arena, const char *directory, Strings *paths) {
                    *path = arena_printf(arena, "%s%s%s", directory,
                                         text_ends_with(directory, "/") ? "" : "/", name);
         struct stat info;
-        if (*name == '.' || text_in(dot, STRINGS(".tpl", ".tftpl", ".tmpl", ".j2")))
+        if (*name == '.' || text_in(dot, STRINGS(".md", ".tpl", ".tftpl", ".tmpl", ".j2")))
             continue;
         if (lstat(path, &info) == 0 && S_ISDIR(info.st_mode))
             add_below(arena, path, paths);
-        else if (stat(path, &info) < 0 || S_ISREG(info.st_mode))
+        else if (stat(path, &info) < 0 ? errno != ENOENT : S_ISREG(info.st_mode))
             VECTOR_PUSH(arena, paths, path);
     }
     closedir(stream);

@@ -13,8 +13,9 @@ int files_read(Arena *arena, const Invocation *invocation, const char *path,
                DocumentOptions options, Document **ret_document, Error *error);
 
 bool files_is_directory(const char *path);
-/* The regular files below a directory, sorted, less those in hidden directories and templates.
- * A directory that cannot be listed is in the result itself, so that reading it reports that. */
+/* The regular files below a directory, sorted, less those in hidden directories, Markdown and
+ * templates. A directory that cannot be listed is in the result itself, so that reading it reports
+ * that. */
 Strings files_below(Arena *arena, const char *directory);
 
 /* Adds the error for a run that has found no user data. */

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from tests.support.documents import (FRAGMENTS, NODE_CONFIG, SCRIPT, TOML, encoded, mime,
-                                     node_class)
+from tests.support.documents import (FRAGMENTS, NODE_CONFIG, SCRIPT, TOML, cluster_config, encoded,
+                                     mime, node_class)
 
 IMPORT = ("mkdir -p /etc/containerd/config.d\nprintf '[debug]\\nlevel = \"warn\"\\n' "
           ">/etc/containerd/config.d/a.toml\n")
@@ -96,6 +96,12 @@ def test_resources_are_paired_by_name(diff):
                   classes(new="al2", moved="al2023", same="al2"))
     assert {(each["resource"], each["default"]) for each in result.report["differences"]} == {
         ("EC2NodeClass/moved", True), ("EC2NodeClass/gone", False), ("EC2NodeClass/new", False)}
+
+
+def test_another_instance_type_is_a_difference(diff):
+    result = diff(cluster_config("instanceType: m5.large\n"),
+                  cluster_config("instanceType: m5a.large\n"))
+    assert result.set["machine.instanceType"]["b"]["value"] == "m5a.large"
 
 
 def test_a_refused_file_is_not_called_the_same(diff):

@@ -20,6 +20,7 @@ Bytes bytes_of(const char *text);
 bool bytes_equal(Bytes a, Bytes b);
 bool bytes_are_ascii(Bytes bytes);
 bool bytes_start_with(Bytes bytes, const char *prefix);
+bool bytes_contain(Bytes bytes, const char *word);
 Bytes bytes_from(Bytes bytes, size_t offset);
 Bytes bytes_trim(Bytes bytes);
 /* Moves the first line of `rest` to `ret_line`, less its LF or CRLF. False once `rest` is empty. */
