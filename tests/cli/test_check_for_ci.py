@@ -49,7 +49,7 @@ def test_a_directory_is_searched_and_other_files_are_skipped(nodeboot, example, 
     os.mkfifo(tmp_path / "pipe")
     report = json.loads(nodeboot("check", "--strict", "--json", ".").out)
     assert report["ok"] and [each["file"] for each in report["files"]] == list(found)
-    assert report["skipped"] == sorted(UNRELATED)
+    assert report["skipped"] == sorted(UNRELATED.keys() - {"README.md"})  # That is not even read.
 
 
 def test_a_run_that_finds_no_user_data_fails(nodeboot, tmp_path):

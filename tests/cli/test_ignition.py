@@ -127,7 +127,7 @@ def test_other_files_and_keys_need_the_images_consent(render):
 
     put(render.root, "etc/nodeboot/nodeboot.yaml", "ignition: {files: true, sshKeysFor: admin}\n")
     result = render(config)
-    assert "not written: /usr/bin/tool\n" in result.err
+    assert "not written: /usr/bin/tool [" in result.err
     assert (render.root / "etc/sysctl.d/a.conf").stat().st_mode & 0o7777 == 0o640
     assert result.read("run/nodeboot/host/sysctls") == "fs.file-max = 9\n"
     assert result.read("run/nodeboot/host/ssh_keys") == "admin\nssh-ed25519 AAAA ops\n"
