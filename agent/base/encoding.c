@@ -5,6 +5,7 @@
 #include <openssl/err.h>
 #include <openssl/evp.h>
 #include <openssl/pem.h>
+#include <stdlib.h>
 
 /* OpenSSL 3 sets up its decoders anew for the key of each certificate. */
 enum { CERTIFICATE_STEPS = 50000 };
@@ -51,6 +52,20 @@ const char *hex_encode(Arena *arena, Bytes bytes) {
     for (size_t i = 0; i < bytes.size; i++)
         buffer_printf(&out, "%02x", (unsigned char)bytes.data[i]);
     return buffer_text(&out);
+}
+
+bool percent_decode(Arena *arena, const char *text, Bytes *ret_bytes) {
+    Buffer out = {arena};
+    for (; *text; text++) {
+        if ((unsigned char)*text > 0x7F || (*text == '%' && !(isxdigit((unsigned char)text[1]) &&
+                                                              isxdigit((unsigned char)text[2]))))
+            return false;
+        buffer_add_char(
+            &out, (char)(*text == '%' ? strtol((char[]){text[1], text[2], 0}, NULL, 16) : *text));
+        text += *text == '%' ? 2 : 0;
+    }
+    *ret_bytes = buffer_bytes(&out);
+    return true;
 }
 
 const char *percent_encode(Arena *arena, const char *text) {

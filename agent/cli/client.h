@@ -21,6 +21,7 @@ Doc *client_next_status(const Invocation *invocation, Arena *arena, int64_t revi
 enum { CLIENT_RECONNECT_USEC = 100000 };
 
 void status_print(Arena *arena, const Doc *status);
+void status_print_timeline(Arena *arena, const Doc *status);
 void status_print_problem(Arena *arena, FILE *stream, const Doc *problem);
 void status_print_problems(Arena *arena, FILE *stream, const Doc *status);
 void status_print_findings(Arena *arena, FILE *stream, const Doc *status);

@@ -7,6 +7,8 @@
 static void show(const Invocation *invocation, Arena *arena, const Doc *status, JsonStyle style) {
     if (invocation->options[OPTION_JSON])
         fputs(json_write(arena, status, style), stdout);
+    else if (invocation->options[OPTION_TIMELINE])
+        status_print_timeline(arena, status);
     else
         status_print(arena, status);
 }
@@ -51,6 +53,6 @@ const Command command_status = {
     "show whether this node is Ready, and if not, why",
     "Shows the daemon's phase, its problems with their remedies, and its findings about the user\n"
     "data. Exits 0 if the Node is Ready, 1 if it is not, and 3 if the daemon does not answer.",
-    TAKES(OPTION_SOCKET) | TAKES(OPTION_WATCH) | TAKES(OPTION_JSON),
+    TAKES(OPTION_SOCKET) | TAKES(OPTION_TIMELINE) | TAKES(OPTION_WATCH) | TAKES(OPTION_JSON),
     .run = run,
 };

@@ -103,6 +103,18 @@ static void print_timeline(Arena *arena, const Doc *timeline) {
     print_row(stdout, "Timeline", strings_join(arena, &steps, ", "));
 }
 
+static void print_images(Arena *arena, const Doc *images) {
+    DOC_EACH (image, images) {
+        const char *state = doc_text_at(image->value, "state"),
+                   *reason = doc_text_at(image->value, "reason");
+        bool is_failing = text_in(state, STRINGS("retrying", "failed"));
+        print_row(stdout, "Image",
+                  arena_printf(arena, "%s: %s%s%s", doc_text_at(image->value, "image"),
+                               is_failing ? styled(arena, stdout, STYLE_YELLOW, state) : state,
+                               *reason ? ": " : "", reason));
+    }
+}
+
 static void print_drift(Arena *arena, const Doc *drift) {
     bool has_undone = false;
     DOC_EACH (file, drift) {
@@ -163,6 +175,7 @@ void status_print(Arena *arena, const Doc *status) {
     DOC_EACH (unit, doc_get(status, "units"))
         print_unit(arena, unit->key, unit->value);
     print_timeline(arena, doc_get(status, "timeline"));
+    print_images(arena, doc_get(status, "images"));
     print_drift(arena, doc_get(status, "drift"));
     print_notices(arena, doc_get(status, "notices"));
     print_reports(arena, doc_get(status, "reports"));

@@ -6,7 +6,7 @@
 
 /* These settings and the daemon's are not rewritten: their MIME part is copied as it is. */
 static const Setting own_settings[] = {SETTING_DNS_PREPEND, SETTING_DNS_APPEND, SETTING_RECONCILE,
-                                       SETTING_DNS_CACHE};
+                                       SETTING_DNS_CACHE, SETTING_METADATA_LABELS};
 
 bool given_is_off_anyway(Setting setting, const Doc *value) {
     static const bool is_off_by_default[SETTING_COUNT] = {[SETTING_OUTPOST] = true,

@@ -15,6 +15,7 @@
 #include <sys/stat.h>
 #include <systemd/sd-event.h>
 
+#include "boot_times.h"
 #include "join_watch.h"
 #include "listener.h"
 #include "metrics_port.h"
@@ -24,6 +25,8 @@
 #include "timeline.h"
 
 enum { MAPPED_BLOCK_BYTES = 128 * 1024 };
+/* A launch that is longer before the kernel's start was that of an earlier boot. */
+enum { LAUNCH_MAX_MSEC = 30 * 60 * 1000 };
 
 typedef struct {
     Loop *loop;
@@ -31,6 +34,7 @@ typedef struct {
     bool has_changed, is_told_to_stop, has_stopped;
     NodeState state;
     Timeline timeline;
+    int64_t host_tasks_start_msec;
 
     Loader *loader;
     Supervisor *supervisor;
@@ -45,6 +49,8 @@ typedef struct {
     StackSignaller *signaller;
     Reporter *reporter;
     MetricsPort *metrics_port;
+    Preloader *preloader;
+    BootTimes *boot_times;
     DryRun *dry_run;
     Status *status;
     Server *server;
@@ -76,7 +82,8 @@ static NodeState take_reports(Daemon *daemon) {
                        .interruptions = interruption_watcher_report(daemon->interruptions),
                        .signal_problem = stack_signaller_report(daemon->signaller),
                        .metrics_problem = metrics_port_report(daemon->metrics_port),
-                       .reports = *reporter_report(daemon->reporter)};
+                       .reports = *reporter_report(daemon->reporter),
+                       .preloads = preloader_report(daemon->preloader)};
     /* On the way down, parts are turned off, units stop and systemd refuses jobs. None of that is
      * news about the node, so the problems stay as they were for the console's last block. */
     if (state.supervisor.machine_is_stopping || state.daemon_is_stopping) {
@@ -126,6 +133,27 @@ static void reach_steps(Daemon *daemon, const Policy *policy) {
     }
 }
 
+static void add_spans(Daemon *daemon) {
+    const NodeState *state = &daemon->state;
+    Timeline *timeline = &daemon->timeline;
+    SCOPED_ARENA Arena *arena = arena_new();
+    uint64_t launched_usec = state->load.config ? state->load.config->facts.launched_usec : 0;
+    if (launched_usec && timeline_msec_of(launched_usec) > -LAUNCH_MAX_MSEC)
+        timeline_add_span(timeline, "launch", timeline_msec_of(launched_usec), 0);
+    VECTOR_EACH (each, &state->preloads) {
+        if ((*each)->state == PRELOAD_PULLED)
+            timeline_add_span(timeline, preload_step(arena, (*each)->image), (*each)->start_msec,
+                              (*each)->end_msec);
+    }
+    boot_times_add_to(daemon->boot_times, timeline);
+    /* cloud-init's last stage may well end after the last step. */
+    if (state->manages_units)
+        boot_times_update(
+            daemon->boot_times,
+            2 * timeline->steps->count +
+                text_equal(state->supervisor.units[UNIT_CLOUD_FINAL].active, "activating"));
+}
+
 static void tell_supervisor(Daemon *daemon, const Policy *policy, bool is_new_config) {
     const NodeState *state = &daemon->state;
     supervisor_update(daemon->supervisor, policy_for_supervisor(state, policy, is_new_config));
@@ -172,6 +200,11 @@ static void tell_parts(Daemon *daemon, const Policy *policy, bool is_new_config)
                                       .has_joined = policy->has_joined,
                                       .cluster_interval_usec = policy->cluster_interval_usec,
                                       .may_repair = !policy->observe});
+        preloader_update(daemon->preloader,
+                         (PreloadInput){.config = config,
+                                        .kubelets = policy->pull_images ? kubelets : NULL,
+                                        .may_pull_all = policy->pull_all_images,
+                                        .timeline = &daemon->timeline});
     }
     if (state->manages_units)
         tell_supervisor(daemon, policy, is_new_config);
@@ -209,6 +242,21 @@ static void tell_the_outside(Daemon *daemon, const Policy *policy) {
                         .is_waiting = policy->phase == PHASE_WAITING});
 }
 
+static void follow_host_tasks(Daemon *daemon, const NodeState *next) {
+    bool ran = daemon->state.supervisor.state.step == SUPERVISOR_PREPARING_HOST,
+         runs = next->supervisor.state.step == SUPERVISOR_PREPARING_HOST;
+    if (runs && !ran)
+        daemon->host_tasks_start_msec = timeline_now_msec();
+    if (runs || !ran)
+        return;
+    /* They may have mounted a disk over our files. */
+    reconciler_look(daemon->reconciler);
+    /* systemd forgets the times of their unit as soon as it has ended. */
+    if (!doc_get(daemon->timeline.steps, "ready"))
+        timeline_add_span(&daemon->timeline, "host-tasks", daemon->host_tasks_start_msec,
+                          timeline_now_msec());
+}
+
 static int update(UNUSED sd_event_source *source, void *object) {
     Daemon *daemon = object;
     const NodeState *state = &daemon->state;
@@ -219,10 +267,7 @@ static int update(UNUSED sd_event_source *source, void *object) {
         NodeState next = take_reports(daemon);
         bool is_new_config = next.load.config != state->load.config;
         has_new_config |= is_new_config;
-        /* The host tasks may have mounted a disk over our files. */
-        if (state->supervisor.state.step == SUPERVISOR_PREPARING_HOST &&
-            next.supervisor.state.step != SUPERVISOR_PREPARING_HOST)
-            reconciler_look(daemon->reconciler);
+        follow_host_tasks(daemon, &next);
         set_state(daemon, &next);
         policy = policy_decide(state);
         tell_parts(daemon, &policy, is_new_config);
@@ -231,7 +276,8 @@ static int update(UNUSED sd_event_source *source, void *object) {
     } while (daemon->has_changed);
     sd_event_source_set_enabled(daemon->update, SD_EVENT_OFF);
 
-    status_publish(daemon->status, state, policy.phase, daemon->timeline.steps);
+    add_spans(daemon);
+    status_publish(daemon->status, state, policy.phase, &daemon->timeline);
     server_wake(daemon->server);
     if (state->manages_units && state->load.config)
         timeline_save(&daemon->timeline);
@@ -332,6 +378,8 @@ int daemon_run(const LoadOptions *options, const char *socket_path, Error *error
     daemon->interruptions = interruption_watcher_new(loop, arena, on_changed, daemon);
     daemon->signaller = stack_signaller_new(loop, arena, on_changed, daemon);
     daemon->reporter = reporter_new(loop, arena, on_changed, daemon);
+    daemon->preloader = preloader_new(loop, arena, on_changed, daemon);
+    daemon->boot_times = boot_times_new(loop, arena, on_changed, daemon);
     daemon->dry_run = dry_run_new(loop, arena, on_changed, daemon);
     Backend backend = {.status = status_published(daemon->status),
                        .reload = reload,

@@ -85,16 +85,26 @@ static void describe_reports(const ReporterReport *reports, Doc *map) {
     }
 }
 
-static void describe_timeline(const Doc *timeline, Doc *list) {
-    DOC_EACH (step, timeline) {
+/* A reason quotes the runtime, so only root gets it. */
+static void describe_images(const NodeState *state, Audience audience, Doc *list) {
+    const Config *config = state->load.config;
+    bool is_on_trial = config && config->plan->mode.kind == NODE_IS_OBSERVED;
+    VECTOR_EACH (each, &state->preloads) {
+        const Preload *preload = *each;
+        const char *reason = is_on_trial                 ? "nodeboot only observes this node"
+                             : audience == AUDIENCE_ROOT ? preload->reason
+                                                         : "";
         Doc *item = doc_new_map(list->arena);
-        doc_set_string(item, "step", step->key);
-        doc_set_int(item, "sinceBootMs", doc_int(step->value, 0));
+        doc_set_string(item, "image", preload->image);
+        doc_set_bool(item, "afterReady", preload->is_after_ready);
+        doc_set_string(item, "state", preload_state_names[preload->state]);
+        doc_set_int(item, "failures", preload->failures);
+        doc_set_string(item, "reason", *reason ? reason : NULL);
         doc_append(list, item);
     }
 }
 
-Doc *describe_status(Arena *arena, const NodeState *state, Phase phase, const Doc *timeline,
+Doc *describe_status(Arena *arena, const NodeState *state, Phase phase, const Timeline *timeline,
                      Audience audience) {
     const LoaderReport *load = &state->load;
     const Doc *findings = audience == AUDIENCE_ROOT ? load->findings : load->public_findings;
@@ -112,7 +122,9 @@ Doc *describe_status(Arena *arena, const NodeState *state, Phase phase, const Do
     doc_set(doc, "drift", doc_copy(arena, state->files.drift));
     describe_notices(state->interruptions.notices, doc_ensure(doc, "notices", DOC_LIST));
     describe_reports(&state->reports, doc_ensure(doc, "reports", DOC_MAP));
-    describe_timeline(timeline, doc_ensure(doc, "timeline", DOC_LIST));
+    describe_images(state, audience, doc_ensure(doc, "images", DOC_LIST));
+    doc_set(doc, "timeline", timeline_describe_steps(arena, timeline));
+    doc_set(doc, "bootSteps", timeline_describe_spans(arena, timeline));
     doc_set(doc, "findings",
             findings ? doc_copy(arena, findings) : doc_new(arena, DOC_LIST, doc->origin));
     doc_set_bool(doc, "reloading", load->reloads_finished < load->reloads_requested);

@@ -92,6 +92,28 @@ static void write_timeline(Writer *writer, const Doc *status) {
                (double)doc_int(doc_get(step->value, "sinceBootMs"), 0) / 1000);
 }
 
+static void write_step_starts(Writer *writer, const Doc *status) {
+    DOC_EACH (step, doc_get(status, "bootSteps"))
+        sample(writer, STRINGS("step", doc_text_at(step->value, "step")),
+               (double)doc_int(doc_get(step->value, "startMs"), 0) / 1000);
+}
+
+static void write_step_durations(Writer *writer, const Doc *status) {
+    DOC_EACH (step, doc_get(status, "bootSteps"))
+        sample(writer, STRINGS("step", doc_text_at(step->value, "step")),
+               (double)(doc_int(doc_get(step->value, "endMs"), 0) -
+                        doc_int(doc_get(step->value, "startMs"), 0)) /
+                   1000);
+}
+
+static void write_images(Writer *writer, const Doc *status) {
+    DOC_EACH (image, doc_get(status, "images"))
+        sample(writer,
+               STRINGS("image", doc_text_at(image->value, "image"), "state",
+                       doc_text_at(image->value, "state")),
+               1);
+}
+
 static void write_drift(Writer *writer, const Doc *status) {
     DOC_EACH (file, doc_get(status, "drift"))
         sample(writer, STRINGS("path", file->key, "mode", doc_text_at(file->value, "mode")),
@@ -155,6 +177,12 @@ static const struct {
     {"unit_restarts_total", "counter", "Restarts of a unit, by systemd or by nodeboot.",
      write_restarts},
     {"timeline_seconds", "gauge", "From the kernel's boot to each step.", write_timeline},
+    {"boot_step_start_seconds", "gauge",
+     "From the kernel's boot to the start of a part of the boot.", write_step_starts},
+    {"boot_step_duration_seconds", "gauge", "How long a part of the boot took.",
+     write_step_durations},
+    {"image_preload", "gauge", "1 for the state of each image that is to be preloaded.",
+     write_images},
     {"file_drift", "gauge", "1 if a file differs from what is declared.", write_drift},
     {"file_changes_undone_total", "counter", "Changes to a file that were undone.", write_undone},
     {"interruption_notices", "gauge", "Notices from the cloud that are active.", write_notices},

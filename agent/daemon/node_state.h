@@ -8,6 +8,7 @@
 #include "loader.h"
 #include "monitor.h"
 #include "observer.h"
+#include "preloader.h"
 #include "reconciler.h"
 #include "reporter.h"
 #include "script_runner.h"
@@ -30,6 +31,7 @@ typedef struct {
     InterruptionReport interruptions;
     ProblemSlot signal_problem, metrics_problem;
     ReporterReport reports;
+    PreloadReport preloads;
 } NodeState;
 
 /* Whether starting kubelet is another program's job. */

@@ -101,6 +101,27 @@ static uint64_t cluster_interval_usec(const Config *config) {
                       USEC_PER_SEC);
 }
 
+/* An image must not come past the node's mirrors, or land where a disk is about to be mounted.
+ * Scripts can change both, so pulls wait for them as kubelet does. */
+static bool runtime_is_settled(const NodeState *state, const Policy *policy) {
+    if (node_state_observes(state))
+        return policy->may_act && policy->confirm_join;
+    return (policy->start_runtime || !is_held(state)) &&
+           unit_is_running(&state->supervisor.units[UNIT_CONTAINERD]) &&
+           !((supervisor_pending(&state->supervisor.state) | state->load.actions) &
+             (ACTION_RESTART_CONTAINERD | ACTION_PREPARE_HOST));
+}
+
+static void decide_pulls(const NodeState *state, Policy *policy) {
+    const Plan *plan = state->load.config->plan;
+    const Doc *lists = spec_get(&plan->spec, SETTING_IMAGES);
+    policy->start_runtime =
+        plan->hold == HOLD_IN_WARM_POOL &&
+        (doc_count(doc_get(lists, "preload")) || doc_count(doc_get(lists, "preloadAfterReady")));
+    policy->pull_images = runtime_is_settled(state, policy);
+    policy->pull_all_images = policy->start_runtime || policy->phase == PHASE_READY;
+}
+
 static void decide_observing(const NodeState *state, Policy *policy) {
     const Plan *plan = state->load.config->plan;
     bool is_set_up = state->observer.config, is_stuck = state->observer.problem.is_active;
@@ -141,6 +162,7 @@ Policy policy_decide(const NodeState *state) {
     policy.monitor = choose_monitor(state);
     policy.programs = judge_programs(state, &policy);
     policy.may_act = config->plan->mode.kind != NODE_IS_OBSERVED;
+    decide_pulls(state, &policy);
     if (node_state_observes(state))
         decide_observing(state, &policy);
     return policy;
@@ -163,7 +185,8 @@ SupervisorInput policy_for_supervisor(const NodeState *state, const Policy *poli
         .requests = state->load.actions | state->files.actions |
                     (state->monitor.restarts_kubelet ? ACTION_RESTART_KUBELET : 0) |
                     (is_new_config && state->load.config ? requests_for_config(state) : 0),
-        .may_start = policy->start_units,
+        .may_start = policy->start_units || policy->start_runtime,
+        .holds_kubelet = policy->start_runtime,
         .needs_resolved = doc_count(spec_get(spec, SETTING_NAMESERVERS)) ||
                           doc_count(spec_get(spec, SETTING_SEARCH_DOMAINS))};
 }

@@ -73,13 +73,14 @@ static const char *summarize(Arena *arena, const NodeState *state, Phase phase, 
 
 /* The console's last block says how the node was before the shutdown, not that it is shutting down.
  */
-static void write_last_block(Status *status, const NodeState *state, const Doc *timeline) {
+static void write_last_block(Status *status, const NodeState *state, const Timeline *timeline) {
     Doc *doc = describe_status(status->arena, state, status->phase, timeline, AUDIENCE_ROOT);
     doc_set_string(doc, "summary", status->published.summary[AUDIENCE_ROOT]);
     console_update(status->console, doc, true);
 }
 
-static void enter_phase(Status *status, const NodeState *state, Phase phase, const Doc *timeline) {
+static void enter_phase(Status *status, const NodeState *state, Phase phase,
+                        const Timeline *timeline) {
     SCOPED_ARENA Arena *arena = arena_new();
     if (phase == PHASE_STOPPING && status->arena)
         write_last_block(status, state, timeline);
@@ -93,7 +94,7 @@ static void enter_phase(Status *status, const NodeState *state, Phase phase, con
 }
 
 static Doc *document_for(Arena *arena, const Status *status, const NodeState *state,
-                         const Doc *timeline, Audience audience) {
+                         const Timeline *timeline, Audience audience) {
     Doc *doc = describe_status(arena, state, status->phase, timeline, audience);
     doc_set_string(doc, "summary", summarize(arena, state, status->phase, audience));
     doc_set_string(doc, "since", timestamp_format(arena, status->since_usec));
@@ -101,7 +102,7 @@ static Doc *document_for(Arena *arena, const Status *status, const NodeState *st
     return doc;
 }
 
-void status_publish(Status *status, const NodeState *state, Phase phase, const Doc *timeline) {
+void status_publish(Status *status, const NodeState *state, Phase phase, const Timeline *timeline) {
     Published *published = &status->published;
     if (phase != status->phase || !status->arena)
         enter_phase(status, state, phase, timeline);

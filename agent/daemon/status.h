@@ -18,6 +18,6 @@ typedef struct Status Status;
 /* `console_root` is NULL to leave the console alone. */
 Status *status_new(Loop *loop, Arena *arena, const char *console_root);
 /* It makes a new revision if the document has changed. */
-void status_publish(Status *status, const NodeState *state, Phase phase, const Doc *timeline);
+void status_publish(Status *status, const NodeState *state, Phase phase, const Timeline *timeline);
 /* The pointer stays valid, and its contents change at each status_publish. */
 const Published *status_published(const Status *status);

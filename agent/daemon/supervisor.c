@@ -242,8 +242,11 @@ void supervisor_update(Supervisor *supervisor, SupervisorInput input) {
         derive_problems(supervisor);
         supervisor->changed(supervisor->owner);
     }
-    if (input.requests || input.may_start != supervisor->report.state.may_start)
-        handle(supervisor, (SupervisorEvent){EVENT_REQUEST, input.requests, input.may_start});
+    const SupervisorState *state = &supervisor->report.state;
+    if (input.requests || input.may_start != state->may_start ||
+        input.holds_kubelet != state->holds_kubelet)
+        handle(supervisor, (SupervisorEvent){EVENT_REQUEST, input.requests, input.may_start,
+                                             input.holds_kubelet});
 }
 
 SupervisorReport supervisor_report(const Supervisor *supervisor) {

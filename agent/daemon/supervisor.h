@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     unsigned requests;
-    bool may_start;
+    bool may_start, holds_kubelet;
     bool needs_resolved; /* the settings name DNS servers or search domains */
 } SupervisorInput;
 

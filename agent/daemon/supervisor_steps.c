@@ -16,7 +16,7 @@ static const struct {
     unsigned requests;
     SupervisorStep step;
     SupervisorCall call;
-    bool needs_may_start;
+    bool needs_may_start, is_for_kubelet;
 } tasks[] = {
     {ACTION_RELOAD_SYSTEMD, SUPERVISOR_RELOADING, CALL_RELOAD, false},
     {ACTION_RESTART_RESOLVED, SUPERVISOR_RELOADING, CALL_RESTART_RESOLVED, false},
@@ -25,8 +25,8 @@ static const struct {
     {ACTION_PREPARE_HOST, SUPERVISOR_PREPARING_HOST, CALL_AWAIT_HOST_UNIT, true},
     {ACTION_RESTART_CONTAINERD | START_CONTAINERD, SUPERVISOR_QUEUEING, CALL_QUEUE_CONTAINERD,
      true},
-    {ACTION_RESTART_KUBELET | START_KUBELET, SUPERVISOR_QUEUEING, CALL_QUEUE_KUBELET, true},
-    {START_LEAVE_UNIT, SUPERVISOR_QUEUEING, CALL_QUEUE_LEAVE_UNIT, true},
+    {ACTION_RESTART_KUBELET | START_KUBELET, SUPERVISOR_QUEUEING, CALL_QUEUE_KUBELET, true, true},
+    {START_LEAVE_UNIT, SUPERVISOR_QUEUEING, CALL_QUEUE_LEAVE_UNIT, true, true},
 };
 
 unsigned supervisor_pending(const SupervisorState *state) {
@@ -41,7 +41,8 @@ static SupervisorTransition go_to(SupervisorState state, SupervisorStep step, Su
 
 static SupervisorTransition begin_next_task(SupervisorState state) {
     ARRAY_EACH (task, tasks) {
-        if (state.requested & task->requests && (state.may_start || !task->needs_may_start)) {
+        if (state.requested & task->requests && (state.may_start || !task->needs_may_start) &&
+            !(state.holds_kubelet && task->is_for_kubelet)) {
             state.in_flight = state.requested & task->requests;
             state.requested &= ~task->requests;
             return go_to(state, task->step, task->call);
@@ -60,6 +61,7 @@ static SupervisorState with_task_returned(SupervisorState state) {
 static SupervisorTransition on_request(SupervisorState state, SupervisorEvent event) {
     state.requested |= event.requests;
     state.may_start = event.may_start;
+    state.holds_kubelet = event.holds_kubelet;
     /* New files may be what cures the host unit, so a request ends its back-off. */
     if (state.step == SUPERVISOR_IDLE ||
         (state.step == SUPERVISOR_PREPARE_BACKOFF && event.requests))

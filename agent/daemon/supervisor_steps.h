@@ -41,6 +41,7 @@ typedef struct {
     bool may_start;  /* if not, it only makes systemd read the new files */
     bool has_queued; /* containerd and kubelet have been asked to run, at least once */
     unsigned failures, host_failures; /* in a row */
+    bool holds_kubelet;               /* it may only go as far as containerd */
 } SupervisorState;
 
 #define SUPERVISOR_INITIAL_STATE ((SupervisorState){SUPERVISOR_CONNECTING, CALL_CONNECT})
@@ -54,7 +55,7 @@ typedef struct {
     } kind;
     /* With a request. */
     unsigned requests;
-    bool may_start;
+    bool may_start, holds_kubelet;
 } SupervisorEvent;
 
 typedef struct {

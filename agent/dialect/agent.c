@@ -5,6 +5,9 @@
 #include "nodeboot/base/address.h"
 #include "nodeboot/base/clock.h"
 #include "nodeboot/doc/yaml.h"
+#include "nodeboot/spec/images.h"
+
+enum { MAX_IMAGES = 64 };
 
 #define MODES STRINGS(MODE_RECONCILE, MODE_ENSURE_EXISTS)
 
@@ -91,6 +94,28 @@ static Doc *expect_listen(Findings *findings, Doc *value, const char *what) {
     return NULL;
 }
 
+static Doc *expect_image(Findings *findings, Doc *value, const char *what) {
+    if (image_name_is_valid(value->text))
+        return value;
+    findings_error(findings, CODE_INVALID_VALUE, value->origin,
+                   "%s has '%s', which is not the name of an image", what, value->text);
+    findings_help(findings, "write it as in a pod: REGISTRY/lower-case-name:TAG, with no https://");
+    return NULL;
+}
+
+static Doc *expect_images(Findings *findings, Doc *value, const char *what) {
+    Doc *list = expect_words(findings, value, what);
+    if (doc_count(list) <= MAX_IMAGES)
+        return expect_each(findings, list, what, expect_image);
+    findings_error(findings, CODE_TOO_LARGE, value->origin, "%s takes at most %d images", what,
+                   MAX_IMAGES);
+    return NULL;
+}
+
+static Doc *expect_lines_by_key(Findings *findings, Doc *value, const char *what) {
+    return expect_each(findings, expect_map(findings, value, what), what, expect_line);
+}
+
 static const Field fields[] = {
     {"mode", NULL, field_skip},
     {"cloud", NULL, field_skip},
@@ -121,6 +146,9 @@ static const Field fields[] = {
      STRINGS("none", "interface", "instance")},
     {"report.gceGuestAttribute", expect_bool, field_set, SETTING_REPORT, "gceGuestAttribute"},
     {"metrics.listen", expect_listen, field_set, SETTING_METRICS, "listen"},
+    {"labels.fromMetadata", expect_lines_by_key, field_set, SETTING_METADATA_LABELS},
+    {"images.preload", expect_images, field_set, SETTING_IMAGES, "preload"},
+    {"images.preloadAfterReady", expect_images, field_set, SETTING_IMAGES, "preloadAfterReady"},
 };
 
 /* NULL if the key is not set, or is set by user data, which may not do that. */

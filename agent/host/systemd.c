@@ -299,6 +299,17 @@ void systemd_read_is_stopping(SystemdBatch *batch, bool *ret_is_stopping) {
               MANAGER_PATH, PROPERTIES, "Get", MANAGER, "SystemState");
 }
 
+static int read_time(const Call *call, sd_bus_message *reply) {
+    return sd_bus_message_read(reply, "v", "t", call->result);
+}
+
+void systemd_read_time(SystemdBatch *batch, const char *unit, const char *property,
+                       uint64_t *ret_usec) {
+    send_call((Call){batch, "read a timestamp", .read = read_time, .result = ret_usec},
+              unit ? unit_path(batch->arena, unit) : MANAGER_PATH, PROPERTIES, "Get",
+              unit ? DESTINATION ".Unit" : MANAGER, property);
+}
+
 static int read_strings(const Call *call, sd_bus_message *reply) {
     Arena *arena = call->batch->arena;
     const char *text;

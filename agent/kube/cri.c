@@ -1,11 +1,17 @@
 #include "nodeboot/kube/cri.h"
 
+#include "nodeboot/base/encoding.h"
 #include "nodeboot/doc/json.h"
 
 enum { FRAME_BYTES = 5, WIRE_VARINT = 0, WIRE_BYTES = 2 };
 /* Numbers of fields, from the CRI's api.proto. */
 enum { STATUS_VERBOSE = 1, STATUS_INFO = 2, IMAGE = 1, MAP_KEY = 1, MAP_VALUE = 2 };
+enum { PULL_AUTH = 2, AUTH_USER = 1, AUTH_PASSWORD = 2 };
 enum { STATUS_RUNTIME = 1, CONDITIONS = 1, CONDITION_TYPE = 1, CONDITION_REASON = 3 };
+
+#define QUESTION_TIMEOUT_USEC (4 * USEC_PER_SEC)
+/* containerd ends a pull that makes no progress, from 1.7 on, and resumes one that was cut off. */
+#define PULL_TIMEOUT_USEC (3600 * USEC_PER_SEC)
 
 static void add_varint(Buffer *out, size_t number) {
     for (; number >= 0x80; number >>= 7)
@@ -22,7 +28,7 @@ static Bytes as_field(Arena *arena, size_t number, Bytes content) {
 }
 
 static void call(Loop *loop, Arena *arena, const char *socket, const char *method, Bytes message,
-                 HttpDone *done, void *owner) {
+                 uint64_t timeout_usec, HttpDone *done, void *owner) {
     Buffer frame = {arena};
     buffer_add_char(&frame, 0); /* not compressed */
     for (int shift = 24; shift >= 0; shift -= 8)
@@ -35,7 +41,7 @@ static void call(Loop *loop, Arena *arena, const char *socket, const char *metho
         .body = message.size ? frame.data : NULL,
         .body_size = message.size ? frame.size : 0,
         .is_http2 = true,
-        .timeout_usec = 4 * USEC_PER_SEC,
+        .timeout_usec = timeout_usec,
         .unix_socket = socket};
     http_start(loop, arena, &request, done, owner);
 }
@@ -43,18 +49,45 @@ static void call(Loop *loop, Arena *arena, const char *socket, const char *metho
 void cri_ask_status(Loop *loop, Arena *arena, const char *socket, bool wants_config, HttpDone *done,
                     void *owner) {
     const char verbose[] = {STATUS_VERBOSE << 3 | WIRE_VARINT, (char)wants_config};
-    call(loop, arena, socket, "RuntimeService/Status", (Bytes){verbose, sizeof(verbose)}, done,
-         owner);
+    call(loop, arena, socket, "RuntimeService/Status", (Bytes){verbose, sizeof(verbose)},
+         QUESTION_TIMEOUT_USEC, done, owner);
 }
 
 void cri_knock(Loop *loop, Arena *arena, const char *socket, HttpDone *done, void *owner) {
-    call(loop, arena, socket, "RuntimeService/Status", bytes_of(""), done, owner);
+    call(loop, arena, socket, "RuntimeService/Status", bytes_of(""), QUESTION_TIMEOUT_USEC, done,
+         owner);
 }
 
 void cri_ask_image(Loop *loop, Arena *arena, const char *socket, const char *image, HttpDone *done,
                    void *owner) {
     call(loop, arena, socket, "ImageService/ImageStatus",
-         as_field(arena, IMAGE, as_field(arena, IMAGE, bytes_of(image))), done, owner);
+         as_field(arena, IMAGE, as_field(arena, IMAGE, bytes_of(image))), QUESTION_TIMEOUT_USEC,
+         done, owner);
+}
+
+void cri_pull_image(Loop *loop, Arena *arena, const char *socket, const char *image,
+                    const RegistryLogin *login, HttpDone *done, void *owner) {
+    Buffer message = {arena}, auth = {arena};
+    buffer_add_bytes(&message, as_field(arena, IMAGE, as_field(arena, IMAGE, bytes_of(image))));
+    if (login->password) {
+        buffer_add_bytes(&auth, as_field(arena, AUTH_USER, bytes_of(login->user)));
+        buffer_add_bytes(&auth, as_field(arena, AUTH_PASSWORD, bytes_of(login->password)));
+        buffer_add_bytes(&message, as_field(arena, PULL_AUTH, buffer_bytes(&auth)));
+    }
+    call(loop, arena, socket, "ImageService/PullImage", buffer_bytes(&message), PULL_TIMEOUT_USEC,
+         done, owner);
+}
+
+bool cri_says_not_found(Arena *arena, const HttpReply *reply) {
+    return text_equal(http_header(arena, reply, "grpc-status"), "5");
+}
+
+const char *cri_describe(Arena *arena, const HttpReply *reply) {
+    const char *message = http_header(arena, reply, "grpc-message");
+    Bytes decoded;
+    if (!message)
+        return http_describe(arena, reply);
+    return percent_decode(arena, message, &decoded) ? decoded.data : message;
 }
 
 CriOutcome cri_outcome(Arena *arena, const HttpReply *reply) {

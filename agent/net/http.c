@@ -161,6 +161,8 @@ static void set_route(CURL *easy, const HttpRequest *request) {
     }
     /* A daemon's connection would outlive its credentials, and idle at a server of 5,000 nodes. */
     curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, (long)!request->keeps_connection);
+    /* HTTP/2 would share the connection of a request that is under way, and that may close it. */
+    curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, (long)request->is_http2);
     curl_easy_setopt(
         easy, CURLOPT_HTTP_VERSION,
         (long)(request->is_http2 ? CURL_HTTP_VERSION_2_PRIOR_KNOWLEDGE : CURL_HTTP_VERSION_1_1));

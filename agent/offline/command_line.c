@@ -39,6 +39,7 @@ static const struct {
     [OPTION_DRY_RUN] = {"dry-run", NULL, "only say what would change, and what would restart"},
     [OPTION_IMAGE] = {"image", NULL, "check the image, not a running node"},
     [OPTION_STRICT] = {"strict", NULL, "fail on warnings too"},
+    [OPTION_TIMELINE] = {"timeline", NULL, "draw where the boot's time went"},
     [OPTION_WATCH] = {"watch", NULL, "show each change, until interrupted; as JSON, a line each"},
     [OPTION_DEBUG] = {"debug", NULL, "log each change of state, as NODEBOOT_LOG_LEVEL=debug does"},
     [OPTION_JSON] = {"json", NULL, "print JSON"},

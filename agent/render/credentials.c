@@ -7,7 +7,6 @@
 #include "parts.h"
 
 #define PATH_BOOTSTRAP_KUBECONFIG "/var/lib/kubelet/bootstrap-kubeconfig"
-#define PATH_PROVIDER_CONFIG PATH_CREDENTIAL_PROVIDERS "/config.json"
 
 static const char kubeconfig_frame[] =
     "apiVersion: v1\n"

@@ -166,6 +166,19 @@ Facts facts_example(Arena *arena) {
     };
 }
 
+bool metadata_may_be_kept(const char *item) {
+    return !strstr(item, "credentials") && !strstr(item, "..") &&
+           text_made_of(item, TEXT_ALNUM "/:._-+=,@");
+}
+
+void needs_add_metadata(Arena *arena, Needs *needs, const Facts *facts, const char *item) {
+    /* Each costs the node a request. */
+    enum { MAX_ITEMS = 32 };
+    if (needs->metadata.count + doc_count(facts->metadata) < MAX_ITEMS &&
+        !strings_contain(&needs->metadata, item))
+        VECTOR_PUSH(arena, &needs->metadata, item);
+}
+
 bool facts_on_aws(const Facts *facts) {
     return text_equal(facts->cloud, "aws");
 }

@@ -30,6 +30,7 @@ static const struct {
     [SETTING_NAME_BY_INSTANCE_ID] = {"node.nameByInstanceId"},
     [SETTING_NODE_IP] = {"node.ip"},
     [SETTING_LABELS] = {"node.labels"},
+    [SETTING_METADATA_LABELS] = {"agent.labelsFromMetadata"},
     [SETTING_TAINTS] = {"node.taints"},
     [SETTING_KUBELET_CONFIG] = {"kubelet.config"},
     [SETTING_KUBELET_FLAGS] = {"kubelet.flags"},
@@ -76,6 +77,7 @@ static const struct {
     [SETTING_HEALTH_CHECK] = {"agent.healthCheck", .is_the_daemons = true},
     [SETTING_REPORT] = {"agent.report", .is_the_daemons = true},
     [SETTING_METRICS] = {"agent.metrics", .is_the_daemons = true},
+    [SETTING_IMAGES] = {"agent.images", .is_the_daemons = true},
     [SETTING_LOCAL_DISKS] = {"host.localDisks"},
     [SETTING_VOLUMES] = {"host.volumes"},
 };

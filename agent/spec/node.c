@@ -30,20 +30,26 @@ static bool is_name(const char *text) {
            isalnum((unsigned char)text[0]) && isalnum((unsigned char)text[size - 1]);
 }
 
-static bool check_pair(Spec *spec, const char *what, const char *key, const DocEntry *entry) {
+bool is_label_value(const char *text) {
+    return !*text || is_name(text);
+}
+
+static bool check_key(Spec *spec, const char *what, const char *key, const DocEntry *entry) {
     const char *prefix, *name = text_cut(spec->arena, key, '/', &prefix);
-    if (name ? !is_dns_name(prefix) || !is_name(name) : !is_name(key)) {
-        findings_error(spec->findings, CODE_INVALID_LABEL, entry->origin,
-                       "'%s' is not a valid key for a %s", key, what);
-        findings_help(spec->findings, "after an optional 'lower-case.prefix/' come " NAME_RULE);
-        return false;
-    }
-    if (*entry->value->text && !is_name(entry->value->text)) {
-        findings_error(spec->findings, CODE_INVALID_LABEL, entry->value->origin,
-                       "the %s '%s' cannot have the value '%s'", what, key, entry->value->text);
-        findings_help(spec->findings, "a value is empty, or " NAME_RULE);
-    }
-    return true;
+    if (name ? is_dns_name(prefix) && is_name(name) : is_name(key))
+        return true;
+    findings_error(spec->findings, CODE_INVALID_LABEL, entry->origin,
+                   "'%s' is not a valid key for a %s", key, what);
+    findings_help(spec->findings, "after an optional 'lower-case.prefix/' come " NAME_RULE);
+    return false;
+}
+
+static void check_value(Spec *spec, const char *what, const char *key, const DocEntry *entry) {
+    if (is_label_value(entry->value->text))
+        return;
+    findings_error(spec->findings, CODE_INVALID_LABEL, entry->value->origin,
+                   "the %s '%s' cannot have the value '%s'", what, key, entry->value->text);
+    findings_help(spec->findings, "a value is empty, or " NAME_RULE);
 }
 
 static bool is_within(const char *domain, const char *parent) {
@@ -72,18 +78,24 @@ static bool is_reserved_label(Arena *arena, const char *key) {
            !is_within(domain, "kubelet.kubernetes.io") && !text_in(key, allowed);
 }
 
+bool label_key_check(Spec *spec, const DocEntry *label) {
+    if (!check_key(spec, "label", label->key, label))
+        return false;
+    if (!is_reserved_label(spec->arena, label->key))
+        return true;
+    findings_error(spec->findings, CODE_INVALID_LABEL, label->origin,
+                   "kubelet may not give itself the label '%s', and would exit", label->key);
+    findings_help(spec->findings, "use 'node.kubernetes.io/' or a prefix of your own, or "
+                                  "set this label from the cluster's side");
+    return false;
+}
+
 static void check_labels(Spec *spec) {
     size_t size = 0;
     DOC_EACH (label, spec_get(spec, SETTING_LABELS)) {
         size += label->key_size + strlen(label->value->text) + 2;
-        if (check_pair(spec, "label", label->key, label) &&
-            is_reserved_label(spec->arena, label->key)) {
-            findings_error(spec->findings, CODE_INVALID_LABEL, label->origin,
-                           "kubelet may not give itself the label '%s', and would exit",
-                           label->key);
-            findings_help(spec->findings, "use 'node.kubernetes.io/' or a prefix of your own, or "
-                                          "set this label from the cluster's side");
-        }
+        if (label_key_check(spec, label))
+            check_value(spec, "label", label->key, label);
     }
     if (size / 1024 >= LABELS_MAX_KIB)
         findings_add(spec->findings, spec_boot_severity(spec), CODE_TOO_LARGE, spec->merged.origin,
@@ -95,7 +107,8 @@ static void check_taints(Spec *spec) {
     Doc *checked = doc_new_map(spec->arena);
     DOC_EACH (taint, spec_get(spec, SETTING_TAINTS)) {
         const char *key, *written = text_cut(spec->arena, taint->key, ':', &key);
-        check_pair(spec, "taint", key, taint);
+        if (check_key(spec, "taint", key, taint))
+            check_value(spec, "taint", key, taint);
 
         /* The EKS API spells effects as NO_SCHEDULE, and people copy that. */
         const Doc *effect = expect_choice(

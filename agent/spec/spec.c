@@ -210,6 +210,7 @@ void spec_resolve(Spec *spec, const Layers *layers, bool partial) {
     node_resolve(spec);
     spec->given = spec->merged;
     add_dialect_defaults(spec);
+    metadata_labels_resolve(spec);
     VECTOR_EACH (layer, layers)
         VECTOR_PUSH(spec->arena, &spec->layers, *layer);
     kubelet_flags_apply(spec);

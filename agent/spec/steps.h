@@ -9,6 +9,11 @@ void kubelet_flags_check(Spec *spec);
 void cluster_resolve(Spec *spec, bool partial);
 void network_resolve(Spec *spec);
 void node_resolve(Spec *spec);
+/* Reports a key that kubelet would refuse. */
+bool label_key_check(Spec *spec, const DocEntry *label);
+bool is_label_value(const char *text);
+/* After `given` is set, so that no conversion takes one instance's values for the user's. */
+void metadata_labels_resolve(Spec *spec);
 /* Here the primary dialect's defaults come in. */
 void kubelet_flags_apply(Spec *spec);
 void kubelet_rules_check(Spec *spec);

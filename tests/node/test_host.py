@@ -1,7 +1,6 @@
 """One Bottlerocket node with nearly everything: a warm pool, a proxy, ECR and host settings."""
 
 import json
-import shutil
 
 import pytest
 
@@ -33,8 +32,7 @@ cloudformation = {{should-signal = true, stack-name = "stack", logical-resource-
 
 @pytest.fixture(scope="module")
 def node(boot, require, tmp_path_factory):
-    require(next((f"{name} is not installed" for name in private_network.PROGRAMS
-                  if not shutil.which(name, path="/usr/bin:/usr/sbin")), None))
+    require(private_network.obstacle())
     authority = private_network.corporate_authority(tmp_path_factory.mktemp("corporate"))
 
     def customize(node):

@@ -35,6 +35,7 @@ class FakeEc2(FakeServer):
         super().__init__(user_data)
         self.instance_id = INSTANCE_ID
         self.instance_type = "m5.large"
+        self.pending_time = "2024-01-01T00:00:00Z"
         self.private_dns_name = NODE_NAME
         self.cluster_name = "demo"
         self.cluster = None  # DescribeCluster's reply
@@ -109,7 +110,7 @@ class FakeEc2(FakeServer):
             "dynamic/instance-identity/document": json.dumps({
                 "accountId": "111122223333", "availabilityZone": f"{REGION}a", "region": REGION,
                 "instanceId": self.instance_id, "instanceType": self.instance_type,
-                "billingProducts": None}),
+                "billingProducts": None, "pendingTime": self.pending_time}),
             "meta-data/iam/security-credentials/node-role":
                 self.items.get("iam/security-credentials/") and json.dumps(self.credentials),
             **{f"meta-data/{name}": value

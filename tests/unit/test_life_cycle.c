@@ -51,7 +51,8 @@ static void update(World *world, bool is_new_config) {
         world->requested_at[bit] =
             input.requests & 1U << bit ? ++world->now : world->requested_at[bit];
     if (input.requests || input.may_start != node->supervisor.state.may_start)
-        deliver(world, (SupervisorEvent){EVENT_REQUEST, input.requests, input.may_start});
+        deliver(world, (SupervisorEvent){EVENT_REQUEST, input.requests, input.may_start,
+                                         input.holds_kubelet});
     world->policy = policy_decide(node);
 }
 

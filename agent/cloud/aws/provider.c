@@ -4,6 +4,7 @@
 
 #include "aws.h"
 #include "nodeboot/base/address.h"
+#include "nodeboot/base/clock.h"
 #include "nodeboot/disk/disk.h"
 #include "nodeboot/doc/json.h"
 
@@ -82,6 +83,8 @@ static void on_instance(void *object) {
                  "MAC address is missing");
         return;
     }
+    if (!timestamp_parse(doc_text_at(identity, "pendingTime"), &facts->launched_usec))
+        facts->launched_usec = 0;
     facts->lifecycle = metadata_line(results, &progress->items[LIFECYCLE]);
     facts->ipv4 =
         cloud_address(fetch->results, metadata_line(fetch->job.arena, &progress->items[IPV4]));

@@ -2,9 +2,6 @@
 
 #include "al2.h"
 
-/* Each of these costs the node a request. */
-enum { MAX_ITEMS_TO_FETCH = 32 };
-
 /* In EC2's own layout, since scripts take it apart with grep and awk as well as with jq. */
 static const Value *identity_document(Shell *shell, const Facts *facts) {
     const char *const entries[][2] = {
@@ -69,13 +66,8 @@ const Value *metadata_look_up(Shell *shell, const char *path) {
     if (value)
         return shell_text(shell, value);
 
-    /* Credentials are never fetched for a script: they would end up in the state record. */
-    Strings *wanted = &reading->needs->metadata;
-    if (item && !fetched && !strstr(item, "credentials") && !strstr(item, "..") &&
-        text_made_of(item, TEXT_ALNUM "/:._-") &&
-        wanted->count + doc_count(reading->facts->metadata) < MAX_ITEMS_TO_FETCH &&
-        !strings_contain(wanted, item))
-        VECTOR_PUSH(shell->arena, wanted, item);
+    if (item && !fetched && metadata_may_be_kept(item))
+        needs_add_metadata(shell->arena, reading->needs, reading->facts, item);
     return shell_unknown(shell, "the metadata item '%s'", item ? item : path);
 }
 

@@ -1,24 +1,7 @@
 /* The content that an Ignition config gives as a URL. */
 
-#include <ctype.h>
-#include <stdlib.h>
-
 #include "ignition.h"
 #include "nodeboot/base/encoding.h"
-
-static bool percent_decode(Arena *arena, const char *text, Bytes *ret_bytes) {
-    Buffer out = {arena};
-    for (; *text; text++) {
-        if ((unsigned char)*text > 0x7F || (*text == '%' && !(isxdigit((unsigned char)text[1]) &&
-                                                              isxdigit((unsigned char)text[2]))))
-            return false;
-        buffer_add_char(
-            &out, (char)(*text == '%' ? strtol((char[]){text[1], text[2], 0}, NULL, 16) : *text));
-        text += *text == '%' ? 2 : 0;
-    }
-    *ret_bytes = buffer_bytes(&out);
-    return true;
-}
 
 static bool decode_url(Arena *arena, const char *url, Bytes *ret_bytes) {
     const char *header, *payload = text_cut(arena, url, ',', &header);

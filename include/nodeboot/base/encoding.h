@@ -14,6 +14,8 @@ const char *hex_encode(Arena *arena, Bytes bytes);
 const char *digest_hex(Arena *arena, const char *name, Bytes bytes);
 /* Every byte but RFC 3986's unreserved ones becomes %XX. */
 const char *percent_encode(Arena *arena, const char *text);
+/* False if an escape is broken, or a byte is not ASCII. The result ends in a NUL. */
+bool percent_decode(Arena *arena, const char *text, Bytes *ret_bytes);
 /* Whether `pem` holds at least one X.509 certificate. */
 bool pem_has_certificate(Bytes pem);
 /* For each certificate, "sha256:" and the hash of its public key, as kubeadm pins a CA. */

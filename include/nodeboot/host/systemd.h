@@ -36,6 +36,9 @@ void systemd_reload(SystemdBatch *batch);
 void systemd_queue(SystemdBatch *batch, const char *method, const char *unit);
 void systemd_read_unit(SystemdBatch *batch, const char *unit, UnitState *ret_state);
 void systemd_read_is_stopping(SystemdBatch *batch, bool *ret_is_stopping);
+/* A timestamp of the unit's, or of the manager's if `unit` is NULL. */
+void systemd_read_time(SystemdBatch *batch, const char *unit, const char *property,
+                       uint64_t *ret_usec);
 /* As NAME=VALUE, in the batch's arena: what the manager gives every service, and then the unit's
  * own Environment=. */
 void systemd_read_environment(SystemdBatch *batch, const char *unit, Strings *ret_variables);

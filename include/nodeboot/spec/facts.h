@@ -34,7 +34,8 @@ typedef struct {
     const char *hypervisor;
     const char
         *lifecycle; /* the state that its Auto Scaling group wants, such as "Warmed:Stopped" */
-    Doc *metadata;  /* other items that scripts and templates look up, by path; null if absent */
+    uint64_t launched_usec; /* since 1970, or of its last start; never stored */
+    Doc *metadata; /* other items that scripts and templates look up, by path; null if absent */
 
     /* From the machine and its image. */
     int64_t cpus, memory_mib;
@@ -76,6 +77,12 @@ typedef struct {
     unsigned facts;
     Strings metadata; /* paths for Facts.metadata */
 } Needs;
+
+/* Whether an item of EC2's metadata may be fetched for Facts.metadata. Credentials may not: they
+ * would end up in the state record. */
+bool metadata_may_be_kept(const char *item);
+/* Adds such an item, unless it is there or there are too many. */
+void needs_add_metadata(Arena *arena, Needs *needs, const Facts *facts, const char *item);
 
 /* Sets the facts that `doc` has, in the format of --facts, and leaves the others. */
 void facts_read(Findings *findings, const Doc *doc, Facts *facts);

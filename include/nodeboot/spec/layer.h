@@ -30,8 +30,9 @@ typedef enum {
     SETTING_NODE_NAME,
     SETTING_NAME_BY_INSTANCE_ID, /* bool */
     SETTING_NODE_IP,
-    SETTING_LABELS, /* key -> value */
-    SETTING_TAINTS, /* "key:effect" -> value */
+    SETTING_LABELS,          /* key -> value */
+    SETTING_METADATA_LABELS, /* key -> the name of a fact, a tag or an item of metadata */
+    SETTING_TAINTS,          /* "key:effect" -> value */
 
     SETTING_KUBELET_CONFIG, /* KubeletConfiguration, less the DNS addresses and taints */
     SETTING_KUBELET_FLAGS,  /* list of "--name=value" */
@@ -89,6 +90,7 @@ typedef enum {
     SETTING_HEALTH_CHECK,  /* {apiServerInterval} */
     SETTING_REPORT,  /* {kubernetes, webhook {url, header, caFile}, ec2Tag, gceGuestAttribute} */
     SETTING_METRICS, /* {listen} */
+    SETTING_IMAGES,  /* {preload, preloadAfterReady}, which are lists */
     SETTING_COUNT,
 } Setting;
 

@@ -14,6 +14,7 @@
 #define PATH_AL2_KUBELET_CONFIG "/etc/kubernetes/kubelet/kubelet-config.json"
 #define PATH_STATIC_PODS "/etc/kubernetes/static-pods/"
 #define PATH_CREDENTIAL_PROVIDERS "/etc/eks/image-credential-provider"
+#define PATH_PROVIDER_CONFIG PATH_CREDENTIAL_PROVIDERS "/config.json"
 #define PATH_KUBELET_PKI "/var/lib/kubelet/pki"
 #define PATH_CONTAINERD_CONFIG "/etc/containerd/config.toml"
 #define PATH_RUNTIME_SPEC "/etc/containerd/base-runtime-spec.json"

@@ -8,6 +8,7 @@ import tarfile
 from pathlib import Path
 
 NAME = "localhost/busybox:test"
+SLEEP = {"Cmd": ["sleep", "2147483647"]}
 
 
 def _tar(members):
@@ -26,24 +27,44 @@ def _tar(members):
     return out.getvalue()
 
 
-def _archive(files, command, names):
-    """In the format of `docker save`."""
-    layer = _tar(files)
-    config = {
+def _config(layer, command):
+    return json.dumps({
         "architecture": {"x86_64": "amd64", "aarch64": "arm64"}[platform.machine()], "os": "linux",
         "rootfs": {"type": "layers", "diff_ids": [f"sha256:{hashlib.sha256(layer).hexdigest()}"]},
         "config": {"Env": ["PATH=/bin"], **command},
-    }
+    }).encode()
+
+
+def _archive(files, command, names):
+    """In the format of `docker save`."""
+    layer = _tar(files)
     manifest = [{"Config": "config.json", "Layers": ["layer.tar"], "RepoTags": names}]
-    return _tar({"layer.tar": layer, "config.json": json.dumps(config).encode(),
+    return _tar({"layer.tar": layer, "config.json": _config(layer, command),
                  "manifest.json": json.dumps(manifest).encode()})
+
+
+def _busybox(salt):
+    return {"bin/busybox": Path("/usr/bin/busybox").read_bytes(), "salt": salt.encode(),
+            **{f"bin/{name}": "busybox" for name in ("sh", "cp", "sleep")}}
 
 
 def archive(*more_names, salt=""):
     """Its command sleeps, so it also serves as the pause image. `salt` makes its layer differ."""
-    return _archive({"bin/busybox": Path("/usr/bin/busybox").read_bytes(), "salt": salt.encode(),
-                     **{f"bin/{name}": "busybox" for name in ("sh", "cp", "sleep")}},
-                    {"Cmd": ["sleep", "2147483647"]}, [NAME, *more_names])
+    return _archive(_busybox(salt), SLEEP, [NAME, *more_names])
+
+
+def blobs(salt):
+    """The same image as a registry holds it: its layer, its config and its manifest."""
+    def describe(kind, blob):
+        return {"mediaType": f"application/vnd.oci.image.{kind}", "size": len(blob),
+                "digest": f"sha256:{hashlib.sha256(blob).hexdigest()}"}
+
+    layer = _tar(_busybox(salt))
+    config = _config(layer, SLEEP)
+    return layer, config, json.dumps({
+        "schemaVersion": 2, "mediaType": "application/vnd.oci.image.manifest.v1+json",
+        "config": describe("config.v1+json", config),
+        "layers": [describe("layer.v1.tar", layer)]}).encode()
 
 
 def of_program(path, name):

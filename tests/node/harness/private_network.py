@@ -1,7 +1,10 @@
 """Debian's tinyproxy, and its docker-registry posing as ECR, inside the machine."""
 
+import hashlib
+import shutil
 import subprocess
 
+from tests.node.harness import container_image
 from tests.node.harness.rootfs import NODE_IP
 from tests.support.fake_ec2 import ECR_PASSWORD
 from tests.support.pki import Authority
@@ -10,6 +13,11 @@ PROXY_PASSWORD = "pr0xy-passw0rd"
 PROXY = f"http://node:{PROXY_PASSWORD}@{NODE_IP}:8888"
 REGISTRY = "111122223333.dkr.ecr.us-west-2.amazonaws.com"
 PROGRAMS = ("tinyproxy", "docker-registry", "htpasswd", "update-ca-certificates")
+
+
+def obstacle():
+    return next((f"{name} is not installed" for name in PROGRAMS
+                 if not shutil.which(name, path="/usr/bin:/usr/sbin")), None)
 
 
 def add_proxy(node):
@@ -46,8 +54,17 @@ http:
 
 
 def push(node, name):
-    """Puts the test image in the registry under `name`, and leaves no trace of it on the node."""
-    images = ("ctr", "--namespace=staging", "images")
-    node.run(*images, "import", "/etc/eks/pause.tar")
-    node.run(*images, "tag", "localhost/busybox:test", f"{REGISTRY}/{name}")
-    node.run(*images, "push", "--skip-verify", f"--user=AWS:{ECR_PASSWORD}", f"{REGISTRY}/{name}")
+    """Writes an image into the registry's store, which also works before the boot."""
+    def put(path, content):
+        file = node.var_lib / "registry/docker/registry/v2" / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content)
+
+    repository, tag = name.split(":")
+    for blob, place in zip(container_image.blobs(name),
+                           ("_layers", "_layers", "_manifests/revisions")):
+        digest = hashlib.sha256(blob).hexdigest()
+        link = f"sha256:{digest}".encode()
+        put(f"blobs/sha256/{digest[:2]}/{digest}/data", blob)
+        put(f"repositories/{repository}/{place}/sha256/{digest}/link", link)
+    put(f"repositories/{repository}/_manifests/tags/{tag}/current/link", link)
