@@ -11,7 +11,7 @@
 #include "nodeboot/base/redact.h"
 #include "registry_login.h"
 
-/* kubelet's own limit is 5 pulls a second, which registries are used to. */
+/* More would only share the same bandwidth, and each runs a credential provider. */
 enum { MAX_PULLS_AT_ONCE = 5, MAX_FAILURES = 8 };
 
 const char *const preload_state_names[PRELOAD_STATE_COUNT] = {
@@ -56,12 +56,11 @@ static void end_pause(void *object) {
 
 static void note_reason(Pull *pull, const HttpReply *reply) {
     Arena *arena = pull->attempt;
-    const Strings *known = config_secrets(pull->kubelets, arena);
-    Strings secrets = known ? *known : (Strings){0};
+    const Strings *secrets = config_secrets(pull->kubelets, arena);
     const char *said = cri_describe(arena, reply);
     if (pull->password)
         said = redact_known(arena, said, &(Strings){&pull->password, 1});
-    said = known ? redact_output(arena, bytes_of(said), &secrets) : "see containerd's log";
+    said = secrets ? redact_output(arena, bytes_of(said), secrets) : "see containerd's log";
     if (pull->login_failure)
         said = arena_printf(arena, "%s; %s", pull->login_failure, said);
     snprintf(pull->report.reason, sizeof(pull->report.reason), "%s",

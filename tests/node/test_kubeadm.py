@@ -119,12 +119,14 @@ def test_nodeboot_runs_the_user_data_itself_where_there_is_no_cloud_init(boot, h
 
     def customize(node):
         node.disk.put("/etc/nodeboot/nodeboot.yaml.d/mode.yaml",
-                      f"mode: {'manage' if has_kubeadm else 'auto'}\n")
+                      f"mode: {'manage' if has_kubeadm else 'auto'}\n"
+                      "images: {preload: localhost:1/a}\n")
         node.disk.put("/etc/harness-boot", "")
 
     with boot(user_data, customize, kind=KubeadmNode, has_kubeadm=has_kubeadm, cloud="aws") as node:
         assert "nodeboot" in until("the join has ended", lambda: (
             "has joined the cluster" in (text := node.journal("nodeboot-scripts"))) and text)
+        until("a pull is tried", lambda: node.ask("/v1/status")["images"][0]["failures"])
         if has_kubeadm:
             until("the real kubeadm has answered",
                   lambda: "GitVersion" in node.out("cat", "/run/version", check=False))

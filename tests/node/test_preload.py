@@ -33,6 +33,32 @@ http: {addr: 127.0.0.1:5000}
 """
 # systemd takes the connections, and nobody ever reads them.
 SILENT_SOCKET = "[Socket]\nListenStream=127.0.0.1:5001\nService=silent.service\n"
+# As a registry sends a client on to its storage, with a URL that is a secret.
+REDIRECTING = """
+import http.server
+class Handler(http.server.BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_response(307)
+        self.send_header("Location", "http://localhost:1/blob?Policy=planted&b=planted")
+        self.end_headers()
+    do_HEAD = do_GET
+http.server.HTTPServer(("127.0.0.1", 5002), Handler).serve_forever()
+"""
+PROVIDERS = {
+    "broken": "#!/bin/sh\necho planted >&2; exit 1\n",
+    "good": f"""#!/bin/sh
+cat >>/run/requests
+printf '{{"auth": {{"*.*.*.*.*.*": {{"username": "AWS", "password": "planted"}},
+    "{REGISTRY}/own": {{"username": "%s", "password": "%s"}}}}}}' "$1" "$PASSWORD"
+"""}
+OWN_PROVIDERS = """\
+apiVersion: node.eks.aws/v1alpha1
+kind: NodeConfig
+spec:
+  kubelet:
+    flags: [--image-credential-provider-config=/etc/providers.yaml,
+            --image-credential-provider-bin-dir=/etc/providers]
+"""
 
 
 def set_lists(node, first, after_ready):
@@ -156,9 +182,37 @@ def test_the_timeline_has_the_boots_parts_in_each_form(node):
     assert known["systemd"]["endMs"] == known["metadata"]["startMs"]
     assert known["files"]["endMs"] <= known["host-tasks"]["endMs"] <= known["containerd"]["endMs"]
     drawn = node.out("nodeboot", "status", "--timeline")
-    print(drawn)
     assert "pull later:1 " in drawn and "\nReady after " in drawn
     metrics = node.out("curl", "-s", "--unix-socket", "/run/nodeboot/status.sock", "http:/x/metrics")
     assert f'nodeboot_image_preload{{image="{LATER}",state="pulled"}} 1' in metrics
     assert 'nodeboot_boot_step_duration_seconds{step="containerd"} ' in metrics
     packages.assert_promtool_accepts(metrics + "\n")
+
+
+def test_the_users_own_providers_are_asked_and_no_secret_shows(node):
+    for name, script in PROVIDERS.items():
+        node.disk.put(f"/etc/providers/{name}", script)
+        node.run("chmod", "+x", f"/etc/providers/{name}")
+    node.disk.put("/etc/providers.yaml", json.dumps({
+        "apiVersion": "kubelet.config.k8s.io/v1", "kind": "CredentialProviderConfig",
+        "providers": [{"name": name, "matchImages": patterns, "defaultCacheDuration": "1m",
+                       "apiVersion": "credentialprovider.kubelet.k8s.io/v1", "args": ["AWS"],
+                       "env": [{"name": "PASSWORD", "value": ECR_PASSWORD}]}
+                      for name, patterns in (("broken", [REGISTRY, "localhost:5002"]),
+                                             ("good", [REGISTRY]))]}))
+    node.disk.put("/etc/nodeboot/node.d/providers.yaml", OWN_PROVIDERS)
+    node.run("systemd-run", "python3", "-c", REDIRECTING)
+    own, refused, redirected = f"{REGISTRY}/own:1", f"{REGISTRY}/other:1", "localhost:5002/app:1"
+    private_network.push(node, "own:1")
+    private_network.push(node, "other:1")
+    set_lists(node, [own, refused, redirected], [])
+    node.run("nodeboot", "reload")
+
+    wait_for_states(node, {own: "pulled", refused: "retrying"})
+    assert "401" in images(node)[refused]["reason"]
+    until("the redirect is followed", lambda: "/blob" in (images(node)[redirected]["reason"] or ""))
+    assert images(node)[redirected]["reason"].startswith("the credential provider broken gave no")
+    assert {"apiVersion": "credentialprovider.kubelet.k8s.io/v1", "image": f"{REGISTRY}/own",
+            "kind": "CredentialProviderRequest"} in map(
+                json.loads, node.out("cat", "/run/requests").splitlines())
+    assert "planted" not in node.journal("nodeboot") + json.dumps(node.ask("/v1/status"))

@@ -62,9 +62,12 @@ def test_only_nodeboots_own_files_differ_from_a_boot_without_it(boot):
             subprocess.run(["cp", "-a", node.scratch / "kept" / directory.name, directory],
                            check=True)
         node.install_nodeboot()
+        node.disk.put("/etc/nodeboot/nodeboot.yaml.d/images.yaml",
+                      "images: {preload: localhost:1/a}")
         node.boot()
         node.wait_well()
         assert node.ask("/v1/status")["mode"] == "observe" and node.problems_logged() == []
+        assert "/a: waiting: nodeboot only observes" in node.out("nodeboot", "status")
         assert set(units.splitlines()) == {
             line for line in node.out("systemctl", "cat", "kubelet", "containerd",
                                       "nodeadm-*").splitlines() if "90-nodeboot.conf" not in line}

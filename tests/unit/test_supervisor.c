@@ -109,6 +109,16 @@ static const struct {
      {EVENT_FAILED},
      {CONNECTING, RESTART, 0, true},
      true},
+    {"containerd starts while kubelet is held",
+     {IDLE},
+     {EVENT_REQUEST, START, true, true},
+     {QUEUEING(CONTAINERD), START_KUBELET, START_CONTAINERD, true},
+     true},
+    {"and kubelet does not",
+     {QUEUEING(CONTAINERD), START_KUBELET, START_CONTAINERD, true, .holds_kubelet = true},
+     {EVENT_DONE},
+     {IDLE, START_KUBELET, 0, true},
+     false},
     {"a lost connection is made again", {IDLE}, {EVENT_FAILED}, {CONNECTING}, true},
 };
 

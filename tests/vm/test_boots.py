@@ -139,14 +139,22 @@ def test_containerd_2_on_a_volume_pulls_through_a_mirror_with_layers_kept_or_not
       discard_unpacked_layers = {discards}
 """, script(f"""mkdir -p /etc/containerd/certs.d/registry.example
 echo '[host."{MIRROR}"]' >/etc/containerd/certs.d/registry.example/hosts.toml
-""")).encode()
+"""), f"application/vnd.nodeboot+yaml\n\nimages: {{preload: [{preloaded}]}}\n").encode()
 
+    preloaded = "registry.example/preloaded:test"
+    cloud.push_to_mirror("preloaded")
     machine = launch("sid", user_data("false"), DATA_VOLUME)
     machine.boot()
     assert_healthy(machine)
     assert machine.out("findmnt", "-no", "FSTYPE", "/var/lib/containerd") == "xfs"
     assert machine.database_is_on("/var/lib/containerd")
     pull_through_the_mirror(machine, "kept")
+    assert f"{preloaded}: pulled" in machine.out("nodeboot", "status")
+    assert machine.read_in_pod("/salt", image=preloaded) == "preloaded"
+    drawn = machine.out("nodeboot", "status", "--timeline")
+    print(drawn)
+    assert {"kernel", "systemd", "network", "cloud-init-network", "cloud-final", "scripts",
+            "pull"} <= set(re.findall(r"^\S+", drawn, re.M))
 
     cloud.set_user_data(user_data("true"))
     machine.run("nodeboot", "reload")
