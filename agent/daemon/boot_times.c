@@ -22,7 +22,7 @@ static const struct {
 
 /* In microseconds of the monotonic clock, but for the first; 0 if it has not happened. */
 typedef struct {
-    uint64_t kernel, initrd, userspace, online;
+    uint64_t kernel, initrd, userspace, before_network, online;
     struct {
         uint64_t begun, active, inactive;
     } stages[COUNT_OF(stages)];
@@ -69,6 +69,8 @@ static void ask(void *object) {
     systemd_read_time(batch, NULL, "KernelTimestamp", &coming->kernel);
     systemd_read_time(batch, NULL, "InitRDTimestampMonotonic", &coming->initrd);
     systemd_read_time(batch, NULL, "UserspaceTimestampMonotonic", &coming->userspace);
+    systemd_read_time(batch, "network-pre.target", "ActiveEnterTimestampMonotonic",
+                      &coming->before_network);
     systemd_read_time(batch, "network-online.target", "ActiveEnterTimestampMonotonic",
                       &coming->online);
     for (size_t i = 0; i < COUNT_OF(stages); i++) {
@@ -124,7 +126,7 @@ void boot_times_add_to(const BootTimes *times, Timeline *timeline) {
         add(timeline, "initrd", known->initrd, known->userspace);
     add(timeline, "systemd", known->userspace,
         (uint64_t)doc_int(doc_get(timeline->steps, "started"), 0) * USEC_PER_MSEC);
-    add(timeline, "network", known->userspace, known->online);
+    add(timeline, "network", MAX(known->userspace, known->before_network), known->online);
     for (size_t i = 0; i < COUNT_OF(stages); i++) {
         uint64_t begun = known->stages[i].begun, active = known->stages[i].active;
         if (begun)

@@ -98,7 +98,7 @@ static Doc *expect_image(Findings *findings, Doc *value, const char *what) {
     if (image_name_is_valid(value->text))
         return value;
     findings_error(findings, CODE_INVALID_VALUE, value->origin,
-                   "%s has '%s', which is not the name of an image", what, value->text);
+                   "%s is not the name of an image: '%s'", what, value->text);
     findings_help(findings, "write it as in a pod: REGISTRY/lower-case-name:TAG, with no https://");
     return NULL;
 }

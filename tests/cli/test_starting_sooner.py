@@ -35,7 +35,7 @@ def test_good_settings_pass_and_survive_a_conversion(nodeboot, with_settings, se
 
 @pytest.mark.parametrize("settings, message", [
     *((f"images: {{preload: ['{name}']}}", "not the name of an image")
-      for name in ("https://a.example/b", "a.example/Upper", "a:", "a/", "a:${TAG}", "a@sha256:xy")),
+      for name in ("https://a.example/b", "a.example/Upper", "a:", "a/", "a:${TAG}", "a@sha256:x")),
     (f"images: {{preloadAfterReady: [{', '.join(f'a{n}' for n in range(65))}]}}", "at most 64"),
     ("images: {preload: {a: b}}", "images.preload"),
     ("labels: {fromMetadata: {a: instancetype}}", "did you mean 'instanceType'"),

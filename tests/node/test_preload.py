@@ -173,17 +173,18 @@ def test_ready_waits_for_no_pull_and_a_large_image_waits_for_ready(node):
 
 
 def test_the_timeline_has_the_boots_parts_in_each_form(node):
-    wanted = {"systemd", "cloud-init-local", "cloud-init-network", "cloud-final", "cni"}
+    wanted = {"systemd", "network", "cloud-init-local", "cloud-init-network", "cloud-final", "cni"}
     until("systemd has been asked", lambda: wanted <= steps(node).keys())
     known = steps(node)
     assert "kernel" not in known
     assert known["registration"]["endMs"] == known["cni"]["startMs"]
+    assert known["network"]["startMs"] >= known["cloud-init-local"]["endMs"]
     assert known["cni"]["endMs"] == known["ready"]["startMs"]
     assert known["systemd"]["endMs"] == known["metadata"]["startMs"]
     assert known["files"]["endMs"] <= known["host-tasks"]["endMs"] <= known["containerd"]["endMs"]
     drawn = node.out("nodeboot", "status", "--timeline")
     assert "pull later:1 " in drawn and "\nReady after " in drawn
-    metrics = node.out("curl", "-s", "--unix-socket", "/run/nodeboot/status.sock", "http:/x/metrics")
+    metrics = node.out("curl", "-s", "--unix-socket", node.SOCKET, "http://n/metrics")
     assert f'nodeboot_image_preload{{image="{LATER}",state="pulled"}} 1' in metrics
     assert 'nodeboot_boot_step_duration_seconds{step="containerd"} ' in metrics
     packages.assert_promtool_accepts(metrics + "\n")
