@@ -99,7 +99,7 @@ def test_switching_over_and_back(nodeboot, tmp_path):
     assert nodeboot("doctor", "--image", "--root", root).returncode == 1
 
 
-@pytest.mark.parametrize("words, wanted", [("re", "reload render"), ("check --s", "--strict")])
+@pytest.mark.parametrize("words, wanted", [("re", "reload render"), ("check --st", "--strict")])
 def test_bash_completion(words, wanted):
     assert output("bash", "-c", f"""source {PROJECT}/packaging/completion.bash
         COMP_WORDS=(nodeboot {words}); COMP_CWORD={len(words.split())}
