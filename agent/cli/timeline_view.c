@@ -1,10 +1,10 @@
 /* The parts of the boot as bars, on one scale and within 100 columns. */
 
 #include <sys/param.h>
-#include <time.h>
 
 #include "client.h"
 #include "nodeboot/base/clock.h"
+#include "nodeboot/net/loop.h"
 #include "nodeboot/offline/terminal.h"
 
 enum { BAR_COLUMNS = 48, NAME_COLUMNS = 40 };
@@ -36,9 +36,7 @@ static int64_t end_of_boot(Arena *arena, const Doc *status, Bars *bars, bool *re
         if ((*ret_was_ready = text_equal(doc_text_at(step->value, "step"), "ready")))
             return last;
     }
-    struct timespec now;
-    clock_gettime(CLOCK_BOOTTIME, &now);
-    int64_t end = MAX(last, now.tv_sec * 1000 + now.tv_nsec / 1000000);
+    int64_t now = now_since_boot_msec(), end = MAX(last, now);
     VECTOR_PUSH(arena, bars,
                 {arena_printf(arena, "still %s", doc_text_at(status, "phase")), last, end});
     return end;

@@ -36,6 +36,7 @@ struct BootTimes {
     Timer *lull;
     Arena *question;
     Timestamps coming, known;
+    bool has_looked_for_cni;
 };
 
 static void end_question(void *object) {
@@ -95,11 +96,12 @@ static void add(Timeline *timeline, const char *span, uint64_t start_usec, uint6
 }
 
 /* A CNI's pod writes its config when it is up. One that the image has was no wait. */
-static void add_cni(Timeline *timeline) {
+static void add_cni(BootTimes *times, Timeline *timeline) {
     const Doc *registered = doc_get(timeline->steps, "registered"),
               *ready = doc_get(timeline->steps, "ready");
-    if (!registered || !ready || timeline_has_ended(timeline, "cni"))
+    if (!registered || !ready || times->has_looked_for_cni)
         return;
+    times->has_looked_for_cni = true;
     SCOPED_ARENA Arena *arena = arena_new();
     Strings names = {0};
     int64_t first_msec = INT64_MAX;
@@ -115,7 +117,7 @@ static void add_cni(Timeline *timeline) {
         timeline_add_span(timeline, "cni", doc_int(registered, 0), first_msec);
 }
 
-void boot_times_add_to(const BootTimes *times, Timeline *timeline) {
+void boot_times_add_to(BootTimes *times, Timeline *timeline) {
     const Timestamps *known = &times->known;
     if (!known->userspace)
         return;
@@ -133,7 +135,7 @@ void boot_times_add_to(const BootTimes *times, Timeline *timeline) {
             add(timeline, stages[i].span, begun,
                 active >= begun ? active : known->stages[i].inactive);
     }
-    add_cni(timeline);
+    add_cni(times, timeline);
 }
 
 BootTimes *boot_times_new(Loop *loop, Arena *arena, Callback *changed, void *owner) {

@@ -10,4 +10,4 @@ BootTimes *boot_times_new(Loop *loop, Arena *arena, Callback *changed, void *own
 /* It asks again soon after `progress` has changed, which is any number that follows the boot. */
 void boot_times_update(BootTimes *times, size_t progress);
 /* Adds the parts of the boot that it knows to have ended. */
-void boot_times_add_to(const BootTimes *times, Timeline *timeline);
+void boot_times_add_to(BootTimes *times, Timeline *timeline);

@@ -246,7 +246,7 @@ static void follow_host_tasks(Daemon *daemon, const NodeState *next) {
     bool ran = daemon->state.supervisor.state.step == SUPERVISOR_PREPARING_HOST,
          runs = next->supervisor.state.step == SUPERVISOR_PREPARING_HOST;
     if (runs && !ran)
-        daemon->host_tasks_start_msec = timeline_now_msec();
+        daemon->host_tasks_start_msec = now_since_boot_msec();
     if (runs || !ran)
         return;
     /* They may have mounted a disk over our files. */
@@ -254,7 +254,7 @@ static void follow_host_tasks(Daemon *daemon, const NodeState *next) {
     /* systemd forgets the times of their unit as soon as it has ended. */
     if (!doc_get(daemon->timeline.steps, "ready"))
         timeline_add_span(&daemon->timeline, "host-tasks", daemon->host_tasks_start_msec,
-                          timeline_now_msec());
+                          now_since_boot_msec());
 }
 
 static int update(UNUSED sd_event_source *source, void *object) {

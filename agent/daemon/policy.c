@@ -22,10 +22,13 @@ static bool is_held(const NodeState *state) {
            !(plan_has_files(plan) && unit_is_running(&state->supervisor.units[UNIT_KUBELET]));
 }
 
+static unsigned pending_actions(const NodeState *state) {
+    return supervisor_pending(&state->supervisor.state) | state->load.actions;
+}
+
 /* Until a pending restart is queued, the units' states are about processes that are going away. */
 static bool restart_is_pending(const NodeState *state) {
-    return (supervisor_pending(&state->supervisor.state) | state->load.actions) &
-           ACTIONS_RESTART_PROGRAMS;
+    return pending_actions(state) & ACTIONS_RESTART_PROGRAMS;
 }
 
 /* Until the observer has looked at a new process, its config may be that of the one before. */
@@ -108,8 +111,7 @@ static bool runtime_is_settled(const NodeState *state, const Policy *policy) {
         return policy->may_act && policy->confirm_join;
     return (policy->start_runtime || !is_held(state)) &&
            unit_is_running(&state->supervisor.units[UNIT_CONTAINERD]) &&
-           !((supervisor_pending(&state->supervisor.state) | state->load.actions) &
-             (ACTION_RESTART_CONTAINERD | ACTION_PREPARE_HOST));
+           !(pending_actions(state) & (ACTION_RESTART_CONTAINERD | ACTION_PREPARE_HOST));
 }
 
 static void decide_pulls(const NodeState *state, Policy *policy) {
@@ -151,9 +153,8 @@ Policy policy_decide(const NodeState *state) {
     /* On a boot that runs no script, a failure of cloud-init is not a script's. */
     policy.watch_scripts = config->scripts_are_to_run || state->scripts_have_run;
     /* Scripts get the user data's proxy from systemd, which has to have read it. */
-    policy.start_scripts = config->scripts_are_to_run &&
-                           !((supervisor_pending(&state->supervisor.state) | state->load.actions) &
-                             ACTION_RELOAD_SYSTEMD);
+    policy.start_scripts =
+        config->scripts_are_to_run && !(pending_actions(state) & ACTION_RELOAD_SYSTEMD);
     policy.confirm_join = policy.phase == PHASE_JOINING || policy.phase == PHASE_READY;
     policy.has_joined = policy.confirm_join && state->join.state == JOIN_READY;
     policy.cluster_interval_usec = cluster_interval_usec(config);

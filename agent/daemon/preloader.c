@@ -86,7 +86,7 @@ static void fail(Pull *pull, const HttpReply *reply) {
 
 static void succeed(Pull *pull, PreloadState state) {
     *pull->report.reason = '\0';
-    pull->report.end_msec = timeline_now_msec();
+    pull->report.end_msec = now_since_boot_msec();
     enter(pull, state);
 }
 
@@ -123,7 +123,7 @@ static void on_image_status(void *object, const HttpReply *reply) {
 static void begin(Pull *pull) {
     enter(pull, PRELOAD_PULLING);
     if (!pull->report.start_msec)
-        pull->report.start_msec = timeline_now_msec();
+        pull->report.start_msec = now_since_boot_msec();
     pull->attempt = arena_new();
     pull->password = pull->login_failure = NULL;
     pull->kubelets = pull->preloader->kubelets;

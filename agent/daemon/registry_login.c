@@ -36,15 +36,14 @@ static bool serves(const Search *search, const Doc *provider) {
 }
 
 static void add_providers_of_file(Search *search, const char *path) {
-    Source *source = ARENA_NEW(search->arena, Source);
     Bytes text;
     Error error;
     if (disk_read(search->arena, "", path, LIMIT_INPUT_BYTES, &text, &error) < 0) {
         search->failure = arena_strdup(search->arena, error.message);
         return;
     }
-    *source = (Source){.name = path, .text = text};
-    const Doc *config = yaml_read(&(Findings){search->arena}, source);
+    const Doc *config =
+        yaml_read(&(Findings){search->arena}, source_new(search->arena, path, text));
     if (!config)
         search->failure = arena_printf(search->arena, "%s is neither YAML nor JSON", path);
     DOC_EACH (provider, doc_get(config, "providers")) {

@@ -4,7 +4,6 @@
 #include "timeline.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 #include "nodeboot/base/log.h"
 #include "nodeboot/disk/disk.h"
@@ -14,14 +13,8 @@
 #define PATH_STEPS "/run/nodeboot/timeline.json"
 #define PATH_SPANS "/run/nodeboot/boot-steps.json"
 
-int64_t timeline_now_msec(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_BOOTTIME, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 int64_t timeline_msec_of(uint64_t realtime_usec) {
-    return timeline_now_msec() - ((int64_t)now_realtime_usec() - (int64_t)realtime_usec) / 1000;
+    return now_since_boot_msec() - ((int64_t)now_realtime_usec() - (int64_t)realtime_usec) / 1000;
 }
 
 static Doc *restore(Arena *arena, const char *path) {
@@ -40,7 +33,7 @@ Timeline timeline_new(Arena *arena, bool restores) {
 bool timeline_reach(Timeline *timeline, const char *step) {
     if (doc_get(timeline->steps, step))
         return false;
-    doc_set_int(timeline->steps, step, timeline_now_msec());
+    doc_set_int(timeline->steps, step, now_since_boot_msec());
     return true;
 }
 

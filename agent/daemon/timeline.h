@@ -11,7 +11,6 @@ typedef struct {
     size_t saved_steps, saved_spans;
 } Timeline;
 
-int64_t timeline_now_msec(void);
 /* A time by the wall clock, such as a file's. It is negative if that is before the boot. */
 int64_t timeline_msec_of(uint64_t realtime_usec);
 

@@ -63,7 +63,7 @@ static bool read_value(Walk *walk, JsonPlace value) {
 bool aws_cli_read(Document *document, JsonPlace top, DocumentOptions options) {
     Walk walk = {document, options};
     JsonPlace list = *top.at == '[' ? top : (JsonPlace){0};
-    JSON_EACH(each, top) {
+    JSON_EACH (each, top) {
         if (json_is(each.key, "LaunchTemplateVersions") ||
             json_is(each.key, "LaunchConfigurations"))
             list = each.value;
@@ -71,14 +71,14 @@ bool aws_cli_read(Document *document, JsonPlace top, DocumentOptions options) {
             top = each.value;
     }
     size_t count = 0;
-    JSON_EACH(item, list)
-    count++;
+    JSON_EACH (item, list)
+        count++;
     if (list.at == top.at && count > MAX_QUERIED_VALUES)
         return false;
     /* Any file of a directory may be a string, or a list of strings. */
     walk.is_alone = count < 2 && !options.is_unasked;
     bool is_ours = list.at ? list.at != top.at : read_value(&walk, top);
-    JSON_EACH(item, list)
-    is_ours |= read_value(&walk, item.value);
+    JSON_EACH (item, list)
+        is_ours |= read_value(&walk, item.value);
     return is_ours;
 }

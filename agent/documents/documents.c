@@ -75,11 +75,15 @@ static void read_manifest(Document *document, const Doc *manifest) {
         read_manifest(document, item->value);
 }
 
+static Bytes token_at(JsonPlace place) {
+    return place.at ? (Bytes){place.at, strcspn(place.at, ",}")} : bytes_of("");
+}
+
 static void read_json_manifest(Document *document, JsonPlace manifest) {
     JsonPlace items = json_get(manifest, "items"), version = json_get(manifest, "apiVersion");
-    JSON_EACH(item, items)
-    read_json_manifest(document, item.value);
-    if (!items.at && version.at && names_a_group((Bytes){version.at, strcspn(version.at, ",}")}))
+    JSON_EACH (item, items)
+        read_json_manifest(document, item.value);
+    if (!items.at && names_a_group(token_at(version)))
         read_manifest(document, json_to_doc(&document->findings, manifest));
 }
 
@@ -88,10 +92,6 @@ typedef enum { FILE_IS_READ, FILE_IS_USER_DATA, FILE_IS_UNKNOWN } Verdict;
 static bool is_user_datas_manifest(Bytes version, Bytes kind) {
     return bytes_contain(version, "node.eks.aws") || bytes_contain(kind, "JoinConfiguration") ||
            (bytes_contain(kind, "NodeConfig") && !bytes_contain(version, "."));
-}
-
-static Bytes token_at(JsonPlace place) {
-    return place.at ? (Bytes){place.at, strcspn(place.at, ",}")} : bytes_of("");
 }
 
 static Verdict read_json(Document *document, const char *name, Bytes text,

@@ -85,7 +85,7 @@ bool json_next(JsonMember *member) {
 }
 
 JsonPlace json_get(JsonPlace map, const char *key) {
-    JSON_EACH(member, map) {
+    JSON_EACH (member, map) {
         if (json_is(member.key, key))
             return member.value;
     }
@@ -130,7 +130,7 @@ static Doc *read_value(Findings *findings, JsonPlace place) {
         return read_scalar(findings, place);
     Arena *arena = findings->arena;
     Doc *doc = doc_new(arena, *place.at == '{' ? DOC_MAP : DOC_LIST, json_origin(arena, place));
-    JSON_EACH(member, place) {
+    JSON_EACH (member, place) {
         cost_bytes((size_t)(member.rest.at - member.value.at));
         const Doc *key = member.key.at ? read_scalar(findings, member.key) : doc;
         Doc *value = key ? read_value(findings, member.value) : NULL;

@@ -45,7 +45,7 @@ static const char *configured_key(const Walk *walk, JsonPlace resource, const Ki
 }
 
 static void read_configuration(Walk *walk, JsonPlace module) {
-    JSON_EACH(resource, json_get(module, "resources")) {
+    JSON_EACH (resource, json_get(module, "resources")) {
         const Kind *kind = kind_of(resource.value);
         for (const char *const *key = USER_DATA_KEYS; kind && *key; key++) {
             if (json_get(json_get(resource.value, "expressions"), *key).at)
@@ -53,8 +53,8 @@ static void read_configuration(Walk *walk, JsonPlace module) {
                              true);
         }
     }
-    JSON_EACH(call, json_get(module, "module_calls"))
-    read_configuration(walk, json_get(call.value, "module"));
+    JSON_EACH (call, json_get(module, "module_calls"))
+        read_configuration(walk, json_get(call.value, "module"));
 }
 
 /* The provider also calls an instance's user data unknown if none is configured. */
@@ -130,11 +130,11 @@ static void read_resource(const Walk *walk, JsonPlace resource) {
 }
 
 static void read_module(const Walk *walk, JsonPlace module) {
-    JSON_EACH(member, module) {
+    JSON_EACH (member, module) {
         bool has_resources = json_is(member.key, "resources"),
              has_modules = json_is(member.key, "child_modules");
-        JSON_EACH(item, has_resources || has_modules ? member.value : (JsonPlace){0})
-        (has_resources ? read_resource : read_module)(walk, item.value);
+        JSON_EACH (item, has_resources || has_modules ? member.value : (JsonPlace){0})
+            (has_resources ? read_resource : read_module)(walk, item.value);
     }
 }
 
@@ -143,7 +143,7 @@ bool terraform_read(Document *document, JsonPlace top, DocumentOptions options) 
     Walk walk = {document, options, scratch, doc_new_map(scratch)};
     JsonPlace values = {0}, changes = {0};
     bool has_version = false;
-    JSON_EACH(member, top) {
+    JSON_EACH (member, top) {
         has_version |= json_is(member.key, "format_version");
         if (json_is(member.key, "planned_values") || json_is(member.key, "values"))
             values = member.value;
@@ -156,8 +156,8 @@ bool terraform_read(Document *document, JsonPlace top, DocumentOptions options) 
     }
     if (!has_version)
         return false;
-    JSON_EACH(change, changes)
-    read_change(&walk, change.value);
+    JSON_EACH (change, changes)
+        read_change(&walk, change.value);
     read_module(&walk, json_get(values, "root_module"));
     return true;
 }

@@ -83,6 +83,10 @@ uint64_t now_realtime_usec(void) {
     return now_usec(CLOCK_REALTIME);
 }
 
+int64_t now_since_boot_msec(void) {
+    return (int64_t)(now_usec(CLOCK_BOOTTIME) / USEC_PER_MSEC);
+}
+
 uint64_t jitter_usec(uint64_t limit_usec) {
     uint64_t random;
     /* Early in a boot there may be no entropy yet, and jitter is not worth waiting for. */

@@ -38,10 +38,10 @@ static Strings values_of(const MachineOptions *options, Option option) {
 static ExitStatus check_options(const MachineOptions *options) {
     static const struct {
         Option option;
-        const char *name, *example;
-    } rows[] = {{OPTION_INSTANCE_TYPE, "instance-type"},
-                {OPTION_KUBELET_VERSION, "kubelet-version", "1.33"},
-                {OPTION_CONTAINERD_VERSION, "containerd-version", "2.1"}};
+        const char *example;
+    } rows[] = {{OPTION_INSTANCE_TYPE},
+                {OPTION_KUBELET_VERSION, "1.33"},
+                {OPTION_CONTAINERD_VERSION, "2.1"}};
     const Invocation *invocation = options->invocation;
     size_t combinations = 1;
     ARRAY_EACH (row, rows) {
@@ -49,13 +49,13 @@ static ExitStatus check_options(const MachineOptions *options) {
         Strings values = values_of(options, row->option);
         if (given && (!values.count || (!options->takes_lists && strpbrk(given, ", "))))
             return fail_usage(invocation->command, "here --%s takes one value; check takes lists",
-                              row->name);
+                              option_name(row->option));
         VECTOR_EACH (value, &values) {
             unsigned major, minor;
             if (row->example && (!version_parse(*value, &major, &minor) ||
                                  (row->option == OPTION_KUBELET_VERSION && major != 1)))
                 return fail_usage(invocation->command, "--%s takes a version such as %s, not '%s'",
-                                  row->name, row->example, *value);
+                                  option_name(row->option), row->example, *value);
         }
         combinations *= values.count ? values.count : 1;
     }

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "files.h"
 #include "nodeboot/base/limits.h"
 #include "nodeboot/disk/disk.h"
 
@@ -14,7 +15,7 @@ int offline_read_bytes(Arena *arena, const char *path, size_t max_bytes, Bytes *
 }
 
 ExitStatus offline_read(Arena *arena, const char *path, Input *ret_input) {
-    Input input = {INPUT_USER_DATA, text_equal(path, "-") ? "<stdin>" : path};
+    Input input = {INPUT_USER_DATA, files_name(path)};
     Error error;
     if (offline_read_bytes(arena, path, LIMIT_INPUT_BYTES, &input.data, &error) < 0)
         return fail_cannot(error.message);

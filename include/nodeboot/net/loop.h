@@ -23,6 +23,8 @@ void timer_stop(Timer *timer);
 
 uint64_t now_monotonic_usec(void);
 uint64_t now_realtime_usec(void);
+/* The timeline's clock, which starts with the kernel. */
+int64_t now_since_boot_msec(void);
 /* A random time, from 0 to the limit. */
 uint64_t jitter_usec(uint64_t limit_usec);
 /* Doubles from `first_usec` with each failure up to `limit_usec`, less a random part of up to half,
