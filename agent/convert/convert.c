@@ -61,6 +61,8 @@ static const char *rewrite(Job *job) {
 static void convert(void *context) {
     Job *job = context;
     job->plan = plan_of(job->arena, job->input, job->facts);
+    if (findings_errors(&job->plan->findings) && target_runs_scripts(job->target))
+        labels_assume_items(job);
     const Spec *spec = &job->plan->spec;
     if (spec->merged.dialect && spec->merged.dialect->is_kubeadms)
         findings_error(spec->findings, CODE_CANNOT_CONVERT, spec->merged.origin,

@@ -118,6 +118,7 @@ static void drop_flags(const Search *search, const Layer *other) {
 static void drop_settings(const Search *search, const Plan *plan) {
     Job *job = search->job;
     const Layer *other = given_settings(&plan->spec, &(Findings){job->arena});
+    labels_confirm_copies(job, plan);
     drop_flags(search, other);
     for (Setting setting = 0; setting < SETTING_COUNT; setting++) {
         if (setting != SETTING_KUBELET_FLAGS &&
@@ -263,7 +264,8 @@ static void report_dependence(const Job *job, Origin origin, const Reading *read
                   "the result is the same on every instance, but the settings here depend on the "
                   "instance%s",
                   buffer_text(&how));
-    findings_help(job->losses, "give each kind of instance its own user data, with plain values");
+    findings_help(job->losses, "%sgive each kind of instance its own user data, with plain values",
+                  doc_count(job->copied_labels) ? "for anything but labels.fromMetadata, " : "");
 }
 
 /* A refused call takes no file as a setting, but the call that was followed did. */
@@ -289,6 +291,12 @@ static bool has_commands(const Job *job) {
 const Trace *instance_separate(Job *job) {
     Arena *arena = job->arena;
     Search search = {job, doc_new_map(arena), given_settings(&job->plan->spec, &(Findings){arena})};
+    if (has_commands(job) && target_runs_scripts(job->target))
+        job->copied_labels = labels_find_copies(job, another_instance(job));
+    /* labels.c says what becomes of these. */
+    DOC_EACH (label, job->copied_labels)
+        doc_set_bool(search.reported,
+                     arena_printf(arena, "%s.%s", setting_name(SETTING_LABELS), label->key), true);
     try_another_instance(&search);
     if (!has_commands(job))
         return &job->plan->trace;

@@ -103,6 +103,9 @@ const char *parts_assemble(const Job *job, Migration *migration, const char *set
             job->losses, CODE_CONVERSION_NOTE, (Origin){job->parts.items[0].source},
             "under %s every script runs before kubelet starts, also what came after bootstrap.sh",
             target->name);
+    const char *own_settings = labels_write_copies(job);
+    if (own_settings)
+        VECTOR_PUSH(job->arena, &assembly.pieces, {"application/vnd.nodeboot+yaml", own_settings});
     return assembly.pieces.count == 1 ? settings : write_mime(job->arena, &assembly);
 }
 

@@ -17,8 +17,9 @@ typedef struct {
     const Facts *other_facts; /* of an instance of another size, in another place */
     const Doc *other_config;  /* kubelet's, as the input makes it there */
     Layer *given;             /* the settings that are to be written */
-    Doc *named_fields; /* a set: the fields of kubelet's config whose loss has been reported */
-    const char *text;  /* the result */
+    Doc *named_fields;  /* a set: the fields of kubelet's config whose loss has been reported */
+    Doc *copied_labels; /* from a label's key to its source, as in labels.fromMetadata; or NULL */
+    const char *text;   /* the result */
     Input result;
 } Job;
 
@@ -40,6 +41,16 @@ const char *flag_name(Arena *arena, const Doc *flag);
 /* instance.c: sets `other_*`, and takes out of `given` whatever another instance would not have.
  * Returns the scripts' steps on an instance of which nothing is known. */
 const Trace *instance_separate(Job *job);
+
+/* labels.c: for an input that is refused for items of metadata that are not known. If each of those
+ * is a label's value, it plans with examples of them, and replaces `plan` and `facts`. */
+void labels_assume_items(Job *job);
+/* The labels that are copies of metadata. It changes `facts`, another instance's. */
+Doc *labels_find_copies(const Job *job, Facts *facts);
+/* Reports and takes out of `copied_labels` those that are no copies in this plan. */
+void labels_confirm_copies(const Job *job, const Plan *plan);
+/* nodeboot's own settings for the rest, or NULL. */
+const char *labels_write_copies(const Job *job);
 
 /* compare.c: adds to `given` the defaults of the input's tool that have to stay, and that the
  * settings in `draft` would change. */

@@ -28,7 +28,7 @@ static ExitStatus choose_node(const Invocation *invocation, Node *ret_node) {
 /* NULL if the result does not boot, which a loss has said. */
 static Doc *differences_of(Arena *arena, const Node *node, const Conversion *conversion) {
     Input result = conversion->result;
-    const Plan *plan = plan_make(arena, &(Inputs){&result, 1, 1}, &node->machine->facts,
+    const Plan *plan = plan_make(arena, &(Inputs){&result, 1, 1}, conversion->plan->spec.facts,
                                  PURPOSE_EXPLAIN, SCRIPTS_ARE_TRACED);
     if (findings_errors(&plan->findings))
         return NULL;

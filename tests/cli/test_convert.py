@@ -77,7 +77,7 @@ a = "1"
 @pytest.mark.parametrize("more, loss", [
     (" --kubelet-extra-args --node-labels=zone="
      "$(imds /latest/meta-data/placement/availability-zone)",
-     "node.labels.zone is not carried over, since its value depends on the instance"),
+     "node.labels.zone is carried over as labels.fromMetadata, which only nodeboot reads"),
     ("\ncfn-signal --exit-code $?", "$? is no longer the status of bootstrap.sh"),
     (" --pause-container-version 3.9", "containerd.pauseImageParts.version is not carried over"),
 ])

@@ -254,6 +254,46 @@ def test_what_only_other_instances_get_is_a_loss(convert, tmp_path, choice, name
     assert "depend on the instance" in result.losses[-1]
 
 
+def with_labels(before, labels):
+    return script(before, options=f'--kubelet-extra-args "--node-labels={labels}"')
+
+
+def test_a_label_that_copies_metadata_needs_no_script(convert, nodeboot, authority, tmp_path):
+    result = convert(with_labels(
+        f"TYPE={item('instance-type')}\nCYCLE={item('instance-life-cycle')}",
+        f"type=$TYPE,cycle=$CYCLE,team={item('tags/instance/Team')},plain=m5.large"))
+    assert yaml.safe_load(parts_of(result.out)[-1]) == {"labels": {"fromMetadata": {
+        "type": "instanceType", "cycle": "meta-data/instance-life-cycle", "team": "tag:Team"}}}
+    assert "#!/bin/bash" not in result.out and "not carried over" not in result.err
+    (tmp_path / "facts").write_text(json.dumps({"instanceType": "c5.xlarge", "metadata": {
+        "instance-life-cycle": "spot", "tags/instance/Team": "search"}}))
+    shown = nodeboot("explain", "--json", "--facts=facts", "-", "node.labels",
+                     stdin=result.out.replace("$CA", authority.base64).encode())
+    assert {each["key"]: each["value"] for each in json.loads(shown.out)["settings"]} == {
+        "node.labels.type": "c5.xlarge", "node.labels.cycle": "spot", "node.labels.team": "search",
+        "node.labels.plain": "m5.large"}
+
+
+@pytest.mark.parametrize("before, target", [
+    (f"T={item('instance-type')}; L=${{T%%.*}}", "nodeadm"),
+    (f"L={item('instance-type')}; case $L in g5.*) L=gpu;; esac", "nodeadm"),
+    (f"L={item('instance-life-cycle')}; [ $L != spot ] || L=cheap", "nodeadm"),
+    (f"L={item('instance-type')}", "bottlerocket"),
+])
+def test_any_other_label_from_metadata_is_a_loss(convert, before, target):
+    result = convert(with_labels(before, "mine=$L"), to=target)
+    assert "node.labels.mine is not carried over" in result.err
+    assert "fromMetadata" not in result.out
+
+
+def test_an_unknown_item_that_is_no_plain_copy_has_to_be_given(convert, tmp_path):
+    text = with_labels(f"L=$(echo {item('tags/instance/Team')} | tr A-Z a-z)", "mine=$L")
+    assert "give it under 'metadata' in --facts" in convert(text).err
+    (tmp_path / "facts").write_text(json.dumps({"metadata": {"tags/instance/Team": "search"}}))
+    result = convert(text, "--facts=facts")
+    assert "node.labels.mine is not carried over" in result.err and "search" not in result.out
+
+
 def test_a_kernel_setting_for_some_instances_stays_a_command(convert):
     text = script(f"case {item('instance-type')} in m5.*) sysctl -w vm.swappiness=1;; esac")
     assert "sysctl" in parts_of(convert(text, "--strict").out)[0]
