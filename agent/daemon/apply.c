@@ -11,6 +11,7 @@
 
 #include "nodeboot/base/log.h"
 #include "nodeboot/disk/disk.h"
+#include "nodeboot/sources/sources.h"
 
 /* nodeboot-interfaces.service writes this, but release 0.1's record lists it as the daemon's. If an
  * upgrade removed it, Amazon's network manager would take the CNI's next interface for its own. */
@@ -30,6 +31,8 @@ typedef struct {
     bool needs_more_than_run;
     size_t files_before_record; /* of `all` */
     Strings warnings;
+    bool is_upgrade;
+    unsigned deferred; /* the actions that an upgrade would have called for */
 } Change;
 
 static bool is_in_run(const char *path) {
@@ -134,6 +137,22 @@ static bool needs_its_mode(const Change *change, const Written *before, const Fi
            disk_has_mode(change->root, &(File){file->path, .mode = MODE_PUBLIC});
 }
 
+/* A new release may write the same settings in another way. That is no reason to restart anything
+ * on a working node, so it counts from the programs' next start. */
+static bool is_upgrade(const Change *change) {
+    Bytes by = drift_read(change->arena, change->root, PATH_CONFIGURED);
+    return change->own && by.data && !bytes_equal(by, bytes_of(CONFIGURED_BY)) &&
+           text_equal(inputs_digest(change->arena, &change->own->inputs),
+                      inputs_digest(change->arena, &change->record->inputs));
+}
+
+static void ask_for(Change *change, unsigned actions, bool is_our_change) {
+    unsigned deferred =
+        change->is_upgrade && is_our_change ? actions & ~(unsigned)ACTION_RELOAD_SYSTEMD : 0;
+    change->deferred |= deferred;
+    change->applied->actions |= actions & ~deferred;
+}
+
 static void add_file(Change *change, File file) {
     Arena *arena = change->arena;
     const Written *before = change->own ? record_find(change->own, file.path) : NULL;
@@ -149,7 +168,7 @@ static void add_file(Change *change, File file) {
         VECTOR_PUSH(arena, &change->in_run.write.files, file);
     change->needs_more_than_run |= !has_content && !only_drifts && !is_in_run(file.path);
     if (!on_disk.data || !render_means_the_same(arena, &file, on_disk))
-        change->applied->actions |= file.actions;
+        ask_for(change, file.actions, !before || bytes_equal(on_disk, written_content(before)));
 }
 
 static void add_removal(Change *change, const Written *file) {
@@ -158,7 +177,7 @@ static void add_removal(Change *change, const Written *file) {
     if (is_in_run(file->path))
         VECTOR_PUSH(change->arena, &change->in_run.remove, file->path);
     change->needs_more_than_run |= !is_in_run(file->path);
-    change->applied->actions |= file->actions;
+    ask_for(change, file->actions, true);
 }
 
 /* Until the files are in place the record takes no edits, or after a crash our own older files
@@ -190,6 +209,9 @@ static void log_change(const Change *change, size_t file_count) {
     if (all->write.files.count || all->remove.count)
         log_info("wrote %zu of %zu files, and removed %zu", all->write.files.count, file_count,
                  all->remove.count);
+    if (change->deferred)
+        log_info("this release writes the same settings in another way than the one before; that "
+                 "counts from the next boot, and nothing is restarted for it");
 }
 
 static void sweep_directories_of(const char *root, const Record *record) {
@@ -232,6 +254,7 @@ static Change work_out_change(Arena *scratch, Config *config, const Record *old,
                      .record = record,
                      .applied = applied,
                      .all.write.directories = plan->files.directories};
+    change.is_upgrade = is_upgrade(&change);
     if (old)
         leave_old_identity(&change, old, &plan->spec);
     change.files_before_record = change.all.write.files.count;

@@ -104,8 +104,7 @@ static uint64_t cluster_interval_usec(const Config *config) {
                       USEC_PER_SEC);
 }
 
-/* An image must not come past the node's mirrors, or land where a disk is about to be mounted.
- * Scripts can change both, so pulls wait for them as kubelet does. */
+/* An image must not come past the node's mirrors, or land where a disk is about to be mounted. */
 static bool runtime_is_settled(const NodeState *state, const Policy *policy) {
     if (node_state_observes(state))
         return policy->may_act && policy->confirm_join;
@@ -116,12 +115,10 @@ static bool runtime_is_settled(const NodeState *state, const Policy *policy) {
 
 static void decide_pulls(const NodeState *state, Policy *policy) {
     const Plan *plan = state->load.config->plan;
-    const Doc *lists = spec_get(&plan->spec, SETTING_IMAGES);
-    policy->start_runtime =
-        plan->hold == HOLD_IN_WARM_POOL &&
-        (doc_count(doc_get(lists, "preload")) || doc_count(doc_get(lists, "preloadAfterReady")));
+    bool fills_warm_pool = plan->hold == HOLD_IN_WARM_POOL && plan_preloads(plan);
+    policy->start_runtime = fills_warm_pool || plan_pulls_beside_scripts(plan);
     policy->pull_images = runtime_is_settled(state, policy);
-    policy->pull_all_images = policy->start_runtime || policy->phase == PHASE_READY;
+    policy->pull_all_images = fills_warm_pool || policy->phase == PHASE_READY;
 }
 
 static void decide_observing(const NodeState *state, Policy *policy) {
@@ -175,6 +172,7 @@ static unsigned requests_for_config(const NodeState *state) {
         return 0;
     /* A reload is how an operator asks for another try. */
     return START_CONTAINERD | START_KUBELET |
+           (state->load.config->skips_cloud_init ? SKIP_CLOUD_INIT : 0) |
            (spec_deletes_node(&plan->spec) ? START_LEAVE_UNIT : 0) |
            (state->supervisor.host_problem.is_active ? ACTION_PREPARE_HOST : 0);
 }

@@ -20,7 +20,7 @@ extern const char *const phase_names[PHASE_COUNT];
 typedef struct {
     Phase phase;
     bool start_units;   /* the supervisor may run the host tasks, containerd and kubelet */
-    bool start_runtime; /* the first two of those, so that images can be pulled in a warm pool */
+    bool start_runtime; /* the first two of those, so that images can be pulled during a hold */
     bool pull_images, pull_all_images;
     bool watch_scripts, start_scripts;
     bool watch_files, confirm_join, poll_notices, signal_stack;

@@ -9,6 +9,8 @@
 
 #include <errno.h>
 
+#include "nodeboot/base/log.h"
+#include "nodeboot/host/cloud_init.h"
 #include "unit_watch.h"
 
 /* The first few failures are usually systemd executing itself again. */
@@ -146,7 +148,7 @@ static void on_reply(void *object, int result, const Error *error) {
         fail(supervisor, CALL_CONNECT, result, error);
     else if (call == CALL_RESTART_RESOLVED) /* If there is no such unit, its state shows that. */
         await_unit(supervisor, UNIT_RESOLVED);
-    else if (result < 0)
+    else if (result < 0 && call != CALL_SKIP_CLOUD_INIT) /* That one only saves time. */
         fail(supervisor, call, result, error);
     else if (call == CALL_RUN_HOST_UNIT)
         await_unit(supervisor, UNIT_HOST);
@@ -214,6 +216,10 @@ static void make_call(Supervisor *supervisor, SupervisorCall call) {
         break;
     case CALL_QUEUE_CONTAINERD:
         queue_program(supervisor, UNIT_CONTAINERD);
+        break;
+    case CALL_SKIP_CLOUD_INIT:
+        log_info("cloud-init has no disk to grow and no command, so kubelet need not follow it");
+        systemd_queue(batch_new(supervisor), "StopUnit", UNIT_CLOUD_INIT_TARGET);
         break;
     case CALL_QUEUE_KUBELET:
         queue_program(supervisor, UNIT_KUBELET);

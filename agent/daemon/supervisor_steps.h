@@ -8,6 +8,7 @@ enum {
     START_CONTAINERD = 1 << 8, /* if it is not running */
     START_KUBELET = 1 << 9,
     START_LEAVE_UNIT = 1 << 10,
+    SKIP_CLOUD_INIT = 1 << 11,
 };
 
 typedef enum {
@@ -30,6 +31,7 @@ typedef enum {
     CALL_RUN_HOST_UNIT,   /* start it, and wait for its end */
     CALL_BACK_OFF,
     CALL_QUEUE_CONTAINERD, /* and wait until its state shows the job */
+    CALL_SKIP_CLOUD_INIT,  /* by ending the job that kubelet is ordered after */
     CALL_QUEUE_KUBELET,
     CALL_QUEUE_LEAVE_UNIT,
 } SupervisorCall;

@@ -149,6 +149,7 @@ static const Field fields[] = {
     {"labels.fromMetadata", expect_lines_by_key, field_set, SETTING_METADATA_LABELS},
     {"images.preload", expect_images, field_set, SETTING_IMAGES, "preload"},
     {"images.preloadAfterReady", expect_images, field_set, SETTING_IMAGES, "preloadAfterReady"},
+    {"images.waitForScripts", expect_bool, field_set, SETTING_IMAGES, "waitForScripts"},
 };
 
 /* NULL if the key is not set, or is set by user data, which may not do that. */

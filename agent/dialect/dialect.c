@@ -191,12 +191,18 @@ static void check_for_mistakes(Findings *findings, const Format *dialect, const 
 }
 
 void reading_notice_programs(Reading *reading, Bytes text) {
+    /* Signs of a change to where containerd gets images from, whom it trusts, or where they go. */
+    static const char *const runtime_words[] = {
+        "containerd", "nodeadm", "/etc/eks", "/var/lib", "mount", "mkfs",  "disk",
+        "fs_setup",   "proxy",   "PROXY",    "cert",     "trust", "reboot"};
     for (Bytes line; bytes_take_line(&text, &line);) {
         if (bytes_start_with(bytes_trim(line), "#"))
             continue;
         reading->names_kubeadm |= bytes_contain(line, "kubeadm");
         reading->names_eks_tool |=
             bytes_contain(line, "/etc/eks/") || bytes_contain(line, "nodeadm");
+        ARRAY_EACH (word, runtime_words)
+            reading->may_change_runtime |= bytes_contain(line, *word);
     }
 }
 
@@ -236,7 +242,7 @@ void dialect_read(Reading *reading, const Parts *parts) {
             reading_notice_programs(reading, part.source->text);
             reading->has_scripts = true;
         } else if (dialect->recognize == is_include && reading->runs_scripts) {
-            reading->has_scripts = true;
+            reading->has_scripts = reading->may_change_runtime = true;
         } else {
             bool is_all = parts->count == 1;
             findings_add(reading->findings, is_all ? SEVERITY_ERROR : SEVERITY_WARNING,

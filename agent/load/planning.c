@@ -3,6 +3,7 @@
 #include "nodeboot/base/budget.h"
 #include "nodeboot/base/limits.h"
 #include "nodeboot/disk/disk.h"
+#include "nodeboot/host/cloud_init.h"
 #include "nodeboot/host/image.h"
 #include "nodeboot/host/owners.h"
 #include "steps.h"
@@ -74,6 +75,15 @@ static Plan *plan_again(Config *config, const Sources *sources, ScriptState scri
     return plan;
 }
 
+/* Only on EC2: elsewhere cloud-init also has vendor data, and may give the node its name. */
+static bool skips_cloud_init(const Config *config, const LoadOptions *options) {
+    SCOPED_ARENA Arena *arena = arena_new();
+    return options->manages_units && !config->facts.kubelet_may_run &&
+           facts_on_aws(&config->facts) && !config->lacks_user_data &&
+           !config->machine.reads_scripts && !config->plan->has_scripts &&
+           cloud_init_is_idle(arena, options->root);
+}
+
 int plan_config(Config *config, const LoadRequest *request, Sources *sources, Error *error) {
     config->facts = all_facts(config, request);
     ScriptState scripts = script_state(config, request);
@@ -89,6 +99,7 @@ int plan_config(Config *config, const LoadRequest *request, Sources *sources, Er
     if (plan->hold == HOLD_OBSERVING)
         scripts = request->scripts_have_ended ? SCRIPTS_HAVE_RUN : SCRIPTS_WILL_RUN;
     config->scripts_are_to_run = scripts == SCRIPTS_WILL_RUN && plan->has_scripts;
+    config->skips_cloud_init = skips_cloud_init(config, request->options);
     config->record.inputs = sources->inputs;
     config->record.endpoint = spec_text(&plan->spec, SETTING_ENDPOINT);
     config->record.scripts_have_ended |= !config->scripts_are_to_run;

@@ -110,12 +110,37 @@ bool plan_has_files(const Plan *plan) {
            plan->hold != HOLD_OBSERVING;
 }
 
+bool plan_preloads(const Plan *plan) {
+    const Doc *lists = spec_get(&plan->spec, SETTING_IMAGES);
+    return doc_count(doc_get(lists, "preload")) || doc_count(doc_get(lists, "preloadAfterReady"));
+}
+
+bool plan_pulls_beside_scripts(const Plan *plan) {
+    VECTOR_EACH (file, &plan->files.files) {
+        if (text_equal(file->path, PATH_PULLS_BESIDE_SCRIPTS))
+            return true;
+    }
+    return false;
+}
+
+static MayStart what_may_start(const Plan *plan, const Reading *reading) {
+    const Facts *facts = plan->spec.facts;
+    const Doc *images = spec_get(&plan->spec, SETTING_IMAGES);
+    /* The image's own scripts are not read. */
+    bool waits =
+        doc_bool(doc_get(images, "waitForScripts"),
+                 reading->may_change_runtime || facts->image_scripts || facts->boot_scripts);
+    if (plan->hold == HOLD_FOR_SCRIPTS && doc_count(doc_get(images, "preload")) && !waits)
+        return MAY_START_RUNTIME;
+    return plan->hold == HOLD_NONE ? MAY_START_KUBELET : MAY_START_NOTHING;
+}
+
 /* Rendering can find errors too, such as two files with one path. */
-static void render_if_complete(Plan *plan) {
+static void render_if_complete(Plan *plan, const Reading *reading) {
     if (findings_errors(&plan->findings) || plan->needs.facts & NEEDS_ESSENTIAL)
         return;
-    FileSet files =
-        plan_has_files(plan) ? render_node(&plan->spec, plan->hold == HOLD_NONE) : (FileSet){0};
+    FileSet files = plan_has_files(plan) ? render_node(&plan->spec, what_may_start(plan, reading))
+                                         : (FileSet){0};
     plan->is_complete = !findings_errors(&plan->findings);
     plan->files = plan->is_complete ? files : (FileSet){0};
 }
@@ -225,7 +250,7 @@ static void fill_plan(void *context) {
         plan->awaited_file = facts->awaited_user_data;
         plan->hold = HOLD_FOR_FILE;
         layer_take_the_daemons(&plan->spec.merged, &reading.layers);
-        render_if_complete(plan);
+        render_if_complete(plan, &reading);
         return;
     }
     if (reading.awaited_file)
@@ -248,7 +273,7 @@ static void fill_plan(void *context) {
         }
         plan->hold = choose_hold(plan, may_call && scripts == SCRIPTS_WILL_RUN);
     }
-    render_if_complete(plan);
+    render_if_complete(plan, &reading);
     findings_sort(&plan->findings);
 }
 

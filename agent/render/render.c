@@ -57,7 +57,16 @@ static void render_given_files(Renderer *renderer) {
     }
 }
 
-FileSet render_node(const Spec *spec, bool may_start) {
+/* These follow the scripts, and containerd has to follow them. */
+static bool has_host_tasks(const Renderer *renderer) {
+    VECTOR_EACH (file, &renderer->set.files) {
+        if (file->actions & ACTION_PREPARE_HOST)
+            return true;
+    }
+    return false;
+}
+
+FileSet render_node(const Spec *spec, MayStart may_start) {
     Renderer renderer = {spec->arena, spec};
     if (spec->merged.dialect->is_kubeadms) {
         render_kubeadm(&renderer);
@@ -71,8 +80,11 @@ FileSet render_node(const Spec *spec, bool may_start) {
     render_dns_cache(&renderer);
     narrow_modes(&renderer);
     render_given_files(&renderer);
-    if (may_start)
-        render_add(&renderer, PATH_CONFIGURED, "", MODE_PUBLIC, 0);
+    if (may_start == MAY_START_RUNTIME && !has_host_tasks(&renderer))
+        render_add(&renderer, PATH_PULLS_BESIDE_SCRIPTS, "", MODE_PUBLIC,
+                   ACTION_RESTART_CONTAINERD);
+    if (may_start == MAY_START_KUBELET)
+        render_add(&renderer, PATH_CONFIGURED, CONFIGURED_BY, MODE_PUBLIC, 0);
     render_modes(&renderer);
     render_check_paths(&renderer);
     return renderer.set;

@@ -1,4 +1,5 @@
-/* Which credential provider serves which image, by the rules of kubelet's documentation. */
+/* Which credential provider serves which image, by the rules of kubelet's documentation; and when
+ * images are pulled. */
 
 #include "nodeboot/spec/images.h"
 #include "support.h"
@@ -40,4 +41,34 @@ TEST(a_pattern_matches_by_label_port_and_path) {
     }
 }
 
-RUN_TESTS(CASE(a_name_gives_its_repository), CASE(a_pattern_matches_by_label_port_and_path))
+TEST(pulls_wait_for_scripts_that_may_concern_them) {
+    static const struct {
+        const char *script, *images, *more_spec;
+        bool is_beside;
+    } rows[] = {
+        {"echo hello\n# No mount, and no proxy.", "preload: [a]", "", true},
+        {"echo hello", "preloadAfterReady: [a]", "", false},
+        {"echo hello", "preload: [a], waitForScripts: true", "", false},
+        {"echo hello", "preload: [a]", "instance: {localStorage: {strategy: RAID0}}", false},
+        {"mkdir -p /etc/containerd/certs.d", "preload: [a]", "", false},
+        {"update-ca-trust", "preload: [a]", "", false},
+        {"mount /dev/xvdb /data", "preload: [a]", "", false},
+        {"mount /dev/xvdb /data", "preload: [a], waitForScripts: false", "", true},
+    };
+    Facts facts = facts_example(arena);
+    ARRAY_EACH (row, rows) {
+        Input inputs[] = {{INPUT_AGENT_SETTINGS, "own",
+                           bytes_of(arena_printf(arena, "images: {%s}", row->images))},
+                          {INPUT_IMAGE, "layer", bytes_of(node_config(row->more_spec))},
+                          {INPUT_USER_DATA, "script",
+                           bytes_of(arena_printf(arena, "#!/bin/sh\n%s", row->script))}};
+        const Plan *plan =
+            plan_make(arena, &(Inputs){inputs, 3, 3}, &facts, PURPOSE_RENDER, SCRIPTS_WILL_RUN);
+        if (!plan->is_complete || plan->hold != HOLD_FOR_SCRIPTS)
+            fail_msg("%s: %s", row->script, all_findings(&plan->findings));
+        assert_int_equal(plan_pulls_beside_scripts(plan), row->is_beside);
+    }
+}
+
+RUN_TESTS(CASE(pulls_wait_for_scripts_that_may_concern_them), CASE(a_name_gives_its_repository),
+          CASE(a_pattern_matches_by_label_port_and_path))

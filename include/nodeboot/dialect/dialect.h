@@ -48,6 +48,7 @@ typedef struct {
     const Doc *mode; /* the last that nodeboot's own settings give, or NULL */
     /* Whether a script names kubeadm, or one of EKS's tools. Neither need be read for that. */
     bool names_kubeadm, names_eks_tool;
+    bool may_change_runtime; /* by the words of a script, or since its text is not known */
     const Doc *awaited_file; /* its path */
     SecretStub stub;         /* while that file is awaited */
     bool has_foreign_commands;

@@ -23,6 +23,7 @@ typedef struct {
     const char *awaited_user_data; /* as in Facts */
     uint64_t awaited_changed_usec; /* of that file, if it was there and of no use */
     bool scripts_are_to_run;       /* the plan was made before they ended */
+    bool skips_cloud_init;         /* kubelet need not wait for its network stage */
     const Plan *plan;
     size_t planning_steps; /* of all its plans so far */
 } Config;

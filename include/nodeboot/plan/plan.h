@@ -100,6 +100,9 @@ typedef struct {
 /* False for a node that is observed, and while a call or a file is awaited, without which the
  * cluster is not known. */
 bool plan_has_files(const Plan *plan);
+/* Whether it lists any image; and whether containerd is to pull while kubelet waits for scripts. */
+bool plan_preloads(const Plan *plan);
+bool plan_pulls_beside_scripts(const Plan *plan);
 
 typedef enum {
     SCRIPTS_ARE_READ,

@@ -7,6 +7,11 @@
 #define PATH_KUBECONFIG "/var/lib/kubelet/kubeconfig"
 /* kubelet's drop-in has this as a condition. It is written last, after a whole set. */
 #define PATH_CONFIGURED "/run/nodeboot/configured"
+/* Its content, by which a later release knows that it has come in the middle of a boot. */
+#define CONFIGURED_BY "nodeboot " NODEBOOT_VERSION "\n"
+/* There while containerd may pull beside the scripts. Its removal restarts containerd, so that
+ * whatever they have changed counts, as if it had started after them. */
+#define PATH_PULLS_BESIDE_SCRIPTS "/run/nodeboot/pulls-beside-scripts"
 
 /* What has to follow when a file changes or goes. */
 typedef enum {
@@ -18,8 +23,10 @@ typedef enum {
 } Action;
 enum { ACTIONS_RESTART_PROGRAMS = ACTION_RESTART_CONTAINERD | ACTION_RESTART_KUBELET };
 
-/* `spec` is complete and has no errors. Without `may_start`, the set does not let kubelet start. */
-FileSet render_node(const Spec *spec, bool may_start);
+typedef enum { MAY_START_NOTHING, MAY_START_RUNTIME, MAY_START_KUBELET } MayStart;
+
+/* `spec` is complete and has no errors. */
+FileSet render_node(const Spec *spec, MayStart may_start);
 
 /* Someone made `edited` out of `base`, which was our version of the file. Gives the file's new
  * version with that edit kept. JSON and TOML merge by key, and other files by line. False if
