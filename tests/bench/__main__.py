@@ -8,13 +8,16 @@ import tempfile
 from pathlib import Path
 
 from tests.bench import documents, kubeadm, load, peers, scaling
+from tests.bench.boots import report as boots
 from tests.node.harness import node as harness
 
 parser = argparse.ArgumentParser(prog="tools/bench")
 parser.add_argument("--nodeadm", type=Path, help="that program; without it, its column is empty")
+parser.add_argument("--boots", type=int, default=5, help="how many of each kind, up to a pod")
 parser.add_argument("names", nargs="*", metavar="NAME", help="only these: scaling, endurance, "
                     "documents, scale_up, outage, why, idle, kubeadm, "
-                    + ", ".join(row[0] for row in peers.ROWS))
+                    + ", ".join(row[0] for row in peers.ROWS)
+                    + "; and only by name, " + ", ".join(boots.BENCHMARKS))
 arguments = parser.parse_args()
 chosen = set(arguments.names)
 
@@ -29,6 +32,10 @@ if not chosen or "kubeadm" in chosen:
     if obstacle := harness.obstacle():
         parser.error(f"cannot boot a node: {obstacle}")
     kubeadm.report()
+if names := [name for name in boots.BENCHMARKS if name in chosen]:
+    if obstacle := harness.obstacle():
+        parser.error(f"cannot boot a node: {obstacle}")
+    boots.report(names, arguments.nodeadm, arguments.boots)
 load.report(chosen)
 if not chosen or "scaling" in chosen:
     scaling.report()

@@ -216,6 +216,16 @@ def ready():
         wipe()
         return seconds_to_ready(systemctl_start("nodeboot"))
 
+    def with_failing_pulls():
+        """Two images of a registry that is down, and two that do not exist."""
+        settings = Path("/etc/nodeboot/nodeboot.yaml.d/images.yaml")
+        settings.parent.mkdir(exist_ok=True)
+        settings.write_text("images: {preload: 'localhost:1/a, localhost:1/b, localhost:5010/c, "
+                            "localhost:5010/d'}")
+        seconds = ours()
+        settings.unlink()
+        return seconds
+
     def ready_made():
         """On the files that the run before has left, with a token that needs no program."""
         run("systemctl", "stop", "nodeboot.socket", "nodeboot", *UNITS)
@@ -231,7 +241,8 @@ def ready():
             ["systemd-run", "--quiet", "--no-block", "--collect", *NODEADM_INIT]))
 
     ask_cloud("/attributes", delay=0.005)
-    return in_turns(21, nodeboot=ours, floor=ready_made, nodeadm=theirs)
+    return in_turns(21, nodeboot=ours, failing=with_failing_pulls, floor=ready_made,
+                    nodeadm=theirs)
 
 
 def evict(command):

@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 
+from tests.bench.boots import workload
 from tests.bench.measure import print_table
 from tests.node.harness import node as harness
 from tests.support import examples
@@ -39,6 +40,7 @@ def install(node, nodeadm):
         if path:
             subprocess.run(["strip", "-o", node.disk.path(f"/harness/{name}"), path], check=True)
     node.add_helper("quick-ec2", "quick_ec2", "/harness/cloud", is_early=True)
+    workload.add_registry(node)
     node.disk.put("/etc/nodeboot/nodeboot.yaml", "cloud: aws\n")
     node.disk.put("/etc/eks/image-credential-provider/ecr-credential-provider",
                   "#!/bin/sh\n", 0o755)
@@ -71,6 +73,9 @@ def report(nodeadm, chosen):
                 figures = {agent: seconds - base for agent, seconds in figures.items()}
                 title += f"; on ready-made files it takes {base * 1000:.0f} ms"
             rows.append(row(title, show, figures))
+            if "failing" in figures:
+                rows.append(row("The same, with four images that cannot be preloaded", show,
+                                {"nodeboot": figures["failing"]}))
 
         node.run("systemctl", "start", "fake-initialize", "fake-approve", "kube-controller-manager")
         idle = measure("idle") if not chosen or "idle" in chosen else None

@@ -1,6 +1,5 @@
 """Debian's tinyproxy, and its docker-registry posing as ECR, inside the machine."""
 
-import hashlib
 import shutil
 import subprocess
 
@@ -54,17 +53,4 @@ http:
 
 
 def push(node, name):
-    """Writes an image into the registry's store, which also works before the boot."""
-    def put(path, content):
-        file = node.var_lib / "registry/docker/registry/v2" / path
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(content)
-
-    repository, tag = name.split(":")
-    for blob, place in zip(container_image.blobs(name),
-                           ("_layers", "_layers", "_manifests/revisions")):
-        digest = hashlib.sha256(blob).hexdigest()
-        link = f"sha256:{digest}".encode()
-        put(f"blobs/sha256/{digest[:2]}/{digest}/data", blob)
-        put(f"repositories/{repository}/{place}/sha256/{digest}/link", link)
-    put(f"repositories/{repository}/_manifests/tags/{tag}/current/link", link)
+    container_image.store(node.var_lib / "registry", name)

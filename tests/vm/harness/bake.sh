@@ -38,6 +38,7 @@ unshare --net chroot "$root" sh -ec '
     until ctr version >/dev/null 2>&1; do kill -0 $! && sleep 0.2; done
     ctr --namespace k8s.io images import --local /etc/eks/pause.tar
     kill $! && wait
+    [ ! -e /etc/harness/last-step ] || /etc/harness/last-step
     systemctl --quiet enable systemd-networkd harness-started
     systemctl --quiet mask modprobe@drm modprobe@efi_pstore modprobe@fuse modprobe@configfs \
         systemd-binfmt ldconfig e2scrub_reap getty-static getty@tty1 serial-getty@ttyS0'

@@ -25,7 +25,7 @@ ITEMS = {
 
 
 class Cloud(Cluster):
-    def start(self, **options):
+    def start(self, customize=lambda cloud: None, **options):
         self.prepare(b"", private_dns_name=NODE_NAME, more_items=ITEMS, **options)
         self.disk.add_service("dhcp", "exec", [
             "dnsmasq --no-daemon --conf-file=/dev/null --no-resolv --no-hosts --local=/#/",
@@ -36,6 +36,7 @@ class Cloud(Cluster):
                                              "storage: {inmemory: {}}\n")
         self.disk.add_service("mirror", "exec", ["docker-registry serve /harness/mirror.yml"])
         self.disk.add_service("containerd", "notify", ["containerd"])
+        customize(self)
         self.boot()
         subprocess.run(self.in_network("ip", "-batch", "-"), check=True, text=True,
                        input=f"tuntap add tap0 mode tap\naddress add {GATEWAY}/24 dev tap0\n"

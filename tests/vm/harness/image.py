@@ -42,16 +42,17 @@ FILES = {
 
 
 class Image:
-    def __init__(self, suite_name, more_files=None):
-        """`more_files` is a directory that is laid over the guest before nodeboot is installed."""
+    def __init__(self, suite_name, more_files=None, guest="guest"):
+        """`more_files` is a directory that is laid over the guest before nodeboot is installed. If
+        it has the program /etc/harness/last-step, that runs afterwards."""
         self.directory = PROJECT / "build-vm" / suite_name
         self.kernel, self.key = self.directory / "kernel", self.directory / "key"
-        self.disk = self.directory / ("disk-with-more.raw" if more_files else "disk-plain.raw")
+        self.disk = self.directory / f"disk-{Path(more_files or 'plain').name}.raw"
         self._gather_files(more_files)
         raw = self.directory / "disk.raw"
         _write_partition_table(raw)
         subprocess.run(["unshare", "--mount", "--pid", "--fork", "--kill-child", HERE / "bake.sh",
-                        suite.directory(suite_name, "guest"),
+                        suite.directory(suite_name, guest),
                         suite.directory(suite_name, "builder"), PROJECT, self.directory],
                        check=True)
         raw.rename(self.disk)

@@ -17,6 +17,8 @@ PACKAGES = {
         containernetworking-plugins iptables iproute2 procps mdadm xfsprogs e2fsprogs curl
         ca-certificates""",
 }
+# nodeadm's kubeconfig runs the AWS CLI.
+PACKAGES["guest-with-aws-cli"] = PACKAGES["guest"] + " awscli"
 
 
 def _apt(*command):

@@ -4,6 +4,7 @@ import base64
 import re
 import shlex
 import subprocess
+import time
 
 from tests.node.harness.questions import Questions
 from tests.support import fake_ec2
@@ -21,13 +22,14 @@ INSTANCE_STORE, DATA_VOLUME = ("AWS1", "AWS2"), ("vol1",)
 
 
 class VirtualMachine(Questions):
-    def __init__(self, cloud, image, directory, drives=(), seed=None):
+    def __init__(self, cloud, image, directory, drives=(), seed=None, root_url=None):
         """`drives` are the serial numbers of those that it has beside the root disk. With `seed`,
-        the image of a volume with user data, it is no EC2 instance."""
+        the image of a volume with user data, it is no EC2 instance. `root_url` is a server of the
+        image's disk, which is otherwise read as a file."""
         self.seed = seed
         self.cloud, self.image, self.directory, self.drives = cloud, image, directory, drives
-        self.qemu = None
-        self._create_drive("vol0", "-F", "raw", "-b", image.disk)
+        self.qemu = self.powered_on = None
+        self._create_drive("vol0", "-F", "raw", "-b", root_url or image.disk)
         self.blank_the_drives()
 
     def _create_drive(self, serial, *options):
@@ -66,6 +68,7 @@ class VirtualMachine(Questions):
         for _ in range(5):
             self.power_off()
             (self.directory / "console").write_text("")
+            self.powered_on = time.monotonic()
             self.qemu = subprocess.Popen(self._command(kernel_options, units or {}),
                                          stdin=subprocess.DEVNULL)
             if self.wait_for_console(f"{images.STARTED}|Oops: int3") == images.STARTED:
