@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(nodeboot VERSION 0.1.0 LANGUAGES C)
+project(nodeboot VERSION 0.2.0 LANGUAGES C)
 
 option(NODEBOOT_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 option(NODEBOOT_FUZZ "Link the targets in tests/fuzz with libFuzzer, which needs clang" OFF)

@@ -21,8 +21,10 @@ install(DIRECTORY packaging/libexec/ DESTINATION libexec/nodeboot USE_SOURCE_PER
 install(DIRECTORY packaging/compat/ DESTINATION share/nodeboot USE_SOURCE_PERMISSIONS)
 install(FILES packaging/sysctl.conf DESTINATION lib/sysctl.d RENAME 60-nodeboot.conf)
 install(FILES packaging/modules.conf DESTINATION lib/modules-load.d RENAME nodeboot.conf)
-install(FILES packaging/completion.bash DESTINATION share/bash-completion/completions
-        RENAME nodeboot)
+foreach(program nodeboot nodeboot-switch)
+  install(FILES packaging/completion.bash DESTINATION share/bash-completion/completions
+          RENAME ${program})
+endforeach()
 install(DIRECTORY docs/ DESTINATION share/doc/nodeboot)
 install(DIRECTORY packaging/prometheus DESTINATION share/doc/nodeboot)
 install(FILES packaging/copyright DESTINATION share/doc/nodeboot)

@@ -9,7 +9,7 @@ import yaml
 
 from tests.cli.conftest import environment_with
 from tests.support import examples, manual
-from tests.support.build import NODEBOOT, PROJECT
+from tests.support.build import NODEBOOT
 from tests.support.documents import node_class
 
 
@@ -47,10 +47,20 @@ def test_diff_of_files(tmp_path):
     assert shell(f"! {command}", tmp_path).stdout == output
 
 
-def test_convert(nodeboot, tmp_path, example):
+def test_convert(tmp_path, example):
     (tmp_path / "user-data.sh").write_bytes(example("al2"))
-    shell(manual.example("convert"), tmp_path)
-    assert "(nodeadm, cluster demo)" in nodeboot("check", "--strict", "user-data.mime").out
+    assert "kubelet.config.maxPods" in shell(manual.example("keep-script"), tmp_path).stdout
+    assert "mime: ok" in shell(manual.example("convert"), tmp_path).stdout
+
+
+def test_a_managed_node_groups_whole_user_data(start, cloud, authority):
+    cloud.cluster = {"status": "ACTIVE", "endpoint": "https://api.example",
+                     "certificateAuthority": {"data": authority.base64},
+                     "kubernetesNetworkConfig": {"serviceIpv4Cidr": "10.44.0.0/16"}}
+    cloud.user_data = manual.example("whole-user-data").encode()
+    daemon = start()
+    assert daemon.wait_configured()["node"]["endpoint"] == "https://api.example"
+    assert "nodegroup=workers" in daemon.read("etc/eks/kubelet/environment")
 
 
 def test_own_settings(start, cloud):
@@ -73,11 +83,16 @@ def test_socket(start, tmp_path):
     assert '"upToDate": true' in shell(command, tmp_path).stdout
 
 
-@pytest.mark.parametrize("page", [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))],
-                         ids=lambda page: page.name)
+@pytest.mark.parametrize("page", manual.PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
         text = (page.parent / path if path else page).read_text()
         headings = re.findall(r"^#+ (.*)", text.lower(), re.M)
         assert not anchor or anchor in [re.sub(r"[^\w-]", "", heading.replace(" ", "-"))
                                         for heading in headings], (path, anchor)
+
+
+def test_the_readme_lists_every_page():
+    readme, *pages = manual.PAGES
+    assert [page.name for page in pages
+            if f"]({page.relative_to(readme.parent)})" not in readme.read_text()] == []

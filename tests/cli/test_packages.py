@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 
@@ -99,8 +100,28 @@ def test_switching_over_and_back(nodeboot, tmp_path):
     assert nodeboot("doctor", "--image", "--root", root).returncode == 1
 
 
-@pytest.mark.parametrize("words, wanted", [("re", "reload render"), ("check --st", "--strict")])
-def test_bash_completion(words, wanted):
-    assert output("bash", "-c", f"""source {PROJECT}/packaging/completion.bash
-        COMP_WORDS=(nodeboot {words}); COMP_CWORD={len(words.split())}
-        _nodeboot {NODEBOOT}; echo "${{COMPREPLY[*]}}" """).strip() == wanted
+def completions(program, words):
+    return output("bash", "-c", f"""source {PROJECT}/packaging/completion.bash
+        COMP_WORDS=({program} {words}); COMP_CWORD={len(words.split())}
+        _{program.replace("-", "_")} {NODEBOOT}; echo "${{COMPREPLY[*]}}" """).split()
+
+
+@pytest.mark.parametrize("program, words, wanted", [
+    ("nodeboot", "re", "reload render"), ("nodeboot", "check --st", "--strict"),
+    ("nodeboot", "convert --to n", "nodeadm"), ("nodeboot", "help co", "convert"),
+    ("nodeboot", "check --format s", "sarif"), ("nodeboot", "check --merged-by k", "karpenter"),
+    ("nodeboot-switch", "o", "on observe off"), ("nodeboot-switch", "on --r", "--root")])
+def test_bash_completion(program, words, wanted):
+    assert completions(program, words) == wanted.split()
+
+
+def test_the_man_page_and_the_completion_have_every_command_and_option(nodeboot):
+    page = (PROJECT / "packaging/man/nodeboot.8").read_text().replace("\\-", "-")
+    commands = re.findall(r"^  (\w+) ", nodeboot("--help").out, re.M)
+    sections = dict(re.findall(r"^\.SS (\w+)(.*?)(?=^\.S)", page, re.M | re.S))
+    assert list(sections) == commands == completions("nodeboot", "''")
+    for command in commands:
+        options = re.findall(r"^  (--[a-z-]+)", nodeboot(command, "--help").out, re.M)
+        assert completions("nodeboot", f"{command} --") == options
+        assert re.findall(r"--[a-z-]+", sections[command].split("Options:")[1]) == options
+        assert [each for each in options if not re.search(f"^\\.BI? {each}\\b", page, re.M)] == []

@@ -9,6 +9,7 @@ import re
 
 import pytest
 
+from tests.cli.daemon import KUBELET_CONFIG
 from tests.support import interface
 from tests.support.build import PROJECT
 
@@ -96,3 +97,29 @@ def test_the_record_of_release_0_1_0_opens_whole(start, cloud, metadata_is_up):
     assert "team=search" in environment and environment.endswith("# edited by a script\n")
     assert json.loads(daemon.read(RECORD))["inputs"] == record["inputs"]
     assert (start.root / "run/nodeadm/init").exists()
+
+
+@pytest.mark.parametrize("mark, more_user_data, restarts", [
+    ("", b"", False), (None, b"", True), ("", b"# changed\n", True)],
+    ids=["upgrade", "reboot", "upgrade-and-new-input"])
+def test_an_upgrade_restarts_nothing_for_a_file_that_it_writes_otherwise(
+        start, cloud, mark, more_user_data, restarts):
+    daemon = start()
+    daemon.wait_configured()
+    daemon.process.kill()
+    daemon.process.wait()
+    ours, record = json.loads(daemon.read(KUBELET_CONFIG)), json.loads(daemon.read(RECORD))
+    older = json.dumps(ours | {"registryBurst": 1}).encode()
+    (start.root / KUBELET_CONFIG).write_bytes(older)
+    record["files"][f"/{KUBELET_CONFIG}"]["rendered"] = base64.b64encode(older).decode()
+    record["files"]["/run/nodeboot/configured"]["rendered"] = ""
+    (start.root / RECORD).write_text(json.dumps(record | {"pending": []}))
+    (start.root / "run/nodeboot/configured").unlink()
+    if mark is not None:
+        (start.root / "run/nodeboot/configured").write_text(mark)
+    cloud.user_data += more_user_data
+
+    daemon = start()
+    daemon.wait_configured()
+    assert json.loads(daemon.read(KUBELET_CONFIG)) == ours
+    assert json.loads(daemon.read(RECORD))["pending"] == ["restart-kubelet"] * restarts

@@ -1,11 +1,14 @@
 """The lists of images, labels from metadata, and the timeline. tests/node has the pulls."""
 
 import json
+import re
+import subprocess
 import time
 
 import pytest
 
 from tests.support import examples, manual
+from tests.support.build import PROJECT
 
 LABELS = manual.example("metadata-labels")
 
@@ -49,6 +52,22 @@ def test_good_settings_pass_and_survive_a_conversion(nodeboot, with_settings, se
 def test_a_wrong_setting_is_refused(nodeboot, with_settings, settings, message):
     result = nodeboot("check", "-", stdin=with_settings(settings))
     assert result.returncode == 1 and message in result.err
+
+
+@pytest.mark.parametrize("state, is_read", [(None, True), ("kubeadm", True), ("observe", False)])
+def test_read_ahead(tmp_path, state, is_read):
+    wanted = ["usr/local/bin/containerd", "usr/bin/kubelet", "usr/bin/containerd-shim-runc-v2",
+              "usr/sbin/runc", "etc/eks/image-credential-provider/a provider"]
+    for name in (*wanted, "usr/bin/containerd", "etc/eks/image-credential-provider/config.json",
+                 *["etc/nodeboot/switched-to"] * bool(state)):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{state}\n")
+        (tmp_path / name).chmod(0o644 if name.endswith(".json") else 0o755)
+    trace = subprocess.run(["strace", "-fqq", "-y", "--trace=read",
+                            PROJECT / "packaging/libexec/read-ahead", tmp_path],
+                           check=True, capture_output=True, text=True).stderr
+    read = set(re.findall(f"read\\(\\d+<{tmp_path}/(.*?)>", trace)) - {"etc/nodeboot/switched-to"}
+    assert read == (set(wanted) if is_read else set())
 
 
 def test_labels_get_facts_items_and_tags(start, cloud, with_settings):

@@ -8,7 +8,7 @@ from tests.node.harness import cloud_init, container_image
 from tests.node.harness.kubeadm_cluster import ENDPOINT, REAL_KUBEADM
 from tests.node.harness.kubeadm_node import ABOUT_THE_HOST, FILES, NAME, KubeadmNode
 from tests.node.harness.node import PROVISION
-from tests.support import kubeadm
+from tests.support import kubeadm, manual
 from tests.support.waiting import until
 
 WRITTEN = ("/var/lib/kubelet/config.yaml", "/var/lib/kubelet/kubeadm-flags.env",
@@ -45,7 +45,9 @@ def delete_token_and_reboot(node):
 
 def test_the_real_kubeadm_joins_an_image_that_has_the_package(boot):
     with boot(None, kind=KubeadmNode) as node:
+        assert "ok" in manual.run_on(node, "join-script")
         node.join()
+        manual.run_on(node, "await-join")
         assert_ready(node, "observe")
         assert node.problems_logged() == []
         assert_token_is_nowhere(node)

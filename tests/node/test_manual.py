@@ -16,3 +16,11 @@ def test_the_status_of_a_failing_node(boot):
         command, output = manual.example("failing-status").removeprefix("$ ").split("\n", 1)
         shown = node.run(*command.split(), check=False).stdout
         assert without_what_varies(shown) == without_what_varies(output), shown
+        command, output = manual.example("short-status").removeprefix("$ ").split("\n", 1)
+        assert without_what_varies(node.run("sh", "-c", command).stdout) == without_what_varies(
+            output)
+
+        doctor, *others = manual.example("dig-deeper").replace("sudo ", "").splitlines()
+        assert "role-not-mapped" in node.out("sh", "-c", doctor, check=False)
+        explained, logged, bundled = (node.out("sh", "-c", line) for line in others)
+        assert "cluster.name" in explained and "role-not-mapped" in logged and ".tar.gz" in bundled

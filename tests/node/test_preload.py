@@ -8,6 +8,7 @@ import pytest
 from tests.node.harness import cloud_init, private_network
 from tests.node.harness.private_network import REGISTRY
 from tests.node.harness.rootfs import NODE_IP
+from tests.node.test_scripts import NODE_CONFIG, ended, mime, script, started
 from tests.support import examples, manual, packages
 from tests.support.fake_ec2 import ECR_PASSWORD, NODE_NAME
 from tests.support.waiting import until
@@ -182,7 +183,7 @@ def test_the_timeline_has_the_boots_parts_in_each_form(node):
     assert known["cni"]["endMs"] == known["ready"]["startMs"]
     assert known["systemd"]["endMs"] == known["metadata"]["startMs"]
     assert known["files"]["endMs"] <= known["host-tasks"]["endMs"] <= known["containerd"]["endMs"]
-    drawn = node.out("nodeboot", "status", "--timeline")
+    drawn = manual.run_on(node, "timeline")
     assert "pull later:1 " in drawn and "\nReady after " in drawn
     metrics = node.out("curl", "-s", "--unix-socket", node.SOCKET, "http://n/metrics")
     assert f'nodeboot_image_preload{{image="{LATER}",state="pulled"}} 1' in metrics
@@ -191,8 +192,8 @@ def test_the_timeline_has_the_boots_parts_in_each_form(node):
 
 
 def test_the_users_own_providers_are_asked_and_no_secret_shows(node):
-    for name, script in PROVIDERS.items():
-        node.disk.put(f"/etc/providers/{name}", script)
+    for name, text in PROVIDERS.items():
+        node.disk.put(f"/etc/providers/{name}", text)
         node.run("chmod", "+x", f"/etc/providers/{name}")
     node.disk.put("/etc/providers.yaml", json.dumps({
         "apiVersion": "kubelet.config.k8s.io/v1", "kind": "CredentialProviderConfig",
@@ -217,3 +218,25 @@ def test_the_users_own_providers_are_asked_and_no_secret_shows(node):
             "kind": "CredentialProviderRequest"} in map(
                 json.loads, node.out("cat", "/run/requests").splitlines())
     assert "planted" not in node.journal("nodeboot") + json.dumps(node.ask("/v1/status"))
+
+
+def test_pulls_run_beside_a_script_and_containerd_starts_afresh_after_it(boot):
+    def customize(node):
+        cloud_init.install(node)
+        node.disk.put("/harness/mirror.yml", MIRROR)
+        node.disk.add_service("mirror", "exec", ["docker-registry serve /harness/mirror.yml"])
+        private_network.push(node, "cni:1")
+        private_network.push(node, "large:1")
+        set_lists(node, [first], [large])
+
+    first, large = "localhost:5000/cni:1", "localhost:5000/large:1"
+    user_data = mime(f"application/node.eks.aws\n\n{NODE_CONFIG}",
+                     script("mkfifo /run/go; read -r </run/go"))
+    with boot(user_data.encode(), customize) as node:
+        wait_for_states(node, {first: "pulled", large: "waiting"})
+        until("the script waits", lambda: node.out("ls", "/run/go", check=False))
+        assert node.show("kubelet", "ActiveState") == "inactive"
+        node.run("sh", "-c", "echo >/run/go")
+        node.wait_well()
+        assert started(node, "containerd") > ended(node, "cloud-final")
+        assert first in stored(node)

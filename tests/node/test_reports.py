@@ -10,7 +10,7 @@ import yaml
 from tests.cli.test_bundle import contents
 from tests.node.faults import CNI, CNI_BACK, GOOD
 from tests.node.harness.rootfs import NODE_IP
-from tests.support import examples
+from tests.support import examples, manual
 from tests.support.build import PROJECT
 from tests.support.fake_ec2 import NODE_NAME
 from tests.support.waiting import until
@@ -53,7 +53,7 @@ def test_kubectl_and_prometheus_show_a_missing_cni_and_its_end(boot, require):
                  "--storage.tsdb.path=/run/tsdb", "--web.listen-address=127.0.0.1:9090")
         assert until("it has the condition", lambda: condition(node))["reason"] == \
             "NodeNotReadyCniMissing"
-        assert "node-not-ready/cni-missing" in node.out("kubectl", "get", "events")
+        assert "node-not-ready/cni-missing" in manual.run_on(node, "events")
         conditions, events = node.out("kubectl", "describe", "node", NODE_NAME).split("\nEvents:")
         assert "cni-missing" in conditions and "install the cluster's CNI" in events
         series, = until("Prometheus has it", lambda: query("nodeboot_problem"))

@@ -171,6 +171,30 @@ def test_with_settings_only_kubelet_does_not_wait_for_the_final_stage(boot):
         assert started(node, "kubelet") > ended(node, "cloud-init")
 
 
+@pytest.mark.parametrize("image_config, waits", [("", False), ("bootcmd: ['true']\n", True)])
+def test_kubelet_waits_for_the_network_stage_only_if_that_has_work(boot, image_config, waits):
+    def as_on_amazon_linux(node):
+        """There the stage does not precede sysinit.target, and so every service."""
+        cloud_init.install(node)
+        unit = (node.usr / "lib/systemd/system/cloud-init.service").read_text()
+        node.disk.put("/etc/systemd/system/cloud-init.service", unit.replace(
+            "Before=sysinit.target\n", "").replace("Before=network-online.target\n", "").replace(
+            "[Service]", "[Service]\nExecStartPost=sh -c 'mkfifo /run/go; read -r _ </run/go'"))
+        node.disk.put("/etc/cloud/cloud.cfg.d/50-image.cfg", image_config)
+
+    with boot(examples.template("nodeadm"), as_on_amazon_linux) as node:
+        until("the stage waits", lambda: node.out("ls", "/run/go", check=False))
+        until("kubelet is queued", lambda: node.show("kubelet", "Job")
+              or node.show("kubelet", "ActiveState") == "active")
+        if not waits:
+            node.wait_ready()
+        node.run("sh", "-c", "echo >/run/go")
+        node.wait_well()
+        until("the stage has ended", lambda: node.show("cloud-init", "ActiveState") == "active")
+        assert waits == (started(node, "kubelet")
+                         > started(node, "cloud-init", "ActiveEnterTimestampMonotonic"))
+
+
 def test_without_cloud_init_scripts_run_exactly_once(boot):
     user_data = mime(f"""text/cloud-config
 

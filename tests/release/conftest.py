@@ -1,0 +1,1 @@
+from tests.node.conftest import boot, pytest_runtest_makereport  # noqa: F401
