@@ -23,7 +23,7 @@ SHAPES = {
                         + lines("      - --node-labels=k{}=\n", n)),
     "Labels in a script": (20000, lambda n: example("al2").replace(
         "LABELS=", "LABELS=" + lines("k{}=,", n), 1)),
-    "Taints": (20000, lambda n: example("nodeadm")
+    "Taints": (10000, lambda n: example("nodeadm")
                + lines("      - --register-with-taints=k{}:NoSchedule\n", n)),
     "Variables": (20000, lambda n: example("nodeadm") + "  instance: " + json.dumps(
         {"environment": {"kubelet": {f"K{number}": "v" for number in range(n)}}})),

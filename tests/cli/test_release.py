@@ -18,7 +18,7 @@ SCRIPTS_CONFIG = "etc/kubernetes/kubelet/kubelet-config.json"
 EVENT = {"EventId": "e-1", "Code": "instance-stop", "State": "active",
          "NotBefore": "21 Jan 2039 09:00:43 GMT"}
 ROUTES = ("GET /v1/status", "GET /v1/config", "GET /metrics", "GET /healthz", "GET /readyz",
-          "POST /v1/call", "GET /v1/reload", "GET /none", "POST /v1/reload")
+          "POST /v1/call", "GET /v1/reload", "GET /none", "POST /v1/dry-run", "POST /v1/reload")
 OWN_SETTINGS = """
 cloud: aws
 scripts: run
@@ -27,6 +27,11 @@ clusterDNS: {prepend: [192.0.2.1], append: []}
 reconcile: {default: Reconcile, files: {/etc/containerd/config.toml: EnsureExists}}
 nodeLocalDNS: {enabled: false, address: 169.254.20.10, image: dns, mode: Reconcile}
 interruptions: {watch: true, actOn: [spot], startUnit: a.service, powerOff: false, deleteNode: no}
+mode: manage
+healthCheck: {apiServerInterval: 90s}
+report: {kubernetes: true, ec2Tag: none, gceGuestAttribute: false}
+images: {preload: [a], preloadAfterReady: [b], waitForScripts: true}
+labels: {fromMetadata: {example.com/type: instanceType}}
 """
 
 
@@ -36,10 +41,12 @@ def help_texts(nodeboot):
             re.findall(r"^  (--[a-z-]+(?: [A-Z]+)?)", nodeboot(command, "--help").out, re.M)]
 
 
-def test_every_name_of_release_0_1_0_is_still_there(start, cloud, nodeboot, example, tmp_path):
+def test_every_name_of_each_release_is_still_there(start, cloud, nodeboot, example, tmp_path):
     cloud.user_data += b"  unknown: 1\n"
     cloud.items["events/maintenance/scheduled"] = json.dumps([EVENT])
     (tmp_path / "good").write_bytes(cloud.user_data)
+    (tmp_path / "other").write_bytes(example("bottlerocket"))
+    (tmp_path / "log").write_text("nodeboot: == a is Ready (ready, 2027-01-02T10:00:00Z)\n")
     (tmp_path / "bad").write_bytes(b"hello there")
     (tmp_path / "settings").write_text(f"{OWN_SETTINGS}metadataEndpoint: {cloud.url}\n")
     daemon = start("--config", tmp_path / "settings")
@@ -51,12 +58,14 @@ def test_every_name_of_release_0_1_0_is_still_there(start, cloud, nodeboot, exam
 
     found = {"flags": help_texts(nodeboot), "json": [], "routes": [],
              "metrics": interface.metrics(daemon.request("/metrics")[1]),
-             "problems": interface.problem_codes(),
+             "problems": interface.problem_codes(), "findings": interface.finding_codes(),
              "units": [str(path.relative_to(PROJECT / "units"))
                        for path in (PROJECT / "units").rglob("*") if path.is_file()]}
     for command in ("status", "wait --timeout=1s", "reload", "explain", "check good", "check bad",
                     "render good --root=out", "convert good --to=bottlerocket", "explain good",
-                    "doctor --root=ROOT", "doctor --image --root=ROOT", "token --cluster=demo"):
+                    "doctor --root=ROOT", "doctor --image --root=ROOT", "token --cluster=demo",
+                    "reload --dry-run", "diff good other", "why log",
+                    "check good --kubelet-version=1.33,1.34"):
         socket = [f"--socket={daemon.socket}"] if re.match("status|wait|reload|explain$", command) \
             else []
         result = nodeboot(*command.replace("ROOT", str(start.root)).split(), *socket, "--json",
@@ -69,15 +78,21 @@ def test_every_name_of_release_0_1_0_is_still_there(start, cloud, nodeboot, exam
                             *(f"{route}: {key}" for key in interface.keys(body))]
     found["settings"] = [item["key"] for item in daemon.request("/v1/config")[1]["settings"]]
 
-    released = json.loads((interface.RELEASE / "interface.json").read_text())
-    for kind, names in found.items():
-        assert released[kind] and set(released[kind]) - set(names) == set(), kind
+    (tmp_path / "interface.json").write_text(json.dumps(
+        {kind: sorted(set(names)) for kind, names in found.items()}, indent=1) + "\n")
+    assert interface.RELEASES
+    for release in interface.RELEASES:
+        released = json.loads((release / "interface.json").read_text())
+        del released["ready-node"]  # tests/node/test_lifecycle.py has a Ready node.
+        for kind, names in released.items():
+            assert names and set(names) - set(found[kind]) == set(), (release.name, kind)
 
 
+@pytest.mark.parametrize("release", interface.RELEASES, ids=lambda release: release.name)
 @pytest.mark.parametrize("metadata_is_up", [True, False])
-def test_the_record_of_release_0_1_0_opens_whole(start, cloud, metadata_is_up):
+def test_the_record_of_a_release_opens_whole(start, cloud, release, metadata_is_up):
     """A script has called bootstrap.sh, and has edited two files after that."""
-    text = (interface.RELEASE / "state.json").read_text()
+    text = (release / "state.json").read_text()
     record = json.loads(text)
     inputs = {item["name"]: base64.b64decode(item["base64"]) for item in record["inputs"]}
     cloud.user_data, cloud.is_off = inputs["user-data"], not metadata_is_up

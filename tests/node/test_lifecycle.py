@@ -160,11 +160,13 @@ def test_another_user_may_read_the_status_and_no_more(node):
                                    "/run/nodeboot/status.sock", "http://node/v1/config")
 
 
-def test_a_ready_node_has_the_keys_and_metrics_of_release_0_1_0(node):
-    released = json.loads((interface.RELEASE / "interface.json").read_text())
+def test_a_ready_node_has_the_keys_and_metrics_of_each_release(node, tmp_path):
     metrics = node.out("curl", "-s", "--unix-socket", node.SOCKET, "http://n/metrics")
     found = interface.keys(node.ask("/v1/status")) | interface.metrics(metrics)
-    assert set(released["ready-node"]) - found == set()
+    (tmp_path / "interface.json").write_text(json.dumps({"ready-node": sorted(found)}, indent=1))
+    for release in interface.RELEASES:
+        released = json.loads((release / "interface.json").read_text())
+        assert set(released["ready-node"]) - found == set(), release.name
 
 
 def test_a_lease_from_before_a_step_back_of_the_clock_is_not_believed(node):

@@ -4,7 +4,7 @@ import re
 
 from tests.support.build import PROJECT
 
-RELEASE = PROJECT / "tests/release/0.1.0"
+RELEASES = sorted(PROJECT.glob("tests/release/*.*.*"))
 
 
 def keys(value, path=""):
@@ -38,3 +38,7 @@ def problem_codes():
                       (PROJECT / "agent/base/problem.c").read_text())
     return [f"{'/'.join(filter(None, label))} in {link.lower().replace('_', '-')}"
             for link, *label in rows]
+
+
+def finding_codes():
+    return re.findall(r'\] = "([a-z0-9-]+)"', (PROJECT / "agent/base/finding_code.c").read_text())
