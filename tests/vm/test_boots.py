@@ -111,6 +111,8 @@ def test_dhcp_that_is_15_seconds_late(launch, cloud):
     machine.wait_for_console("15 s without an address")
     cloud.run("systemctl", "start", "dhcp")
     assert_healthy(machine)
+    assert "cloud-init has no disk to grow" in machine.journal("nodeboot")
+    assert machine.show("nodeboot-read-ahead", "ActiveState") == "active"
 
 
 def test_bottlerocket_without_cloud_init(launch):
