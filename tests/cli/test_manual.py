@@ -47,10 +47,11 @@ def test_diff_of_files(tmp_path):
     assert shell(f"! {command}", tmp_path).stdout == output
 
 
-def test_convert(tmp_path, example):
+def test_convert(nodeboot, tmp_path, example):
     (tmp_path / "user-data.sh").write_bytes(example("al2"))
     assert "kubelet.config.maxPods" in shell(manual.example("keep-script"), tmp_path).stdout
     assert "mime: ok" in shell(manual.example("convert"), tmp_path).stdout
+    assert "(nodeadm, cluster demo)" in nodeboot("check", "--strict", "user-data.mime").out
 
 
 def test_a_managed_node_groups_whole_user_data(start, cloud, authority):

@@ -99,6 +99,7 @@ def test_diff_shows_a_planted_difference_and_the_metric_counts_it(boot):
 
     with boot(GOOD, kind=TrialNode) as node:
         node.wait_well()
+        assert diff(node) == (None, {})
         assert "0 unexplained differences" in manual.run_on(node, "trial")
         until("the daemon has compared", lambda: node.ask("/v1/status")["differences"])
         assert unexplained() == 0

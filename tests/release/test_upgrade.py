@@ -66,5 +66,6 @@ def test_in_place_and_back(require, boot, case):
         ours = packages.build("DEB")
         change_to("upgrade", ours, ours.name.split("_")[1], ("kubelet", "containerd"))
         # 0.1.0 restarts a program whose config it writes in another way.
-        change_to("roll-back", checkouts.package(RELEASE), "0.1.0", ("kubelet",))
+        change_to("roll-back", checkouts.package(RELEASE), "0.1.0",
+                  ("kubelet",) if case.startswith("bottlerocket") else ("kubelet", "containerd"))
         assert node.out("cat", "/var/lib/runs", check=False) == ("ran" if case == "al2" else "")
