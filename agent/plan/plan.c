@@ -116,6 +116,8 @@ bool plan_preloads(const Plan *plan) {
 }
 
 bool plan_pulls_beside_scripts(const Plan *plan) {
+    if (plan->hold != HOLD_FOR_SCRIPTS)
+        return false;
     VECTOR_EACH (file, &plan->files.files) {
         if (text_equal(file->path, PATH_PULLS_BESIDE_SCRIPTS))
             return true;

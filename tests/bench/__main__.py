@@ -21,20 +21,23 @@ parser.add_argument("names", nargs="*", metavar="NAME", help="only these: scalin
 arguments = parser.parse_args()
 chosen = set(arguments.names)
 
+
+def require_a_node():
+    if obstacle := harness.obstacle():
+        parser.error(f"cannot boot a node: {obstacle}")
+
+
 model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
 print(f"{os.cpu_count()} CPUs ({model[1] if model else platform.machine()}), "
       f"{platform.freedesktop_os_release()['PRETTY_NAME']}")
 if not chosen or chosen & {"idle", *(row[0] for row in peers.ROWS)}:
-    if obstacle := harness.obstacle():
-        parser.error(f"cannot boot a node: {obstacle}")
+    require_a_node()
     peers.report(arguments.nodeadm, chosen)
 if not chosen or "kubeadm" in chosen:
-    if obstacle := harness.obstacle():
-        parser.error(f"cannot boot a node: {obstacle}")
+    require_a_node()
     kubeadm.report()
 if names := [name for name in boots.BENCHMARKS if name in chosen]:
-    if obstacle := harness.obstacle():
-        parser.error(f"cannot boot a node: {obstacle}")
+    require_a_node()
     boots.report(names, arguments.nodeadm, arguments.boots)
 load.report(chosen)
 if not chosen or "scaling" in chosen:

@@ -54,7 +54,7 @@ def install(cluster, images):
         "kube-scheduler --kubeconfig=/harness/admin.kubeconfig --leader-elect=false",
         "--secure-port=0"], after="control-plane.service")
     for name, old, new in (
-            ("kube-apiserver", ",TaintNodesByCondition", " --allow-privileged"),
+            ("kube-apiserver", ",TaintNodesByCondition", ""),
             ("kube-controller-manager", "csrsigning", "csrsigning,daemonset,nodelifecycle")):
         unit = cluster.disk.path(f"/etc/systemd/system/{name}.service")
         unit.write_text(unit.read_text().replace(old, new))
