@@ -8,11 +8,14 @@
 
 #include "nodeboot/base/log.h"
 #include "nodeboot/disk/disk.h"
+#include "nodeboot/host/health.h"
 #include "script_files.h"
 #include "secret_fetch.h"
 #include "unit_start.h"
 
 #define OUTPUT_USEC (200 * USEC_PER_MSEC)
+/* The journal may also drop lines, so the wait for it ends after five seconds. */
+enum { MAX_OUTPUT_LOOKS = 25 };
 
 struct ScriptRunner {
     Callback *changed;
@@ -24,6 +27,7 @@ struct ScriptRunner {
     bool is_pausing;
     enum { OUTPUT_IS_NOT_NEEDED, OUTPUT_IS_AWAITED, OUTPUT_IS_LOGGED } output;
     Timer *settle;
+    unsigned output_looks_left;
     unsigned starts, fetches;
     Arena *fetch_arena; /* while the real user data is being fetched for a stub */
 };
@@ -93,14 +97,20 @@ static void note_cloud_final(ScriptRunner *runner, const UnitState *state) {
 
 static void on_output_settled(void *object) {
     ScriptRunner *runner = object;
+    if (runner->output_looks_left && !own_scripts_failure_is_logged()) {
+        runner->output_looks_left--;
+        timer_start(runner->settle, OUTPUT_USEC);
+        return;
+    }
     runner->output = OUTPUT_IS_LOGGED;
     runner->changed(runner->owner);
 }
 
 /* True while the last lines of scripts that have failed may still be on their way to the log. */
-static bool awaits_output(ScriptRunner *runner, bool has_failed) {
+static bool awaits_output(ScriptRunner *runner, const UnitState *units, bool has_failed) {
     if (has_failed && runner->output == OUTPUT_IS_NOT_NEEDED) {
         runner->output = OUTPUT_IS_AWAITED;
+        runner->output_looks_left = unit_has_failed(&units[UNIT_SCRIPTS]) ? MAX_OUTPUT_LOOKS : 0;
         timer_start(runner->settle, OUTPUT_USEC);
     }
     return runner->output == OUTPUT_IS_AWAITED;
@@ -129,7 +139,7 @@ void script_runner_update(ScriptRunner *runner, const Config *config,
                                   ? own_scripts_progress(units)
                                   : scripts_progress(units, runner->cloud_final_began);
     bool has_failed = progress != SCRIPTS_UNKNOWN && scripts_have_failed(units);
-    if (progress == SCRIPTS_UNKNOWN || awaits_output(runner, has_failed))
+    if (progress == SCRIPTS_UNKNOWN || awaits_output(runner, units, has_failed))
         return;
     follow_failure(runner, config, units, has_failed);
     if (!config->scripts_are_to_run || report->progress == SCRIPTS_ENDED)

@@ -1,6 +1,7 @@
 /* The one line of a program's output that best explains why it has exited. */
 
 #include "nodeboot/host/health.h"
+#include "nodeboot/host/units.h"
 
 #define PATH_CLOUD_INIT_OUTPUT "/var/log/cloud-init-output.log"
 
@@ -11,7 +12,7 @@ typedef struct {
     Arena *arena;
     unsigned count;
     const char *last, *error;
-    bool is_after_failure;
+    bool is_after_failure, has_failure;
 } Search;
 
 /* What follows the header of klog, "E0102 15:04:05.000000 1 file.go:2] ", or logrus's time. The
@@ -63,7 +64,7 @@ static bool take_script_line(Search *search, const char *line) {
 static bool on_own_line(void *object, const char *line) {
     Search *search = object;
     if (text_after(line, "/") && strstr(line, "/part-") && strstr(line, " exited with status "))
-        *search = (Search){search->arena, .is_after_failure = true};
+        *search = (Search){search->arena, .is_after_failure = true, .has_failure = true};
     else
         take_script_line(search, line);
     return false;
@@ -77,11 +78,23 @@ static bool on_cloud_init_line(void *object, const char *line) {
            (!is_warning && take_script_line(search, line));
 }
 
-const char *scripts_last_words(Arena *arena, const char *invocation) {
+static Search search_own_scripts(Arena *arena) {
     Search search = {arena};
-    if (invocation)
-        journal_read_back(invocation, on_own_line, &search);
-    else
-        log_file_read_back(PATH_CLOUD_INIT_OUTPUT, on_cloud_init_line, &search);
+    journal_read_unit_back(unit_names[UNIT_SCRIPTS], on_own_line, &search);
+    return search;
+}
+
+const char *own_scripts_last_words(Arena *arena) {
+    return search_own_scripts(arena).last;
+}
+
+bool own_scripts_failure_is_logged(void) {
+    SCOPED_ARENA Arena *arena = arena_new();
+    return search_own_scripts(arena).has_failure;
+}
+
+const char *cloud_init_last_words(Arena *arena) {
+    Search search = {arena};
+    log_file_read_back(PATH_CLOUD_INIT_OUTPUT, on_cloud_init_line, &search);
     return search.last;
 }

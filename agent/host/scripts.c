@@ -97,8 +97,9 @@ const Problem *scripts_problem(Arena *arena, const UnitState units[UNIT_COUNT],
     detail = detail ? detail
                     : arena_printf(arena, "%s, which runs the scripts, exited with status %d",
                                    unit_names[unit], units[unit].exit_status);
-    const char *invocation = unit == UNIT_SCRIPTS ? units[unit].invocation : NULL,
-               *line = secrets ? scripts_last_words(arena, invocation) : NULL;
+    const char *line = !secrets               ? NULL
+                       : unit == UNIT_SCRIPTS ? own_scripts_last_words(arena)
+                                              : cloud_init_last_words(arena);
     return problem_quoting(arena, &(Problem){PROBLEM_SCRIPT_FAILED, detail}, "the last output was",
                            redact_evidence(arena, line, secrets));
 }

@@ -74,6 +74,10 @@ def test_kubectl_and_prometheus_show_a_missing_cni_and_its_end(boot, require):
 SCRIPT = f"""#!/bin/bash
 set -x
 export API_TOKEN='{MARKER}-of-a-script'
+# As on a busy machine, the journal takes the last lines only after the script has ended.
+journald=$(systemctl show --value -p MainPID systemd-journald)
+kill -STOP "$journald"
+(sleep 1; kill -CONT "$journald") >/dev/null 2>&1 &
 echo "password={MARKER}-in-output"
 echo "cannot log in to https://me:{MARKER}@r.example with $API_TOKEN or fetched0{MARKER}00000"
 exit 9

@@ -20,11 +20,18 @@ const char *host_find_full_disk(void);
  * returns true. */
 void journal_read_back(const char *invocation, bool (*on_line)(void *owner, const char *line),
                        void *owner);
+/* The same for all runs of this boot. A line that journald takes after a run has ended has no
+ * invocation, so only this is sure to find it. */
+void journal_read_unit_back(const char *unit, bool (*on_line)(void *owner, const char *line),
+                            void *owner);
 /* The same for a file, if it has been written to in the last minutes. */
 void log_file_read_back(const char *path, bool (*on_line)(void *owner, const char *line),
                         void *owner);
 
 /* The line that best explains why that run of kubelet or containerd has exited, or NULL. */
 const char *program_last_words(Arena *arena, const char *invocation);
-/* The same for that run of nodeboot-scripts.service, or with NULL for cloud-init's scripts. */
-const char *scripts_last_words(Arena *arena, const char *invocation);
+/* The same for the scripts of nodeboot-scripts.service, and for those of cloud-init. */
+const char *own_scripts_last_words(Arena *arena);
+const char *cloud_init_last_words(Arena *arena);
+/* Whether the journal has the line by which that unit says that a script has failed. */
+bool own_scripts_failure_is_logged(void);
