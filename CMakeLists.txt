@@ -61,6 +61,15 @@ add_stage(daemon USES report diagnose LIBRARIES libmicrohttpd libsystemd)
 add_stage(cli USES offline daemon LIBRARIES libsystemd)
 add_program(nodeboot agent/main.c cli)
 
+# What is installed as bin/nodeboot has only the commands of a boot, and starts the program above for
+# the others. The build directory has the same layout, so that it works there too.
+add_program(nodeboot_boot agent/boot_main.c cli)
+set_target_properties(nodeboot_boot PROPERTIES OUTPUT_NAME nodeboot RUNTIME_OUTPUT_DIRECTORY bin)
+target_link_options(nodeboot_boot PRIVATE ${NODEBOOT_SMALLEST_LINK})
+add_dependencies(nodeboot_boot nodeboot)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/nodeboot)
+file(CREATE_LINK ../../nodeboot ${PROJECT_BINARY_DIR}/libexec/nodeboot/nodeboot SYMBOLIC)
+
 include(cmake/Packaging.cmake)
 
 if(BUILD_TESTING)

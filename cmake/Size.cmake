@@ -7,7 +7,23 @@ if(NODEBOOT_SANITIZE OR CMAKE_BUILD_TYPE STREQUAL Debug)
 endif()
 
 # A debugger unwinds by the debug information instead.
-add_compile_options(-Os -fno-asynchronous-unwind-tables)
+set(small -Os -fno-asynchronous-unwind-tables)
+
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 12
+   AND NOT NODEBOOT_OFFLINE)
+  # -fmerge-all-constants would save more, but the script reader tells equal constants apart by their
+  # addresses.
+  list(APPEND small -Oz -fno-plt -fno-move-loop-invariants)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    list(APPEND small -malign-data=abi)
+  endif()
+  # Only the program of a boot is optimised as a whole. The objects also have plain code, so that
+  # each test links at once.
+  add_compile_options(-flto -ffat-lto-objects)
+  add_link_options(-fno-lto)
+  set(NODEBOOT_SMALLEST_LINK ${small} -flto -flto-partition=one)
+endif()
+add_compile_options(${small})
 
 # Packed relocations need glibc 2.36, which only running a program shows.
 set(CMAKE_REQUIRED_LINK_OPTIONS -Wl,--fatal-warnings,-z,pack-relative-relocs)

@@ -19,6 +19,7 @@ from pathlib import Path
 from tests.node.harness.machine import Machine, obstacle
 from tests.support.waiting import until
 from tools import go_types
+from tools.c_table import macro
 from tools.go_types import GoProgram
 
 TABLES = Path(__file__).resolve().parent.parent / "agent/spec/tables"
@@ -127,7 +128,7 @@ def recall_kubelets() -> dict[str, Table]:
     tables = {}
     for name in ("flags", "cipher_suites", "fields", "gates"):
         text = (TABLES / f"kubelet_{name}.inc").read_text()
-        rows = re.findall(r'^\{"(.+)", (\w+), (\d+), (\d+)\},$', text, re.MULTILINE)
+        rows = re.findall(r'ROW\("(.+)", (\w+), (\d+), (\d+)\)', text)
         tables[name] = {
             minor: {key: type_ for key, type_, first, last in rows
                     if int(first) <= minor <= int(last)}
@@ -146,17 +147,18 @@ def changed(rows: dict[str, str], changes: ConfigParser, section: str) -> dict[s
     return rows
 
 
-def table_text(table: Table) -> str:
+def table_text(name: str, table: Table) -> str:
     minors: dict[Row, list[int]] = defaultdict(list)
     for minor, rows in sorted(table.items()):
         for row in rows.items():
             minors[row].append(minor)
-    lines = ["/* Written by tools/kubelet_tables.py: name, type, first and last minor version. */"]
+    lines = []
     for (key, type_), having in sorted(minors.items()):
         firsts = [minor for minor in having if minor - 1 not in having]
         lasts = [minor for minor in having if minor + 1 not in having]
-        lines += [f'{{"{key}", {type_}, {first}, {last}}},' for first, last in zip(firsts, lasts)]
-    return "\n".join(lines) + "\n"
+        lines += [f'"{key}", {type_}, {first}, {last}' for first, last in zip(firsts, lasts)]
+    return ("/* Written by tools/kubelet_tables.py: name, type, first and last minor version. */\n"
+            + macro(f"KUBELET_{name.upper()}_ROWS", lines))
 
 
 def files(real: dict[str, Table]) -> dict[Path, str]:
@@ -175,7 +177,7 @@ def files(real: dict[str, Table]) -> dict[Path, str]:
                 table[minor] = changed(table.get(minor - 1, {}), changes, f"1.{minor} {name}")
         gone = changes.get(f"before {name}", "removed", fallback="").split()
         table[LONG_AGO] = dict.fromkeys(gone, "KUBELET_ANY")
-        texts[TABLES / f"kubelet_{name}.inc"] = table_text(table)
+        texts[TABLES / f"kubelet_{name}.inc"] = table_text(name, table)
     return texts
 
 

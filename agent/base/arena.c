@@ -179,15 +179,16 @@ char *arena_printf(Arena *arena, const char *format, ...) {
     return text;
 }
 
-void *vector_make_room(Arena *arena, void *items, size_t count, size_t *capacity,
-                       size_t item_size) {
-    if (count < *capacity)
-        return items;
-    /* The capacity is set last, since a budget may stop the allocation. */
-    size_t wanted = count ? 2 * count : 2;
-    void *grown = arena_alloc(arena, wanted * item_size);
-    *capacity = wanted;
-    if (count)
-        memcpy(grown, items, count * item_size);
-    return grown;
+void *vector_add(Arena *arena, void *vector, size_t item_size) {
+    /* A copy, since the vector has another type. So it also stays whole if a budget stops us. */
+    AnyVector any;
+    memcpy(&any, vector, sizeof(any));
+    if (any.count >= any.capacity) {
+        any.capacity = any.count ? 2 * any.count : 2;
+        char *grown = arena_alloc(arena, any.capacity * item_size);
+        any.items = any.count ? memcpy(grown, any.items, any.count * item_size) : grown;
+    }
+    any.count++;
+    memcpy(vector, &any, sizeof(any));
+    return any.items + (any.count - 1) * item_size;
 }

@@ -27,7 +27,7 @@ static void stop_work(void) {
 }
 
 static void report_excess(Findings *findings) {
-    Origin origin = {.line = run.line};
+    Origin origin = origin_new(NULL, run.line, 0, 0);
     if (*run.source) {
         Source *source =
             source_new(findings->arena, arena_strdup(findings->arena, run.source), bytes_of(""));

@@ -1,9 +1,26 @@
 #include "nodeboot/base/origin.h"
 
+#include <sys/param.h>
+
 /* Finding the exact column reads the source from its start, so large inputs do without it. */
 enum { NARROW_MAX_BYTES = 32768 };
 /* A name may come from the input, and each finding and each described setting repeats it. */
 enum { NAME_MAX_BYTES = 400 };
+
+Origin origin_moved(Origin origin, size_t line, size_t column) {
+    origin.line = MIN(line, ORIGIN_MAX_PLACE) & ORIGIN_MAX_PLACE;
+    origin.column = MIN(column, ORIGIN_MAX_PLACE) & ORIGIN_MAX_PLACE;
+    return origin;
+}
+
+Origin origin_sized(Origin origin, size_t width) {
+    origin.width = MIN(width, ORIGIN_MAX_WIDTH) & ORIGIN_MAX_WIDTH;
+    return origin;
+}
+
+Origin origin_new(const Source *source, size_t line, size_t column, size_t width) {
+    return origin_sized(origin_moved((Origin){source}, line, column), width);
+}
 
 Source *source_new(Arena *arena, const char *name, Bytes text) {
     Source *source = ARENA_NEW(arena, Source);
@@ -55,8 +72,8 @@ static Origin follow(Origin origin, const Span *span) {
     if (span->is_copy) {
         unsigned column = own_column(origin);
         outer.width = origin.width;
-        outer.column +=
-            own_line(origin) == span->line && column > span->column ? column - span->column : 0;
+        if (own_line(origin) == span->line && column > span->column)
+            outer = origin_moved(outer, outer.line, (size_t)outer.column + column - span->column);
     }
     outer.column = origin.column ? outer.column : 0;
     return outer;
@@ -123,13 +140,13 @@ const Source *source_made_at(Arena *arena, Origin origin, const char *text) {
 }
 
 Origin source_locate(const Source *source, const char *at, size_t width) {
-    Origin origin = {.source = source, .line = 1, .column = 1, .width = (unsigned)width};
+    size_t line = 1, column = 1;
     cost_bytes(2 * (size_t)(at - source->text.data));
     for (const char *scan = source->text.data; scan < at; scan++) {
-        origin.line += *scan == '\n';
-        origin.column = *scan == '\n' ? 1 : origin.column + 1;
+        line += *scan == '\n';
+        column = *scan == '\n' ? 1 : column + 1;
     }
-    return origin;
+    return origin_new(source, line, column, width);
 }
 
 Origin origin_built_in(Arena *arena, const char *name) {
@@ -175,9 +192,8 @@ Origin origin_narrow(Origin origin, const char *text) {
     Bytes rest = bytes_from(line, origin.column - 1);
     cost_bytes(rest.size / 4);
     const char *found = memmem(rest.data, rest.size, text, strlen(text));
-    if (found) {
-        origin.column = (unsigned)(found - line.data) + 1;
-        origin.width = (unsigned)strlen(text);
-    }
-    return origin;
+    if (!found)
+        return origin;
+    return origin_sized(origin_moved(origin, origin.line, (size_t)(found - line.data) + 1),
+                        strlen(text));
 }

@@ -219,9 +219,12 @@ bool redact_masks_place(Origin origin) {
 
 const char *redact_fragment(Arena *arena, Origin origin, const char *word) {
     /* The word may also be a URL's start, cut off in its password and then read as a path. */
-    Origin last = origin;
-    last.column += origin.column && origin.width ? origin.width - 1 : 0;
-    bool is_masked = redact_masks_place(origin) || (strchr(word, ':') && redact_masks_place(last));
+    Origin last = origin.column && origin.width
+                      ? origin_moved(origin, origin.line, (size_t)origin.column + origin.width - 1)
+                      : origin;
+    bool has_unknown_end = origin.width == ORIGIN_MAX_WIDTH;
+    bool is_masked = redact_masks_place(origin) ||
+                     (strchr(word, ':') && (has_unknown_end || redact_masks_place(last)));
     return is_masked ? REDACT_HIDDEN : redact_value(arena, origin, word);
 }
 

@@ -124,7 +124,7 @@ static Doc *read_line(Arena *arena, Doc *verdict, const char *text) {
     /* Even if the log's end has cut it short, the block before it is out of date. */
     if (heading)
         return read_heading(arena, heading, true);
-    if (!value || !text_in(key, STRINGS("problem", "evidence", "remedy")))
+    if (!value || !TEXT_IN(key, "problem", "evidence", "remedy"))
         return verdict;
     verdict = verdict ? verdict : verdict_new(arena);
     const DocEntry *last = doc_get(verdict, "problems")->last;

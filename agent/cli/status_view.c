@@ -107,7 +107,7 @@ static void print_images(Arena *arena, const Doc *images) {
     DOC_EACH (image, images) {
         const char *state = doc_text_at(image->value, "state"),
                    *reason = doc_text_at(image->value, "reason");
-        bool is_failing = text_in(state, STRINGS("retrying", "failed"));
+        bool is_failing = TEXT_IN(state, "retrying", "failed");
         print_row(stdout, "Image",
                   arena_printf(arena, "%s: %s%s%s", doc_text_at(image->value, "image"),
                                is_failing ? styled(arena, stdout, STYLE_YELLOW, state) : state,

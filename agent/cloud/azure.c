@@ -98,9 +98,9 @@ static void read_notices(NoticePoll *poll, const MetadataItem *items) {
         const char *type = doc_text_at(entry->value, "EventType");
         Notice notice = {text_equal(type, "Preempt") ? NOTICE_SPOT : NOTICE_SCHEDULED,
                          doc_text_at(entry->value, "EventId"), type,
-                         text_in(type, STRINGS("Preempt", "Terminate")) ? EFFECT_ENDS
-                         : text_equal(type, "Freeze")                   ? EFFECT_PAUSE
-                                                                        : EFFECT_RETURNS,
+                         TEXT_IN(type, "Preempt", "Terminate") ? EFFECT_ENDS
+                         : text_equal(type, "Freeze")          ? EFFECT_PAUSE
+                                                               : EFFECT_RETURNS,
                          http_date_usec(doc_text_at(entry->value, "NotBefore"))};
         /* Its neighbours' events come too. */
         Strings machines = doc_strings(poll->job.arena, doc_get(entry->value, "Resources"));

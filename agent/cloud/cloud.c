@@ -29,8 +29,7 @@ static bool is_on_command_line(const Cloud *cloud, const char *root) {
     Strings words = text_split(arena, line ? line : "", " ;");
     VECTOR_EACH (word, &words) {
         const char *key, *value = text_cut(arena, *word, '=', &key);
-        if (value &&
-            text_in(key, STRINGS("ds", "ci.ds", "ci.datasource", "ignition.platform.id")) &&
+        if (value && TEXT_IN(key, "ds", "ci.ds", "ci.datasource", "ignition.platform.id") &&
             has_name(cloud, value))
             return true;
     }

@@ -61,7 +61,7 @@ static Strings keys_of_both(Arena *arena, Values maps) {
 }
 
 static bool is_empty(const Doc *value) {
-    return !value || (!value->count && text_in(value->text, STRINGS("", "0s")));
+    return !value || (!value->count && TEXT_IN(value->text, "", "0s"));
 }
 
 /* A quantity may be a number in one dialect and a string in another. */

@@ -146,8 +146,8 @@ static void add_step(Doc *meaning, const Step *step) {
                                                              : unknown_part(arena, step);
     /* A command's words have no marks, and any of them may be a password. */
     origin.secret |=
-        !text_in(program, STRINGS("yum", "dnf", "apt-get", "systemctl", "mkdir", "chmod", "chown",
-                                  "sysctl", "modprobe", "mount", "sleep", "amazon-linux-extras"));
+        !TEXT_IN(program, "yum", "dnf", "apt-get", "systemctl", "mkdir", "chmod", "chown", "sysctl",
+                 "modprobe", "mount", "sleep", "amazon-linux-extras");
     append_text(
         meaning,
         arena_printf(arena, "scripts.run.%s",
@@ -167,7 +167,7 @@ static void add_unread(Doc *meaning, const Part *part) {
         for (const char *const *key = STRINGS("write_files", "bootcmd", "runcmd"); *key; key++)
             doc_take(config, *key);
         meaning_add_tree(meaning, "scripts.cloud-config", config);
-    } else if ((role == ROLE_OTHER && !text_in(format, STRINGS("script", "nodeboot"))) ||
+    } else if ((role == ROLE_OTHER && !TEXT_IN(format, "script", "nodeboot")) ||
                (role == ROLE_SCRIPT && text_after(text, "#!") &&
                 !memmem(text, strcspn(text, "\n"), "sh", 2))) {
         append_text(meaning, "scripts.unread", text_trim(arena, text), origin);

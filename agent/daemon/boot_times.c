@@ -110,7 +110,7 @@ static void add_cni(BootTimes *times, Timeline *timeline) {
     VECTOR_EACH (name, &names) {
         int64_t msec =
             timeline_msec_of(disk_changed_usec(arena_printf(arena, CNI_DIRECTORY "/%s", *name)));
-        if (text_in(strrchr(*name, '.'), STRINGS(".conf", ".conflist", ".json")))
+        if (TEXT_IN(strrchr(*name, '.'), ".conf", ".conflist", ".json"))
             first_msec = MIN(first_msec, msec);
     }
     if (first_msec <= doc_int(ready, 0))

@@ -82,7 +82,7 @@ static bool on_node_event(void *object, Bytes line) {
     SCOPED_ARENA Arena *arena = arena_new();
     Joiner *joiner = object;
     const Doc *event = json_parse(arena, line);
-    if (!text_in(doc_text_at(event, "type"), STRINGS("ADDED", "MODIFIED")))
+    if (!TEXT_IN(doc_text_at(event, "type"), "ADDED", "MODIFIED"))
         return false;
     set_state(joiner, JOIN_REGISTERED);
     if (kube_is_ready(doc_get(event, "object")))

@@ -117,7 +117,7 @@ static void write_images(Writer *writer, const Doc *status) {
 static void write_drift(Writer *writer, const Doc *status) {
     DOC_EACH (file, doc_get(status, "drift"))
         sample(writer, STRINGS("path", file->key, "mode", doc_text_at(file->value, "mode")),
-               text_in(doc_text_at(file->value, "state"), STRINGS("kept", "contested")));
+               TEXT_IN(doc_text_at(file->value, "state"), "kept", "contested"));
 }
 
 static void write_undone(Writer *writer, const Doc *status) {

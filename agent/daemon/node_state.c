@@ -47,7 +47,7 @@ const Config *node_state_kubelets_config(const NodeState *state) {
 }
 
 NodeProblems node_state_problems(const NodeState *state) {
-    static const ProblemSlot none;
+    static ProblemSlot none; /* As a constant, its zeros would be stored in the program. */
     /* With no cluster named, the loader reports a script's failure, as the cause of that. */
     bool awaits_call = state->load.config && state->load.config->plan->hold == HOLD_FOR_CALL;
     /* What nodeboot would refuse is likely to be why the other program has not started kubelet. */

@@ -63,7 +63,7 @@ static void find_providers(Search *search) {
     if (disk_list(search->arena, "", path, &names, &(Error){0}) < 0 || !names.count)
         add_providers_of_file(search, path);
     VECTOR_EACH (name, &names) {
-        if (text_in(strrchr(*name, '.'), STRINGS(".json", ".yaml", ".yml")))
+        if (TEXT_IN(strrchr(*name, '.'), ".json", ".yaml", ".yml"))
             add_providers_of_file(search, arena_printf(search->arena, "%s/%s", path, *name));
     }
 }

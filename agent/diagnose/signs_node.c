@@ -77,8 +77,8 @@ static const Doc *find_cni_pod(const Observations *seen) {
 }
 
 static bool cannot_pull(const Doc *container) {
-    return text_in(doc_text_at(container, "state.waiting.reason"),
-                   STRINGS("ErrImagePull", "ImagePullBackOff"));
+    return TEXT_IN(doc_text_at(container, "state.waiting.reason"), "ErrImagePull",
+                   "ImagePullBackOff");
 }
 
 static bool keeps_exiting(const Doc *container) {

@@ -34,7 +34,7 @@ static Doc *expect_interval(Findings *findings, Doc *value, const char *what) {
     if (!(value = expect_line(findings, value, what)))
         return NULL;
     if (duration_parse(value->text, &seconds) && seconds <= 86400 &&
-        (seconds >= 1 || text_in(value->text, STRINGS("0", "0s"))))
+        (seconds >= 1 || TEXT_IN(value->text, "0", "0s")))
         return value;
     findings_error(findings, CODE_INVALID_VALUE, value->origin,
                    "%s takes a time from 1s to 24h, such as 90s, or 0 for never", what);

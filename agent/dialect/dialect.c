@@ -157,8 +157,8 @@ static const Format *choose(Reading *reading, const Part *part, Origin origin) {
     const Format *declared = by_media_type(part->media_type),
                  *apparent = by_content(part->source->text);
     bool is_generic = !part->media_type ||
-                      text_in(part->media_type, STRINGS("text/plain", "text/x-not-multipart",
-                                                        "application/octet-stream")) ||
+                      TEXT_IN(part->media_type, "text/plain", "text/x-not-multipart",
+                              "application/octet-stream") ||
                       strstr(part->media_type, "gzip");
 
     if (declared && declared->add_script &&

@@ -18,7 +18,7 @@ Directives unit_file_read(Arena *arena, const Source *source) {
         number++;
         if (line.size ? strchr("#;", *line.data) != NULL : !joined.size)
             continue;
-        origin.line = joined.size ? origin.line : number;
+        origin = joined.size ? origin : origin_new(source, number, 0, 0);
         buffer_add_bytes(&joined, line);
         if (line.size && line.data[line.size - 1] == '\\') {
             joined.data[joined.size - 1] = ' ';

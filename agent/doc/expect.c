@@ -67,7 +67,7 @@ Doc *expect_bool(Findings *findings, Doc *value, const char *what) {
     if (value->kind == DOC_BOOL)
         return value;
     const char *word = text_lower(findings->arena, text_trim(findings->arena, value->text));
-    if (!text_in(word, STRINGS("true", "false")))
+    if (!TEXT_IN(word, "true", "false"))
         return refuse(findings, value, what, "true or false");
     return convert(findings, value, what,
                    doc_new_bool(findings->arena, *word == 't', value->origin));

@@ -100,11 +100,11 @@ static Doc *look_up(Doc *doc, const char *path, bool removes) {
 const char *doc_patch(Doc *doc, const Doc *operation) {
     const char *verb = doc_text_at(operation, "op"), *path = doc_text_at(operation, "path");
     const Doc *value = doc_get(operation, "value");
-    if (text_in(verb, STRINGS("add", "replace")))
+    if (TEXT_IN(verb, "add", "replace"))
         return add(doc, path, value, text_equal(verb, "replace"));
     if (text_equal(verb, "remove"))
         return look_up(doc, path, true) ? NULL : NO_SUCH_PATH;
-    if (text_in(verb, STRINGS("move", "copy"))) {
+    if (TEXT_IN(verb, "move", "copy")) {
         value = look_up(doc, doc_text_at(operation, "from"), text_equal(verb, "move"));
         return value ? add(doc, path, value, false) : "nothing is at its 'from'";
     }

@@ -6,12 +6,12 @@
 
 /* The cluster shows these to all its users, whatever their names sound like. */
 static bool holds_public_values(const char *key) {
-    return text_in(key, STRINGS("node-labels", "node-taints", "labels", "taints", "featureGates"));
+    return TEXT_IN(key, "node-labels", "node-taints", "labels", "taints", "featureGates");
 }
 
 static bool holds_secrets(const DocEntry *entry) {
     if (entry->key)
-        return text_in(entry->key, STRINGS("env", "environment")) ||
+        return TEXT_IN(entry->key, "env", "environment") ||
                redact_sounds_secret((Bytes){entry->key, entry->key_size});
     /* As in `args = ["--password", "x"]`. */
     const char *before = entry->previous ? doc_string(entry->previous->value) : NULL;

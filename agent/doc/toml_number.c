@@ -49,7 +49,7 @@ static bool type_number(Doc *value) {
     }
 
     const char *whole = skip_sign(value->text);
-    if (text_in(whole, STRINGS("inf", "nan")))
+    if (TEXT_IN(whole, "inf", "nan"))
         return set_float(value);
     const char *rest = skip_digits(whole, TEXT_DIGITS);
     if (!rest || (*whole == '0' && rest - whole > 1))

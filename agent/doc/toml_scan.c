@@ -5,8 +5,8 @@
 #include "nodeboot/base/limits.h"
 
 Origin toml_span(const TomlScanner *scanner, const char *start) {
-    return (Origin){scanner->source, scanner->line, (unsigned)(start - scanner->line_start) + 1,
-                    (unsigned)(scanner->at - start)};
+    return origin_new(scanner->source, scanner->line, (size_t)(start - scanner->line_start) + 1,
+                      (size_t)(scanner->at - start));
 }
 
 bool toml_fail(TomlScanner *scanner, const char *format, ...) {
@@ -148,8 +148,7 @@ static void refuse_key(TomlScanner *scanner, const char *start) {
         toml_fail(scanner, "a TOML key is missing here");
         return;
     }
-    Origin origin = toml_span(scanner, start);
-    origin.width = (unsigned)size;
+    Origin origin = origin_sized(toml_span(scanner, start), size);
     /* With no value after it, this is no key, and may be the rest of a secret that was cut. */
     const char *value = text_after(start + size + strspn(start + size, " \t"), "=");
     origin.secret = !value || !strspn(value + strspn(value, " \t"), TEXT_ALNUM "\"'[{");
@@ -207,7 +206,7 @@ Doc *toml_scan_scalar(TomlScanner *scanner) {
 
     Doc *value = doc_new_bytes(arena, (Bytes){start, (size_t)(scanner->at - start)},
                                toml_span(scanner, start));
-    if (text_in(value->text, STRINGS("true", "false")))
+    if (TEXT_IN(value->text, "true", "false"))
         return doc_new_bool(arena, *start == 't', value->origin);
     if (toml_type_bare_value(value))
         return value;

@@ -23,8 +23,8 @@ typedef struct {
 } Reader;
 
 static Origin origin_at(const Reader *reader, yaml_mark_t start, yaml_mark_t end) {
-    return (Origin){reader->source, (unsigned)start.line + 1, (unsigned)start.column + 1,
-                    start.line == end.line ? (unsigned)(end.column - start.column) : 1};
+    return origin_new(reader->source, start.line + 1, start.column + 1,
+                      start.line == end.line ? end.column - start.column : 1);
 }
 
 static Origin event_origin(const Reader *reader) {

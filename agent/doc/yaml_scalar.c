@@ -40,14 +40,14 @@ static bool read_float(Doc *scalar, const char *text) {
 
 void yaml_type_plain_scalar(Doc *scalar) {
     const char *text = scalar->text;
-    if (text_in(text, STRINGS("", "~", "null", "Null", "NULL"))) {
+    if (TEXT_IN(text, "", "~", "null", "Null", "NULL")) {
         scalar->kind = DOC_NULL;
-    } else if (text_in(text, STRINGS("y", "Y", "yes", "Yes", "YES", "on", "On", "ON", "true",
-                                     "True", "TRUE"))) {
+    } else if (TEXT_IN(text, "y", "Y", "yes", "Yes", "YES", "on", "On", "ON", "true", "True",
+                       "TRUE")) {
         scalar->kind = DOC_BOOL;
         scalar->boolean = true;
-    } else if (text_in(text, STRINGS("n", "N", "no", "No", "NO", "off", "Off", "OFF", "false",
-                                     "False", "FALSE"))) {
+    } else if (TEXT_IN(text, "n", "N", "no", "No", "NO", "off", "Off", "OFF", "false", "False",
+                       "FALSE")) {
         scalar->kind = DOC_BOOL;
     } else if (strchr(TEXT_DIGITS "+-.", *text)) {
         text = text_replace(scalar->arena, text, "_", "");

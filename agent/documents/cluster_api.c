@@ -108,7 +108,7 @@ static void compose_file(Placeholders *placeholders, Composer *out, const Doc *f
                 doc_new_string(launch->arena, placeholders_fill(placeholders, path)->text.data,
                                path->origin));
     DOC_EACH (entry, copy) {
-        if (!text_in(entry->key, STRINGS("path", "permissions", "encoding", "append")) ||
+        if (!TEXT_IN(entry->key, "path", "permissions", "encoding", "append") ||
             entry->value->count)
             continue;
         compose(out, entry->origin, "  %s: ", entry->key);

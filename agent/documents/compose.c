@@ -46,7 +46,7 @@ void compose_copy(Composer *composer, const Source *source) {
     composer->source->is_secret |= source->is_secret;
     Bytes rest = source->text, line;
     for (unsigned number = 1; bytes_take_line(&rest, &line); number++) {
-        add(composer, line, (Origin){source, number, 1}, true);
+        add(composer, line, origin_new(source, number, 1, 0), true);
         add_character(composer, '\n');
     }
 }

@@ -106,7 +106,7 @@ Origin json_origin(Arena *arena, JsonPlace place) {
     Source *source = source_new(arena, place.file, (Bytes){place.at, size});
     source->lines_before = place.line - 1;
     source->indent = (unsigned)(place.at - place.line_start);
-    return (Origin){.source = source, .line = 1, .column = 1, .width = (unsigned)size};
+    return origin_new(source, 1, 1, size);
 }
 
 static Doc *read_scalar(Findings *findings, JsonPlace place) {
@@ -152,7 +152,7 @@ typedef struct {
 
 static void read_request(void *context) {
     Request *request = context;
-    budget_at((Origin){&(Source){request->place.file}, request->place.line});
+    budget_at(origin_new(&(Source){request->place.file}, request->place.line, 0, 0));
     request->doc = read_value(request->findings, request->place);
     doc_mark_secrets(request->doc);
 }

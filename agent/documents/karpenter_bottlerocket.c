@@ -59,7 +59,7 @@ static void lay_over(Launch *launch, Doc *table, const DocEntry *own) {
                       "settings.kubernetes.%s is lost at launch, since %s %s", own->key,
                       is_example ? "Karpenter" : origin_describe(launch->arena, value->origin),
                       is_example ? "sets its own" : "replaces it");
-        if (text_in(own->key, STRINGS("node-taints", "max-pods", "cluster-dns-ip")))
+        if (TEXT_IN(own->key, "node-taints", "max-pods", "cluster-dns-ip"))
             findings_help(launch->findings, "set it in %s",
                           text_equal(own->key, "node-taints") ? "the NodePool" : "spec.kubelet");
     }

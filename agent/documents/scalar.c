@@ -88,8 +88,9 @@ const Source *scalar_source(Arena *arena, const Doc *scalar) {
             break;
         }
         if (!continues(spans, inner, outer))
-            VECTOR_PUSH(arena, spans,
-                        {inner.line, inner.column, {file, outer.line, outer.column}, true});
+            VECTOR_PUSH(
+                arena, spans,
+                {inner.line, inner.column, origin_new(file, outer.line, outer.column, 0), true});
         advance(&inner, character_size(inner.at));
         advance(&outer, size);
     }

@@ -121,7 +121,7 @@ static bool file_wants(const Image *image, const char *path, const char *unit) {
     VECTOR_EACH (line, &lines) {
         Strings words = text_split(arena, *line, "= \t");
         if (strings_contain(&words, unit) &&
-            text_in(words.items[0], STRINGS("Wants", "Requires", "BindsTo", "Upholds")))
+            TEXT_IN(words.items[0], "Wants", "Requires", "BindsTo", "Upholds"))
             return true;
     }
     return false;
@@ -130,7 +130,7 @@ static bool file_wants(const Image *image, const char *path, const char *unit) {
 /* `path` is an entry of a unit directory: a unit, its drop-ins, or its directory of links. */
 static const char *wanted_through(const Image *image, const char *path, const char *unit) {
     const char *suffix = strrchr(text_base_name(path), '.');
-    if (text_in(suffix, STRINGS(".wants", ".requires", ".upholds"))) {
+    if (TEXT_IN(suffix, ".wants", ".requires", ".upholds")) {
         /* A link to /dev/null turns off the link of that name in later directories. */
         const char *link =
             image_unit_path(image, arena_printf(image->arena, "%s/%s", text_base_name(path), unit));

@@ -219,7 +219,7 @@ static bool is_for_managing(const char *(*find)(const Image *image, const char *
 
 ImageChecks image_inspect(Arena *arena, const char *root) {
     const Image image = {arena, root};
-    bool observes = text_in(image_text(&image, PATH_SWITCHED_TO), STRINGS("observe", "kubeadm"));
+    bool observes = TEXT_IN(image_text(&image, PATH_SWITCHED_TO), "observe", "kubeadm");
     ImageChecks results = {0};
     ARRAY_EACH (check, checks) {
         bool is_skipped = observes && is_for_managing(check->find);

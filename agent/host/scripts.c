@@ -25,7 +25,7 @@ static bool is_unfinished(const Doc *stage) {
 static ScriptProgress progress_of(const UnitState *state, bool has_begun) {
     if (!unit_is_known(state))
         return SCRIPTS_UNKNOWN;
-    if (state->has_job || !text_in(state->active, STRINGS("active", "failed", "inactive")))
+    if (state->has_job || !TEXT_IN(state->active, "active", "failed", "inactive"))
         return SCRIPTS_RUNNING;
     /* A unit is also inactive after it has been stopped, or its failure has been reset. */
     bool has_run =

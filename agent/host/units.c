@@ -34,7 +34,7 @@ bool unit_is_running(const UnitState *state) {
 
 bool unit_is_down(const UnitState *state) {
     return text_equal(state->sub, "auto-restart") ||
-           (text_in(state->active, STRINGS("failed", "inactive")) && !state->has_job);
+           (TEXT_IN(state->active, "failed", "inactive") && !state->has_job);
 }
 
 bool unit_has_failed(const UnitState *state) {

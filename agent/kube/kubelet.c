@@ -11,7 +11,7 @@
 #define SURELY_STARTED_USEC (45 * USEC_PER_SEC)
 
 static const char *url_of(Arena *arena, const char *address, int64_t port) {
-    if (text_in(address, STRINGS("", "0.0.0.0", "::")))
+    if (TEXT_IN(address, "", "0.0.0.0", "::"))
         address = "127.0.0.1";
     if (strchr(address, ':'))
         address = arena_printf(arena, "[%s]", address);

@@ -1,16 +1,25 @@
 #include <limits.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
 #include <systemd/sd-daemon.h>
-#include <unistd.h>
 
 #include "nodeboot/load/load.h"
 
+const char *load_own_path(Arena *arena) {
+    char path[PATH_MAX];
+    const char *installed = getenv(ENV_INSTALLED_AS);
+    if (installed)
+        return arena_strdup(arena, installed);
+    if (realpath("/proc/self/exe", path))
+        return arena_strdup(arena, path);
+    /* A chroot in which an image is being built may have no /proc. */
+    return arena_strdup(arena, realpath((const char *)getauxval(AT_EXECFN), path));
+}
+
 LoadOptions load_options_new(Arena *arena, const char *root) {
-    LoadOptions options = {root, .manages_units = !*root && sd_booted() > 0};
-    /* Read now: after an upgrade the link names a deleted file. Below a root it is not our path. */
-    char path[PATH_MAX] = {0};
-    if (!*root && readlink("/proc/self/exe", path, sizeof(path) - 1) > 0)
-        options.executable = arena_strdup(arena, path);
-    return options;
+    /* Below a root, our path means nothing. */
+    return (LoadOptions){root, .manages_units = !*root && sd_booted() > 0,
+                         .executable = *root ? NULL : load_own_path(arena)};
 }
 
 bool load_needs_seed(const LoadOptions *options) {

@@ -33,8 +33,8 @@ static bool is_named_in(Arena *arena, const Doc *change, const char *evidence) {
     bool has_words = words.count;
     VECTOR_EACH (word, &words)
         has_words &= strcasestr(evidence, *word) != NULL;
-    return has_words || (strlen(value) > 3 && !text_in(value, STRINGS("true", "false")) &&
-                         strstr(evidence, value));
+    return has_words ||
+           (strlen(value) > 3 && !TEXT_IN(value, "true", "false") && strstr(evidence, value));
 }
 
 static void find_suspects(void *context) {

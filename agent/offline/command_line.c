@@ -174,7 +174,7 @@ static ExitStatus dispatch(Arena *arena, const Command *const *commands, int arg
     }
     if (text_equal(argv[1], "--version"))
         return print_version();
-    bool wants_help = text_in(argv[1], STRINGS("--help", "-h", "help"));
+    bool wants_help = TEXT_IN(argv[1], "--help", "-h", "help");
     if (wants_help && argc == 2) {
         print_overview(commands, stdout);
         return EXIT_GOOD;

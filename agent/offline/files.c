@@ -13,7 +13,7 @@
 ExitStatus files_read_options(const Invocation *invocation, DocumentOptions *ret_options) {
     const char *given = invocation->options[OPTION_MERGED_BY],
                *name = given ? text_lower(invocation->arena, given) : NULL;
-    if (name && !text_in(name, STRINGS("eks", "karpenter")))
+    if (name && !TEXT_IN(name, "eks", "karpenter"))
         return fail_usage(invocation->command, "--merged-by takes eks or karpenter, not '%s'",
                           given);
     *ret_options =
@@ -84,7 +84,7 @@ static void add_below(Arena *arena, const char *directory, Strings *paths) {
                    *path = arena_printf(arena, "%s%s%s", directory,
                                         text_ends_with(directory, "/") ? "" : "/", name);
         struct stat info;
-        if (*name == '.' || text_in(dot, STRINGS(".md", ".tpl", ".tftpl", ".tmpl", ".j2")))
+        if (*name == '.' || TEXT_IN(dot, ".md", ".tpl", ".tftpl", ".tmpl", ".j2"))
             continue;
         if (lstat(path, &info) == 0 && S_ISDIR(info.st_mode))
             add_below(arena, path, paths);

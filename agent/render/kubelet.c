@@ -57,7 +57,7 @@ static const char *environment_file(Arena *arena, const Spec *spec, const String
 
 static void render_static_pods(Renderer *renderer, const Doc *config) {
     const char *directory = doc_string(doc_get(config, "staticPodPath"));
-    if (text_in(directory, STRINGS(PATH_STATIC_PODS, "/etc/kubernetes/manifests")))
+    if (TEXT_IN(directory, PATH_STATIC_PODS, "/etc/kubernetes/manifests"))
         VECTOR_PUSH(renderer->arena, &renderer->set.directories, directory);
     /* kubelet watches the directory, so it needs no restart. */
     DOC_EACH (pod, spec_get(renderer->spec, SETTING_STATIC_PODS))

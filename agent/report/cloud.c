@@ -8,7 +8,7 @@
 enum { TAG_MAX_BYTES = 256 };
 
 static bool tag_is_on(const Doc *setting) {
-    return text_in(doc_string(setting), STRINGS("instance", "interface"));
+    return TEXT_IN(doc_string(setting), "instance", "interface");
 }
 
 static const char *find_tag_obstacle(const Delivery *delivery) {

@@ -60,7 +60,7 @@ static bool is_leftover(Arena *arena, const char *name) {
         return true;
     Strings pieces = text_split(arena, text_lower(arena, name), ".");
     const char *last = pieces.count > 1 ? pieces.items[pieces.count - 1] : "";
-    if (text_in(last, DOCUMENT_EXTENSIONS) || text_in(last, STRINGS("gz", "b64", "base64", "txt")))
+    if (text_in(last, DOCUMENT_EXTENSIONS) || TEXT_IN(last, "gz", "b64", "base64", "txt"))
         return false;
     for (size_t i = 1; i < pieces.count; i++) {
         const char *stem = arena_copy(arena, pieces.items[i], strspn(pieces.items[i], TEXT_LOWER));
@@ -68,8 +68,7 @@ static bool is_leftover(Arena *arena, const char *name) {
             return true;
     }
     return text_after(last, "dpkg-") || text_after(last, "rpm") || text_after(last, "ucf-") ||
-           text_in(last, STRINGS("bak", "backup", "old", "orig", "rej", "save", "swp", "tmp",
-                                 "disabled"));
+           TEXT_IN(last, "bak", "backup", "old", "orig", "rej", "save", "swp", "tmp", "disabled");
 }
 
 static int add_directory(Sources *sources, const char *root, const char *directory, InputKind kind,

@@ -39,7 +39,7 @@ static bool is_at_or_below(const char *path, const char *directory) {
 const char *spec_local_disks_directory(const Spec *spec) {
     const Doc *disks = spec_get(spec, SETTING_LOCAL_DISKS);
     const char *directory = doc_text_at(disks, "folder");
-    if (text_in(doc_text_at(disks, "strategy"), STRINGS("", "None")))
+    if (TEXT_IN(doc_text_at(disks, "strategy"), "", "None"))
         return NULL;
     return *directory ? directory : "/mnt/k8s-disks";
 }
@@ -62,7 +62,7 @@ static void check_local_disks(Spec *spec) {
 
     Doc *unbound = doc_get(spec_get(spec, SETTING_LOCAL_DISKS), "unbound");
     DOC_EACH (name, unbound) {
-        if (!text_in(name->value->text, STRINGS("Containerd", "PodLogs", "SOCI"))) {
+        if (!TEXT_IN(name->value->text, "Containerd", "PodLogs", "SOCI")) {
             findings_warn(spec->findings, CODE_DISKS, name->origin,
                           "'%s' is not Containerd, PodLogs or SOCI; it is ignored",
                           name->value->text);

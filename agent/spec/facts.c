@@ -111,7 +111,7 @@ static void read_entries(Findings *findings, const Doc *map, const char *prefix,
             store(found,
                   doc_is_set(entry->value) ? found->expect(findings, entry->value, key) : NULL,
                   facts);
-        } else if (text_in(key, STRINGS("cluster", "image"))) {
+        } else if (TEXT_IN(key, "cluster", "image")) {
             if (doc_is_set(entry->value))
                 read_entries(findings, expect_map(findings, entry->value, key),
                              arena_printf(findings->arena, "%s.", key), facts);

@@ -28,7 +28,7 @@ const char *image_repository(Arena *arena, const char *name) {
     name = tag ? text_without_suffix(arena, name, tag) : name;
     const char *path = text_cut(arena, name, '/', &first);
     bool has_host = path && (strpbrk(first, ".:") || text_equal(first, "localhost"));
-    if (has_host && !text_in(first, STRINGS("docker.io", "index.docker.io")))
+    if (has_host && !TEXT_IN(first, "docker.io", "index.docker.io"))
         return name;
     path = has_host ? path : name;
     return arena_printf(arena, "docker.io/%s%s", strchr(path, '/') ? "" : "library/", path);

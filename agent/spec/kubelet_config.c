@@ -73,7 +73,8 @@ Doc *kubelet_scalar_check(Spec *spec, KubeletType type, Doc *value, const char *
     }
 }
 
-static Doc *check_field(Spec *spec, const KubeletEntry *field, Doc *value, const char *what);
+static Doc *check_field(Spec *spec, const char *path, KubeletType type, Doc *value,
+                        const char *what);
 
 /* `path` is the container's in the table, and `what` the same as the user wrote it. */
 static Doc *check_members(Spec *spec, Doc *container, bool has_fields, const char *path,
@@ -92,7 +93,7 @@ static Doc *check_members(Spec *spec, Doc *container, bool has_fields, const cha
         if (entry->key && !doc_is_set(value))
             continue;
         if (field)
-            value = check_field(spec, field, value, name);
+            value = check_field(spec, member, field->type, value, name);
         else if (!kubelet_report_unknown(spec, KUBELET_FIELDS, member, entry->origin))
             value = NULL;
         if (value)
@@ -103,16 +104,16 @@ static Doc *check_members(Spec *spec, Doc *container, bool has_fields, const cha
     return container;
 }
 
-static Doc *check_field(Spec *spec, const KubeletEntry *field, Doc *value, const char *what) {
-    if (field->type == KUBELET_LIST)
-        value =
-            check_members(spec, expect_list(spec->findings, value, what), false, field->name, what);
-    else if (field->type == KUBELET_MAP || field->type == KUBELET_OBJECT)
-        value = check_members(spec, expect_map(spec->findings, value, what),
-                              field->type == KUBELET_OBJECT, field->name, what);
+static Doc *check_field(Spec *spec, const char *path, KubeletType type, Doc *value,
+                        const char *what) {
+    if (type == KUBELET_LIST)
+        value = check_members(spec, expect_list(spec->findings, value, what), false, path, what);
+    else if (type == KUBELET_MAP || type == KUBELET_OBJECT)
+        value = check_members(spec, expect_map(spec->findings, value, what), type == KUBELET_OBJECT,
+                              path, what);
     else
-        value = kubelet_scalar_check(spec, field->type, value, what);
-    return value ? kubelet_value_check(spec, field->name, value, what) : NULL;
+        value = kubelet_scalar_check(spec, type, value, what);
+    return value ? kubelet_value_check(spec, path, value, what) : NULL;
 }
 
 void kubelet_config_check(Spec *spec) {

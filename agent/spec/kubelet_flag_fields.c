@@ -106,7 +106,7 @@ const char *kubelet_flag_of_field(const char *field) {
 }
 
 char kubelet_pair_separator(const char *flag) {
-    return text_in(flag, STRINGS("eviction-hard", "eviction-soft")) ? '<' : '=';
+    return TEXT_IN(flag, "eviction-hard", "eviction-soft") ? '<' : '=';
 }
 
 /* YAML has other ways to write a switch or a number. */

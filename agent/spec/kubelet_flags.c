@@ -78,12 +78,11 @@ static Doc *parse(Spec *spec, const Flag *flag, KubeletType type) {
 /* In the config, an empty value means the default. Flags come after the defaults, so there it stays
  * empty, and kubelet exits over these. */
 static bool needs_value(const char *name) {
-    return text_in(name, STRINGS("authorization-mode", "container-log-max-size",
-                                 "container-runtime-endpoint", "cpu-manager-policy",
-                                 "cpu-manager-policy-options", "hairpin-mode",
-                                 "image-credential-provider-bin-dir", "logging-format",
-                                 "memory-manager-policy", "root-dir", "topology-manager-policy",
-                                 "topology-manager-scope"));
+    return TEXT_IN(name, "authorization-mode", "container-log-max-size",
+                   "container-runtime-endpoint", "cpu-manager-policy", "cpu-manager-policy-options",
+                   "hairpin-mode", "image-credential-provider-bin-dir", "logging-format",
+                   "memory-manager-policy", "root-dir", "topology-manager-policy",
+                   "topology-manager-scope");
 }
 
 /* The flag as it should be passed on, or NULL. */
@@ -94,17 +93,16 @@ static Doc *check(Spec *spec, Doc *item) {
 
     if (!known)
         return kubelet_report_unknown(spec, KUBELET_FLAGS, flag.name, item->origin) ? item : NULL;
-    if (text_in(flag.name, STRINGS("help", "version"))) {
+    if (TEXT_IN(flag.name, "help", "version")) {
         findings_warn(findings, CODE_KUBELET_ARGUMENT, item->origin,
                       "--%s would make kubelet exit; it is dropped", flag.name);
         return NULL;
     }
-    if (text_in(flag.name, STRINGS("config", "kubeconfig", "bootstrap-kubeconfig")))
+    if (TEXT_IN(flag.name, "config", "kubeconfig", "bootstrap-kubeconfig"))
         findings_warn(findings, CODE_KUBELET_ARGUMENT, item->origin,
                       "with --%s, kubelet reads this file in place of the one that nodeboot writes",
                       flag.name);
-    if (text_equal(flag.name, "cloud-provider") &&
-        !text_in(flag.value->text, STRINGS("", "external"))) {
+    if (text_equal(flag.name, "cloud-provider") && !TEXT_IN(flag.value->text, "", "external")) {
         findings_warn(findings, CODE_DEPRECATED, item->origin,
                       "kubelet no longer has the cloud provider '%s' built in; using "
                       "--cloud-provider=external",

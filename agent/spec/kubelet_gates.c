@@ -101,9 +101,9 @@ void kubelet_gates_check_together(Spec *spec) {
 
 /* The tables do not say which gates are beta. Of those that our rules ask about, it is each that is
  * on by default and not locked, but for one that was left unlocked when it became stable. */
-static bool is_beta(const Spec *spec, const KubeletEntry *gate) {
+static bool is_beta(const Spec *spec, const char *name, const KubeletEntry *gate) {
     return gate && gate->type == KUBELET_GATE_ON &&
-           (spec->kubelet_minor < 32 || !text_equal(gate->name, "TopologyManagerPolicyOptions"));
+           (spec->kubelet_minor < 32 || !text_equal(name, "TopologyManagerPolicyOptions"));
 }
 
 bool kubelet_gate_is_on(const Spec *spec, const char *name) {
@@ -114,7 +114,7 @@ bool kubelet_gate_is_on(const Spec *spec, const char *name) {
     bool by_default =
         !gate || is_on_by_default(gate) || spec->kubelet_minor > kubelet_last_known_minor() ||
         doc_bool(doc_get(gates, "AllAlpha"), false) || doc_bool(doc_get(gates, "AllBeta"), false);
-    if (!doc_bool(doc_get(gates, "AllBeta"), true) && is_beta(spec, gate))
+    if (!doc_bool(doc_get(gates, "AllBeta"), true) && is_beta(spec, name, gate))
         by_default = false;
     return doc_bool(doc_get(gates, name), by_default);
 }

@@ -54,8 +54,8 @@ const char *quantity_format(Arena *arena, double bytes) {
 }
 
 bool switch_parse(const char *text, bool *ret_is_on) {
-    *ret_is_on = text_in(text, STRINGS("1", "t", "T", "true", "True", "TRUE"));
-    return *ret_is_on || text_in(text, STRINGS("0", "f", "F", "false", "False", "FALSE"));
+    *ret_is_on = TEXT_IN(text, "1", "t", "T", "true", "True", "TRUE");
+    return *ret_is_on || TEXT_IN(text, "0", "f", "F", "false", "False", "FALSE");
 }
 
 static bool take_cpu(const char **at, int64_t *ret_cpu) {

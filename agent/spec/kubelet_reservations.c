@@ -79,7 +79,7 @@ static const Doc *memory_threshold(const Spec *spec) {
         return NULL;
     if (!threshold && has_defaults)
         return doc_new_string(spec->arena, "100Mi", origin_built_in(spec->arena, "kubelet"));
-    return threshold && !text_in(threshold->text, STRINGS("0%", "100%")) ? threshold : NULL;
+    return threshold && !TEXT_IN(threshold->text, "0%", "100%") ? threshold : NULL;
 }
 
 /* NODE:RESOURCE=QUANTITY[,...], as an item of reservedMemory. NULL if it is not that. */

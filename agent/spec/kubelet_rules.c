@@ -60,7 +60,7 @@ static void check_image_pulls(Spec *spec) {
 static void check_soft_eviction(Spec *spec) {
     DOC_EACH (signal, field(spec, "evictionSoft")) {
         /* These two turn the threshold off. */
-        if (text_in(signal->value->text, STRINGS("0%", "100%")) ||
+        if (TEXT_IN(signal->value->text, "0%", "100%") ||
             doc_get(field(spec, "evictionSoftGracePeriod"), signal->key))
             continue;
         findings_error(

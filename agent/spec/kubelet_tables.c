@@ -3,6 +3,11 @@
 #include <sys/param.h>
 
 #include "nodeboot/base/suggest.h"
+#include "tables/kubelet_cipher_suites.inc"
+#include "tables/kubelet_fields.inc"
+#include "tables/kubelet_flags.inc"
+#include "tables/kubelet_gate_needs.inc"
+#include "tables/kubelet_gates.inc"
 
 /* The minor version of the rows for names that were removed before the oldest one. */
 enum { LONG_AGO = 0 };
@@ -10,31 +15,29 @@ enum { LONG_AGO = 0 };
 static const unsigned minor_range[3] = {
 #include "tables/kubelet_versions.inc"
 };
-static const KubeletEntry flags[] = {
-#include "tables/kubelet_flags.inc"
-};
-static const KubeletEntry fields[] = {
-#include "tables/kubelet_fields.inc"
-};
-static const KubeletEntry gates[] = {
-#include "tables/kubelet_gates.inc"
-};
-static const KubeletEntry cipher_suites[] = {
-#include "tables/kubelet_cipher_suites.inc"
-};
-static const KubeletEntry gate_needs[] = {
-#include "tables/kubelet_gate_needs.inc"
-};
 
-static const struct {
+/* The names follow one another, each with its NUL, until an empty one. Pointers would make the
+ * daemon larger, and cost a relocation each at every start. */
+typedef struct {
+    const char *names;
     const KubeletEntry *entries;
     size_t count;
-} tables[] = {
-    [KUBELET_FLAGS] = {flags, COUNT_OF(flags)},
-    [KUBELET_FIELDS] = {fields, COUNT_OF(fields)},
-    [KUBELET_GATES] = {gates, COUNT_OF(gates)},
-    [KUBELET_CIPHER_SUITES] = {cipher_suites, COUNT_OF(cipher_suites)},
-    [KUBELET_GATE_NEEDS] = {gate_needs, COUNT_OF(gate_needs)},
+} Table;
+
+#define NAME(name, type, first, last) name "\0"
+#define ENTRY(name, type, first, last) {sizeof(name), type, first, last},
+#define TABLE(ROWS)                                                                                \
+    {                                                                                              \
+        ROWS(NAME), (const KubeletEntry[]){ROWS(ENTRY)},                                           \
+            sizeof((const KubeletEntry[]){ROWS(ENTRY)}) / sizeof(KubeletEntry)                     \
+    }
+
+static const Table tables[] = {
+    [KUBELET_FLAGS] = TABLE(KUBELET_FLAGS_ROWS),
+    [KUBELET_FIELDS] = TABLE(KUBELET_FIELDS_ROWS),
+    [KUBELET_GATES] = TABLE(KUBELET_GATES_ROWS),
+    [KUBELET_CIPHER_SUITES] = TABLE(KUBELET_CIPHER_SUITES_ROWS),
+    [KUBELET_GATE_NEEDS] = TABLE(KUBELET_GATE_NEEDS_ROWS),
 };
 
 unsigned kubelet_oldest_minor(void) {
@@ -59,9 +62,9 @@ static bool is_in_version(const KubeletEntry *entry, unsigned minor) {
 
 static const KubeletEntry *find(KubeletTable table, const char *name, unsigned minor) {
     cost_steps(tables[table].count / 4);
-    for (size_t i = 0; i < tables[table].count; i++) {
-        const KubeletEntry *entry = &tables[table].entries[i];
-        if (*entry->name == *name && is_in_version(entry, minor) && strcmp(entry->name, name) == 0)
+    const char *each = tables[table].names;
+    for (const KubeletEntry *entry = tables[table].entries; *each; each += entry++->name_size) {
+        if (*each == *name && is_in_version(entry, minor) && strcmp(each, name) == 0)
             return entry;
     }
     return NULL;
@@ -85,18 +88,20 @@ bool kubelet_is_long_gone(KubeletTable table, const char *name) {
 
 Strings kubelet_names(Arena *arena, KubeletTable table, unsigned minor) {
     Strings names = {0};
-    for (size_t i = 0; i < tables[table].count; i++) {
-        if (is_in_version(&tables[table].entries[i], nearest_known(minor)))
-            VECTOR_PUSH(arena, &names, tables[table].entries[i].name);
+    const char *each = tables[table].names;
+    for (const KubeletEntry *entry = tables[table].entries; *each; each += entry++->name_size) {
+        if (is_in_version(entry, nearest_known(minor)))
+            VECTOR_PUSH(arena, &names, each);
     }
     return names;
 }
 
 const char *kubelet_suggest(KubeletTable table, const char *name, unsigned minor) {
     Suggestion suggestion = {name};
-    for (size_t i = 0; i < tables[table].count; i++) {
-        if (is_in_version(&tables[table].entries[i], nearest_known(minor)))
-            suggestion_offer(&suggestion, tables[table].entries[i].name);
+    const char *each = tables[table].names;
+    for (const KubeletEntry *entry = tables[table].entries; *each; each += entry++->name_size) {
+        if (is_in_version(entry, nearest_known(minor)))
+            suggestion_offer(&suggestion, each);
     }
     return suggestion.nearest;
 }

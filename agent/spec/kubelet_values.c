@@ -205,7 +205,7 @@ static Doc *refuse_unquoted(Spec *spec, const Doc *value, const char *what, cons
 static Doc *tracing_endpoint(Spec *spec, UNUSED const Rule *rule, Doc *value, const char *what) {
     const char *scheme;
     text_cut(spec->arena, text_lower(spec->arena, value->text), ':', &scheme);
-    if (strstr(value->text, "://") ? text_in(scheme, STRINGS("dns", "unix", "unix-abstract"))
+    if (strstr(value->text, "://") ? TEXT_IN(scheme, "dns", "unix", "unix-abstract")
                                    : !strpbrk(value->text, TEXT_SPACE "{}"))
         return value;
     return refuse_unquoted(spec, value, what,

@@ -97,7 +97,7 @@ static const DocEntry *read_flag(Layer *layer, const DocEntry *word) {
     const KubeletEntry *known = kubelet_find_ever(KUBELET_FLAGS, name);
     bool is_switch = known && known->type == KUBELET_BOOL;
     bool takes_next =
-        next && !text_after(next, "--") && (!is_switch || text_in(next, STRINGS("true", "false")));
+        next && !text_after(next, "--") && (!is_switch || TEXT_IN(next, "true", "false"));
     if (takes_next && is_switch)
         findings_warn(findings, CODE_KUBELET_ARGUMENT, origin,
                       "kubelet would refuse a space after --%s; reading this as --%s=%s", name,
@@ -121,7 +121,7 @@ static bool flag_holds_secret(Arena *arena, const char *text) {
     text += strspn(text, "-");
     const char *name = text_replace(arena, arena_copy(arena, text, strcspn(text, "= ")), "_", "-");
     const KubeletEntry *known = kubelet_find_ever(KUBELET_FLAGS, name);
-    if (text_in(name, STRINGS("node-labels", "register-with-taints")))
+    if (TEXT_IN(name, "node-labels", "register-with-taints"))
         return strchr(text, '@'); /* The cluster shows these to all, whatever they are called. */
     if (known && known->type == KUBELET_BOOL)
         return redact_looks_secret(text + strlen(name));

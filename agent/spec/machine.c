@@ -122,7 +122,7 @@ static void check_files_and_keys(Spec *spec) {
     DOC_EACH (file, spec_get(spec, SETTING_FILES)) {
         if (!text_is_plain(file->key) || strlen(file->key) != file->key_size ||
             file->key_size > 200 || strstr(file->key, "/..") || strstr(file->key, "/./") ||
-            strstr(file->key, "//") || text_in(text_base_name(file->key), STRINGS("", ".")) ||
+            strstr(file->key, "//") || TEXT_IN(text_base_name(file->key), "", ".") ||
             is_nodeboots_own(spec->arena, file->key))
             findings_error(spec->findings, CODE_INVALID_VALUE, file->origin,
                            "'%s' is not a plain path, or is nodeboot's own", file->key);

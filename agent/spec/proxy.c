@@ -31,9 +31,7 @@ static const char *encode_login(Arena *arena, const char *url) {
 void proxy_check(Spec *spec, const Doc *variables) {
     DOC_EACH (variable, variables) {
         const char *url = doc_string(variable->value);
-        if (!url ||
-            !text_in(text_lower(spec->arena, variable->key),
-                     STRINGS("http_proxy", "https_proxy")) ||
+        if (!url || !TEXT_IN(text_lower(spec->arena, variable->key), "http_proxy", "https_proxy") ||
             text_equal(url, encode_login(spec->arena, url)))
             continue;
         findings_warn(spec->findings, CODE_VALUE_CORRECTED, variable->value->origin,

@@ -44,9 +44,9 @@ static void settle_chunk_size(Spec *spec, Doc *size) {
     if (*unit == '.' && strspn(unit + 1, TEXT_DIGITS))
         unit += 1 + strspn(unit + 1, TEXT_DIGITS);
 
-    if (text_in(text, STRINGS("unlimited", "")))
+    if (TEXT_IN(text, "unlimited", ""))
         text = "";
-    else if (!has_number || !text_in(unit + strspn(unit, " "), STRINGS("", "b", "kb", "mb", "gb")))
+    else if (!has_number || !TEXT_IN(unit + strspn(unit, " "), "", "b", "kb", "mb", "gb"))
         findings_error(spec->findings, CODE_SOCI, size->origin,
                        "SOCI's chunk size must be a size such as \"16mb\", or \"unlimited\"");
     *size = *doc_new_string(spec->arena, text, size->origin);

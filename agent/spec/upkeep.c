@@ -91,8 +91,7 @@ static void check_interruptions(Spec *spec) {
          unit->text_size > 240))
         findings_error(spec->findings, CODE_INVALID_VALUE, unit->origin,
                        "'%s' is not the name of a systemd unit", unit->text);
-    else if (unit && *unit->text &&
-             !text_in(strrchr(unit->text, '.'), STRINGS(".service", ".target")))
+    else if (unit && *unit->text && !TEXT_IN(strrchr(unit->text, '.'), ".service", ".target"))
         *unit = *doc_new_string(spec->arena, arena_printf(spec->arena, "%s.service", unit->text),
                                 unit->origin);
 

@@ -8,7 +8,7 @@ from tests.bench.boots import workload
 from tests.bench.measure import print_table
 from tests.node.harness import node as harness
 from tests.support import examples
-from tests.support.build import BUILD, NODEBOOT, PROJECT
+from tests.support.build import BOOT_PROGRAM, BUILD, PROJECT
 
 
 def milliseconds(seconds):
@@ -35,7 +35,7 @@ ROWS = [
 
 def install(node, nodeadm):
     shutil.copytree(PROJECT / "tests/bench", node.disk.path("/harness/tests/bench"))
-    for name, path in (("nodeboot", NODEBOOT), ("floor", BUILD / "tests/bench/bench_floor"),
+    for name, path in (("nodeboot", BOOT_PROGRAM), ("floor", BUILD / "tests/bench/bench_floor"),
                        ("nodeadm", nodeadm)):
         if path:
             subprocess.run(["strip", "-o", node.disk.path(f"/harness/{name}"), path], check=True)

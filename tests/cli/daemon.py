@@ -8,7 +8,7 @@ import socket
 import subprocess
 import tempfile
 
-from tests.support.build import NODEBOOT
+from tests.support.build import BOOT_PROGRAM
 from tests.support.waiting import until
 
 KUBELET_CONFIG = "etc/kubernetes/kubelet/config.json"
@@ -24,7 +24,7 @@ class Daemon:
         self.notifications.setblocking(False)
         self.notified = []
         self.log_file = tempfile.NamedTemporaryFile()
-        self.process = subprocess.Popen([NODEBOOT, "run", "--root", root, *args],
+        self.process = subprocess.Popen([BOOT_PROGRAM, "run", "--root", root, *args],
                                         stderr=self.log_file,
                                         env=environment | {"NOTIFY_SOCKET": f"@{name}"})
 

@@ -61,7 +61,8 @@ def test_the_rpm_has_the_same_files(tools):
     deb = files(output("dpkg", "--contents", packages.build("DEB")))
     rpm = files(output("rpm", "--query", "--list", "-v", "--package", packages.build("RPM")))
     assert rpm == deb
-    assert {"/usr/bin/nodeboot", "/usr/lib/systemd/system/nodeboot.service",
+    assert {"/usr/bin/nodeboot", "/usr/libexec/nodeboot/nodeboot",
+            "/usr/lib/systemd/system/nodeboot.service",
             "/usr/lib/sysctl.d/60-nodeboot.conf", "/usr/lib/modules-load.d/nodeboot.conf",
             "/usr/share/man/man8/nodeboot.8.gz",
             "/usr/share/bash-completion/completions/nodeboot"} <= deb

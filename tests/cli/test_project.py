@@ -10,7 +10,7 @@ import subprocess
 import pytest
 
 from tests.support import interface, manual
-from tests.support.build import BUILD, NODEBOOT, PROJECT
+from tests.support.build import BOOT_PROGRAM, BUILD, NODEBOOT, PROJECT
 from tools import instance_table
 
 
@@ -73,8 +73,9 @@ def test_the_daemons_files_have_no_cycle_and_only_one_knows_the_daemon():
             if re.search(r"\bDaemon\b", path.read_text())] == ["daemon.c"]
 
 
-def test_the_program_is_hardened():
-    elf = subprocess.check_output(["readelf", "-Wdl", "--dyn-syms", NODEBOOT], text=True)
+@pytest.mark.parametrize("program", [NODEBOOT, BOOT_PROGRAM], ids=["whole", "boot"])
+def test_the_program_is_hardened(program):
+    elf = subprocess.check_output(["readelf", "-Wdl", "--dyn-syms", program], text=True)
     assert re.search(r"FLAGS_1.* NOW PIE", elf)
     assert "GNU_RELRO" in elf and "__stack_chk_fail" in elf
     assert re.search(r"GNU_STACK.* RW ", elf)
@@ -82,7 +83,8 @@ def test_the_program_is_hardened():
 
 def test_the_instance_table_takes_the_default_card_and_keeps_other_types(tmp_path):
     table = tmp_path / "table.inc"
-    table.write_text('{"z1.old", 1, 2},\n{"a1.known", 3, 4},\n')
+    old = {"z-1.metal-24xl": (1, 2, 0, 0, 0, 0, 0), "a1.known": (3, 4, 0, 0, 0, 0, 0)}
+    table.write_text(instance_table.table_text(old))
     cards = [{"NetworkCardIndex": 0, "MaximumNetworkInterfaces": 2},
              {"NetworkCardIndex": 1, "MaximumNetworkInterfaces": 5}]
     network = {"DefaultNetworkCardIndex": 1, "Ipv4AddressesPerInterface": 9, "NetworkCards": cards}
@@ -93,7 +95,7 @@ def test_the_instance_table_takes_the_default_card_and_keeps_other_types(tmp_pat
         "MemoryInfo": {"SizeInMiB": 1024},
         "InstanceStorageInfo": {"TotalSizeInGB": 75, "NvmeSupport": "required"}}]}
     instance_table.update(table, instance_table.described(reply))
-    assert table.read_text().endswith('{"a1.known", 5, 9, 1, 4, 8, 1024, 75},\n{"z1.old", 1, 2},\n')
+    assert instance_table.read(table) == old | {"a1.known": (5, 9, 1, 4, 8, 1024, 75)}
 
 
 def test_troubleshooting_has_each_problem_code():

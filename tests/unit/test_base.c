@@ -92,6 +92,24 @@ TEST(secrets_are_masked_in_place) {
             (*row)[1]);
 }
 
+TEST(a_place_beyond_the_limits_does_not_wrap_around) {
+    Origin origin = origin_new(NULL, LIMIT_JSON_BYTES, LIMIT_JSON_BYTES, LIMIT_INPUT_BYTES);
+    assert_int_equal(origin.line, ORIGIN_MAX_PLACE);
+    assert_int_equal(origin.column, ORIGIN_MAX_PLACE);
+    assert_int_equal(origin.width, ORIGIN_MAX_WIDTH);
+    assert_false(origin.secret);
+}
+
+TEST(a_word_that_ends_in_a_password_is_hidden_however_long_it_is) {
+    static const int sizes[] = {1, 2 * ORIGIN_MAX_WIDTH};
+    ARRAY_EACH (size, sizes) {
+        const char *word = arena_printf(arena, "https://me%0*d:hunter", *size, 0);
+        const Source *source = source_of(arena_printf(arena, "%s;2@example.com", word));
+        assert_string_equal(redact_fragment(arena, origin_new(source, 1, 1, strlen(word)), word),
+                            REDACT_HIDDEN);
+    }
+}
+
 TEST(only_a_near_name_is_suggested) {
     static const char *const rows[][2] = {
         {"max_pods", "maxPods"}, {"mxaPods", "maxPods"}, {"maxPids", "maxPids2"}, {"flags", NULL}};
@@ -129,5 +147,7 @@ RUN_TESTS(CASE(base64_gives_back_any_bytes), CASE(base64_skips_white_space_and_n
           CASE(utf8_stops_at_the_first_bad_sequence),
           CASE(the_tenth_address_is_counted_from_the_network),
           CASE(durations_are_read_as_go_reads_them), CASE(timestamps_keep_their_microseconds),
-          CASE(secrets_are_masked_in_place), CASE(only_a_near_name_is_suggested),
-          CASE(warnings_cannot_crowd_an_error_out), CASE(an_arena_releases_last_things_first))
+          CASE(secrets_are_masked_in_place), CASE(a_place_beyond_the_limits_does_not_wrap_around),
+          CASE(a_word_that_ends_in_a_password_is_hidden_however_long_it_is),
+          CASE(only_a_near_name_is_suggested), CASE(warnings_cannot_crowd_an_error_out),
+          CASE(an_arena_releases_last_things_first))

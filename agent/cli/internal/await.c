@@ -89,7 +89,7 @@ static bool has_kubelet(const Doc *status) {
 /* It sets no deadline, since a warm pool holds kubelet back for any length of time. */
 ExitStatus internal_await(const Invocation *invocation) {
     const char *what = invocation->files.count == 1 ? invocation->files.items[0] : NULL;
-    if (!text_in(what, STRINGS("files", "kubelet")))
+    if (!TEXT_IN(what, "files", "kubelet"))
         return fail_usage(invocation->command, "await takes 'files' or 'kubelet'");
     return internal_await_status(invocation, text_equal(what, "files") ? has_files : has_kubelet,
                                  UINT64_MAX, false);

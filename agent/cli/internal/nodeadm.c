@@ -33,11 +33,11 @@ static bool parse(const Invocation *invocation, Usage *usage) {
         if (!value && ++i == arguments->count)
             return false;
         value = value ? value : arguments->items[i];
-        if (text_in(name, STRINGS("-c", "--config-source")))
+        if (TEXT_IN(name, "-c", "--config-source"))
             VECTOR_PUSH(arena, &usage->sources, value);
-        else if (text_in(name, STRINGS("-o", "--config-output")))
+        else if (TEXT_IN(name, "-o", "--config-output"))
             usage->output = value;
-        else if (text_in(name, STRINGS("-s", "--skip", "-d", "--daemon", "--config-cache")))
+        else if (TEXT_IN(name, "-s", "--skip", "-d", "--daemon", "--config-cache"))
             log_warning(
                 "%s has no effect: nodeboot writes whatever has changed, and starts both units",
                 name);
@@ -47,7 +47,7 @@ static bool parse(const Invocation *invocation, Usage *usage) {
     usage->command = strings_join(arena, &words, " ");
     if (!usage->sources.count)
         VECTOR_PUSH(arena, &usage->sources, "imds://user-data");
-    return text_in(usage->command, STRINGS("init", "config check", "config dump"));
+    return TEXT_IN(usage->command, "init", "config check", "config dump");
 }
 
 static ExitStatus add_source(const Invocation *invocation, const char *source, bool needs_user_data,

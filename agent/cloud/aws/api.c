@@ -86,15 +86,14 @@ static void on_refusal(Call *call, const HttpReply *reply, const Doc *body) {
 
     if (code && text_equal(code, call->request.harmless_error))
         job_succeed(&call->client->job);
-    else if (text_in(code,
-                     STRINGS("UnauthorizedOperation", "AccessDenied", "AccessDeniedException")))
+    else if (TEXT_IN(code, "UnauthorizedOperation", "AccessDenied", "AccessDeniedException"))
         fail(call, PROBLEM_AWS_DENIED,
              call->client->role
                  ? arena_printf(arena, "%s for the role %s", reason, call->client->role)
                  : reason,
              FAILURE_IS_FINAL);
     else if (reply->status == 429 ||
-             text_in(code, STRINGS("RequestLimitExceeded", "Throttling", "ThrottlingException")))
+             TEXT_IN(code, "RequestLimitExceeded", "Throttling", "ThrottlingException"))
         wait_for_turn(call, reason);
     else if (text_equal(code, "ResourceNotFoundException") && call->request.cluster)
         fail(call, PROBLEM_CLUSTER_UNAVAILABLE,

@@ -58,7 +58,7 @@ static const char *read_cluster(void *object, const Doc *reply) {
 
     /* A cluster that is UPDATING takes nodes like any other. */
     if (!endpoint || !ca || !base64_decode(lookup->client->job.arena, bytes_of(ca), &decoded) ||
-        text_in(status, STRINGS("DELETING", "FAILED")))
+        TEXT_IN(status, "DELETING", "FAILED"))
         return arena_printf(lookup->client->job.arena, "the cluster %s is %s", lookup->cluster,
                             status ? status : "not described");
     lookup->facts->cluster_endpoint = endpoint;

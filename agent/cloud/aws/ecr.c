@@ -2,7 +2,7 @@
 #include "nodeboot/base/encoding.h"
 
 static bool is_public(const char *host) {
-    return text_in(host, STRINGS("public.ecr.aws", "ecr-public.aws.com"));
+    return TEXT_IN(host, "public.ecr.aws", "ecr-public.aws.com");
 }
 
 /* The region in ACCOUNT.dkr.ecr[-fips].REGION.SUFFIX or ACCOUNT.dkr-ecr[-fips].REGION.on.aws. The

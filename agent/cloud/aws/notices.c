@@ -36,9 +36,8 @@ static void read_slow_items(NoticePoll *poll, const Doc *rebalance, const Doc *e
         if (text_equal(doc_text_at(entry->value, "State"), "active"))
             VECTOR_PUSH(poll->job.arena, &poll->notices,
                         {NOTICE_SCHEDULED, doc_text_at(entry->value, "EventId"), code,
-                         text_in(code, STRINGS("instance-stop", "instance-retirement"))
-                             ? EFFECT_ENDS
-                             : EFFECT_RETURNS,
+                         TEXT_IN(code, "instance-stop", "instance-retirement") ? EFFECT_ENDS
+                                                                               : EFFECT_RETURNS,
                          http_date_usec(doc_text_at(entry->value, "NotBefore"))});
     }
 }

@@ -9,7 +9,7 @@
 
 /* bootstrap.sh takes exactly "true", and any other word as false. */
 static Doc *expect_true(Findings *findings, Doc *value, const char *what) {
-    if (!text_in(value->text, STRINGS("true", "false")))
+    if (!TEXT_IN(value->text, "true", "false"))
         findings_warn(findings, CODE_BOOTSTRAP_ARGUMENT, value->origin,
                       "%s takes anything but 'true' as false, and so '%s' too", what, value->text);
     return doc_new_bool(findings->arena, text_equal(value->text, "true"), value->origin);
@@ -162,7 +162,7 @@ static void read_arguments(Edits *edits, const Doc *arguments, Layer *layer,
 
         if (!doc_string(word)) {
             edits_refuse(edits, layer->origin, "an argument of bootstrap.sh", word);
-        } else if (text_in(word->text, STRINGS("-h", "--help"))) {
+        } else if (TEXT_IN(word->text, "-h", "--help")) {
             findings_error(findings, CODE_BOOTSTRAP_ARGUMENT, word->origin,
                            "with %s, bootstrap.sh only prints its usage", word->text);
         } else if (index == OPTION_COUNT) {
@@ -218,7 +218,7 @@ bool call_uses_variable(const char *name) {
             return true;
     }
     return steers_requests(name) ||
-           text_in(name, STRINGS(REPLACED "kubelet_extra_args", REPLACED "use_max_pods"));
+           TEXT_IN(name, REPLACED "kubelet_extra_args", REPLACED "use_max_pods");
 }
 
 static const char *absolute_path(Arena *arena, const BootstrapCall *call, const char *path) {

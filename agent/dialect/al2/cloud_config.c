@@ -81,8 +81,7 @@ void cloud_config_run(Shell *shell, const Doc *config, const char *key) {
 Strings cloud_config_other_keys(Arena *arena, const Doc *config) {
     Strings keys = {0};
     DOC_EACH (entry, config) {
-        if (doc_is_set(entry->value) &&
-            !text_in(entry->key, STRINGS("write_files", "bootcmd", "runcmd")))
+        if (doc_is_set(entry->value) && !TEXT_IN(entry->key, "write_files", "bootcmd", "runcmd"))
             VECTOR_PUSH(arena, &keys, entry->key);
     }
     return keys;

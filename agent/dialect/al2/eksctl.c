@@ -101,7 +101,7 @@ static void add_extra_config(Shell *shell) {
 bool eksctl_run(Shell *shell, const char *program, Arguments arguments, bool is_sourced) {
     const char *name = text_after(program, SCRIPT_DIRECTORY);
     if (!shell_get(shell, TABLE_FILES, ENVIRONMENT_FILE) ||
-        !text_in(name, STRINGS("bootstrap.helper.sh", "bootstrap.al2.sh", "bootstrap.ubuntu.sh")))
+        !TEXT_IN(name, "bootstrap.helper.sh", "bootstrap.al2.sh", "bootstrap.ubuntu.sh"))
         return false;
 
     scripts_add_step(shell, (Step){STEP_CALL}, (Arguments){0});

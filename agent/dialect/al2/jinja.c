@@ -43,8 +43,7 @@ bool jinja_is_template(const Part *part) {
     if (text_equal(part->media_type, "text/jinja2"))
         return true;
     if (part->media_type && !strstr(part->media_type, "zip") &&
-        !text_in(part->media_type,
-                 STRINGS("text/plain", "text/x-not-multipart", "text/x-shellscript")))
+        !TEXT_IN(part->media_type, "text/plain", "text/x-not-multipart", "text/x-shellscript"))
         return false;
     /* To nodeadm and Bottlerocket, the header is a comment. */
     const char *body = after_header(skip_space(part->source->text.data));
@@ -198,8 +197,7 @@ static const char *read_construct(const Template *template, const char **at) {
         refuse(template, start, "is a jinja variable whose value is not known here",
                "give it in --facts: as a fact, or else as an item under 'metadata'");
     else if (!is_known && keys.count > 2 && text_equal(keys.items[0], "ds") &&
-             text_in(keys.items[1], STRINGS("meta_data", "meta-data")) &&
-             !facts_on_aws(template->facts))
+             TEXT_IN(keys.items[1], "meta_data", "meta-data") && !facts_on_aws(template->facts))
         refuse(template, start,
                "is not in this machine's metadata, so cloud-init puts CI_MISSING_JINJA_VAR there",
                "correct its name; or if the machine has it, give it under 'metadata' in --facts");

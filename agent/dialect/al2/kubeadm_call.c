@@ -38,7 +38,7 @@ bool kubeadm_run(Shell *shell, const char *program, Arguments arguments, bool is
 
     /* Its other commands change none of the files that they name. */
     const char *verb = command_verb(words);
-    if (!text_in(verb, STRINGS("join", "init")) && !strchr(verb, '*')) {
+    if (!TEXT_IN(verb, "join", "init") && !strchr(verb, '*')) {
         shell->machine->hooks->skipped(shell, arguments);
         shell_print(shell, shell_unknown(shell, "the output of '%s'", "kubeadm"));
         shell_expect(shell, EXPECT_ROUTINE,

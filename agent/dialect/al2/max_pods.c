@@ -45,7 +45,7 @@ static bool read_arguments(const Strings *arguments, const char *given[OPTION_CO
         Option option = 0;
         while (option < OPTION_COUNT && !text_equal(options[option].name, arguments->items[i]))
             option++;
-        if (text_in(arguments->items[i], STRINGS("-h", "--help")))
+        if (TEXT_IN(arguments->items[i], "-h", "--help"))
             return false;
         if (option == OPTION_COUNT)
             continue;

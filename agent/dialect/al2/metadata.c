@@ -82,22 +82,21 @@ static const char *path_in_url(const char *url) {
 
 /* How many arguments the option takes up, with itself. 0 if it may change what is printed. */
 static size_t curl_option(const char *word) {
-    if (text_in(word,
-                STRINGS("--silent", "--show-error", "--fail", "--location", "--insecure",
-                        "--globoff", "--verbose", "--retry-connrefused", "--retry-all-errors")))
+    if (TEXT_IN(word, "--silent", "--show-error", "--fail", "--location", "--insecure", "--globoff",
+                "--verbose", "--retry-connrefused", "--retry-all-errors"))
         return 1;
-    if (text_in(word, STRINGS("--header", "--request", "--retry", "--retry-delay",
-                              "--retry-max-time", "--connect-timeout", "--max-time", "--noproxy")))
+    if (TEXT_IN(word, "--header", "--request", "--retry", "--retry-delay", "--retry-max-time",
+                "--connect-timeout", "--max-time", "--noproxy"))
         return 2;
     const char *rest = word + 1 + strspn(word + 1, "sSfLkgvq46");
     return !*rest ? 1 : !strchr("HXm", *rest) ? 0 : rest[1] ? 1 : 2;
 }
 
 static size_t wget_option(const char *word) {
-    if (text_in(word, STRINGS("-q", "--quiet", "-O-", "-qO-")) || text_after(word, "--header=") ||
+    if (TEXT_IN(word, "-q", "--quiet", "-O-", "-qO-") || text_after(word, "--header=") ||
         text_after(word, "--timeout=") || text_after(word, "--tries="))
         return 1;
-    return text_in(word, STRINGS("-O", "-qO", "--header", "-T", "-t")) ? 2 : 0;
+    return TEXT_IN(word, "-O", "-qO", "--header", "-T", "-t") ? 2 : 0;
 }
 
 /* NULL unless the command prints one item and nothing else. */
@@ -110,7 +109,7 @@ static const char *path_of_download(Arguments arguments, bool is_wget) {
         if (!size || i + size > arguments.count ||
             arguments_unknown(arguments_from(arguments, i), size, MAY_BE_WORDS))
             return NULL;
-        if (is_wget && text_in(word, STRINGS("-O", "-qO", "-O-", "-qO-")))
+        if (is_wget && TEXT_IN(word, "-O", "-qO", "-O-", "-qO-"))
             prints = text_ends_with(arguments.items[i + size - 1]->text, "O-") ||
                      text_equal(argument_text(arguments, i + 1), "-");
         if (*word == '-')
@@ -179,7 +178,7 @@ bool metadata_run(Shell *shell, const char *program, Arguments arguments, UNUSED
     const char *path = NULL, *only = arguments.count == 2 ? argument_text(arguments, 1) : NULL;
     if (run_hardware_question(shell, program, arguments))
         return true;
-    if (text_in(program, STRINGS("curl", "wget")))
+    if (TEXT_IN(program, "curl", "wget"))
         path = path_of_download(arguments, *program == 'w');
     else if (text_equal(program, "imds") && only)
         path = text_after(only + strspn(only, "/"), "latest/");

@@ -79,10 +79,9 @@ const char *kubelet_config_text(Arena *arena) {
 static bool is_overwritten(const Edits *edits, const char *key) {
     if (text_equal(key, "maxPods"))
         return doc_bool(edits->layer->settings[SETTING_USE_MAX_PODS], true);
-    if (text_in(key, STRINGS("kubeReservedCgroup", "systemReservedCgroup")))
+    if (TEXT_IN(key, "kubeReservedCgroup", "systemReservedCgroup"))
         return !edits->extra_arguments || !strstr(edits->extra_arguments->text, "--reserved-cpus");
-    return text_in(
-        key, STRINGS("clusterDNS", "evictionHard", "kubeReserved", "providerID", "cgroupDriver"));
+    return TEXT_IN(key, "clusterDNS", "evictionHard", "kubeReserved", "providerID", "cgroupDriver");
 }
 
 /* A script may replace the file with its own copy of AL2's, which differs from ours in this way. */
@@ -90,8 +89,8 @@ static bool is_as_on_al2(const DocEntry *change) {
     if (doc_is_set(change->value))
         return text_equal(change->key, "cgroupDriver") &&
                text_equal(change->value->text, "cgroupfs");
-    return text_in(change->key, STRINGS("containerRuntimeEndpoint", "logging", "evictionHard",
-                                        "kubeReservedCgroup", "systemReservedCgroup"));
+    return TEXT_IN(change->key, "containerRuntimeEndpoint", "logging", "evictionHard",
+                   "kubeReservedCgroup", "systemReservedCgroup");
 }
 
 void kubelet_config_read(Edits *edits, const char *path, const Source *edited) {
@@ -196,8 +195,7 @@ const char *max_pods_table_text(Arena *arena) {
     buffer_add(&out, CALL_SHIPPED_MARK "\n");
     Capacity capacity;
     const char *type;
-    for (size_t i = 0; (type = instance_type_name(i)) && instance_type_capacity(type, &capacity);
-         i++)
+    for (size_t i = 0; (type = instance_type_at(arena, i, &capacity)); i++)
         buffer_printf(&out, "%s %" PRId64 "\n", type, capacity.max_pods);
     return buffer_text(&out);
 }
@@ -286,7 +284,7 @@ static Doc *read_provider(Findings *findings, const Doc *given) {
                 doc_set(provider, is_images ? "matchImages" : "cacheDuration", value);
         } else if (text_equal(entry->key, "env")) {
             read_provider_variables(findings, entry->value, provider);
-        } else if (!text_in(entry->key, STRINGS("name", "apiVersion"))) {
+        } else if (!TEXT_IN(entry->key, "name", "apiVersion")) {
             findings_warn(
                 findings, CODE_EDIT_HAS_NO_EFFECT, entry->origin,
                 "a credential provider's '%s' has no effect before the call of bootstrap.sh",

@@ -143,7 +143,7 @@ void read_registry_credentials(Layer *layer, UNUSED const Field *field, Doc *val
         if (!registry)
             continue;
         DOC_EACH (item, table) {
-            if (text_in(item->key, STRINGS("username", "password", "auth", "identitytoken")))
+            if (TEXT_IN(item->key, "username", "password", "auth", "identitytoken"))
                 doc_set(auth, item->key, doc_take(table, item->key));
         }
         warn_of_rest(findings, table, what);

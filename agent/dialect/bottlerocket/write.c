@@ -100,7 +100,7 @@ static void write_credentials(Doc *images, Doc *out) {
         Doc *auth = doc_get(host->value, "auth"), *entry = doc_new_map(out->arena);
         doc_set_string(entry, "registry", host->key);
         DOC_EACH (item, auth) {
-            if (text_in(item->key, STRINGS("username", "password", "auth", "identitytoken")))
+            if (TEXT_IN(item->key, "username", "password", "auth", "identitytoken"))
                 doc_set(entry, item->key, doc_take(auth, item->key));
         }
         if (entry->count > 1)

@@ -31,13 +31,12 @@ static void leave_out(Ignition *ignition, const char *what) {
 }
 
 static bool is_root(const Doc *owner) {
-    return !doc_int(doc_get(owner, "id"), 0) &&
-           text_in(doc_text_at(owner, "name"), STRINGS("", "root"));
+    return !doc_int(doc_get(owner, "id"), 0) && TEXT_IN(doc_text_at(owner, "name"), "", "root");
 }
 
 static void fold_file(Ignition *ignition, const Doc *entry, bool is_spec_2) {
     const char *path = doc_text_at(entry, "path");
-    if (is_spec_2 && !text_in(doc_text_at(entry, "filesystem"), STRINGS("", "root"))) {
+    if (is_spec_2 && !TEXT_IN(doc_text_at(entry, "filesystem"), "", "root")) {
         leave_out(ignition, arena_printf(ignition->arena, "%s on another file system", path));
         return;
     }
@@ -127,9 +126,8 @@ static bool fold(Ignition *ignition, const Source *source, unsigned depth, unsig
         return fold_reference(ignition, doc_at(config, "ignition.config.replace"), depth, count);
 
     DOC_EACH (section, config) {
-        if (section->key &&
-            !text_in(section->key, STRINGS("ignition", "storage", "systemd", "passwd", "networkd",
-                                           "kernelArguments")))
+        if (section->key && !TEXT_IN(section->key, "ignition", "storage", "systemd", "passwd",
+                                     "networkd", "kernelArguments"))
             findings_warn(ignition->reading->findings, CODE_UNKNOWN_SETTING, ignition->origin,
                           "unknown section '%s'; it is ignored", section->key);
     }

@@ -11,7 +11,7 @@ static bool decode_url(Arena *arena, const char *url, Bytes *ret_bytes) {
 
 static bool hash_matches(Arena *arena, const char *hash, Bytes content) {
     const char *name, *digest = text_cut(arena, hash, '-', &name);
-    return digest && text_in(name, STRINGS("sha256", "sha512")) &&
+    return digest && TEXT_IN(name, "sha256", "sha512") &&
            text_equal(text_lower(arena, digest), digest_hex(arena, name, content));
 }
 
@@ -33,7 +33,7 @@ bool resource_read(Ignition *ignition, const Doc *resource, const char *what, By
     }
     if (!decode_url(arena, url, ret_content))
         flaw = "is not a valid data URL";
-    else if (!text_in(compression, STRINGS("", "gzip")))
+    else if (!TEXT_IN(compression, "", "gzip"))
         flaw = "has a compression other than gzip";
     else if (*compression && !userdata_gunzip(findings, ignition->origin, *ret_content,
                                               &ignition->budget_bytes, ret_content))

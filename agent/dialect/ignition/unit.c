@@ -40,7 +40,7 @@ static void read_directive(Service *service, const Directive *directive) {
         const Source *file = ignition_take_file(service->ignition, value + (*value == '-'));
         if (file)
             unit_read_environment_file(file, service->from_files);
-    } else if (text_in(key, STRINGS("ExecStart", "ExecStartPre"))) {
+    } else if (TEXT_IN(key, "ExecStart", "ExecStartPre")) {
         Doc **list = &service->commands[text_equal(key, "ExecStartPre")];
         if (!*value || !*list)
             *list = doc_new(arena, DOC_LIST, origin);
@@ -150,9 +150,9 @@ static const DocEntry *find_start(const Doc *words, const char **ret_image) {
     if (!words->first)
         return NULL;
     const char *program = text_base_name(words->first->value->text);
-    if (text_in(program, STRINGS("kubelet", "kubelet-wrapper")))
+    if (TEXT_IN(program, "kubelet", "kubelet-wrapper"))
         return words->first;
-    if (!text_in(program, STRINGS("docker", "podman", "rkt", "nerdctl")) || !words->first->next ||
+    if (!TEXT_IN(program, "docker", "podman", "rkt", "nerdctl") || !words->first->next ||
         !text_equal(words->first->next->value->text, "run"))
         return NULL;
     const DocEntry *start = NULL;

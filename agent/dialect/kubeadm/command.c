@@ -111,9 +111,9 @@ static void keep_value(Join *join, CommandLine *line, const JoinOption *option, 
             doc_append(list, doc_new_string(arena, *item, origin));
     } else if (!(option->traits & IS_SWITCH)) {
         doc_set(line->values, option->name, doc_new_string(arena, text, origin));
-    } else if (text_in(text_lower(arena, text), STRINGS("1", "t", "true"))) {
+    } else if (TEXT_IN(text_lower(arena, text), "1", "t", "true")) {
         doc_set(line->values, option->name, doc_new_bool(arena, true, origin));
-    } else if (!text_in(text_lower(arena, text), STRINGS("0", "f", "false"))) {
+    } else if (!TEXT_IN(text_lower(arena, text), "0", "f", "false")) {
         findings_error(join->findings, CODE_KUBEADM_ARGUMENT, origin,
                        "--%s is true or false, not '%s'", option->name, text);
     }

@@ -83,11 +83,11 @@ static void check_phases(Join *join) {
         text_cut(join->arena, phase->value->text, '/', &name);
         if (text_equal(name, "preflight"))
             continue;
-        if (text_in(name, STRINGS("kubelet-start", "kubelet-wait-bootstrap")))
+        if (TEXT_IN(name, "kubelet-start", "kubelet-wait-bootstrap"))
             join_leave_to_kubeadm(join, phase->value->origin, "a join that skips kubelet's phases");
         /* These do nothing on a worker. */
-        else if (!text_in(name, STRINGS("control-plane-prepare", "control-plane-join", "etcd-join",
-                                        "wait-control-plane")))
+        else if (!TEXT_IN(name, "control-plane-prepare", "control-plane-join", "etcd-join",
+                          "wait-control-plane"))
             findings_error(join->findings, CODE_KUBEADM_ARGUMENT, phase->value->origin,
                            "kubeadm join has no phase '%s'", phase->value->text);
         doc_remove(phases, phase);

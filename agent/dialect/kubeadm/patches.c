@@ -24,12 +24,12 @@ static void merge(Join *join, Doc *config, const Doc *patch, bool is_strategic) 
         const char *directive = is_strategic ? doc_text_at(entry->value, "$patch") : "";
         if (is_strategic && *entry->key == '$') {
             if (!text_equal(entry->key, "$patch") ||
-                !text_in(entry->value->text, STRINGS("replace", "merge")))
+                !TEXT_IN(entry->value->text, "replace", "merge"))
                 findings_error(join->findings, CODE_KUBEADM_PATCH, entry->origin,
                                "nodeboot does not follow this use of '%s' in a patch", entry->key);
             continue;
         }
-        if (!doc_is_set(entry->value) || text_in(directive, STRINGS("replace", "delete")))
+        if (!doc_is_set(entry->value) || TEXT_IN(directive, "replace", "delete"))
             doc_take(config, entry->key);
         if (!doc_is_set(entry->value) || text_equal(directive, "delete"))
             continue;
@@ -73,7 +73,7 @@ static void apply_file(Join *join, const char *path, Origin named_at, Doc *confi
     const char *name = text_base_name(path), *extension = strrchr(name, '.'), *stem;
     if (is_for_control_plane(name))
         return;
-    if (!text_after(name, TARGET) || !text_in(extension, STRINGS(".yaml", ".json"))) {
+    if (!text_after(name, TARGET) || !TEXT_IN(extension, ".yaml", ".json")) {
         findings_warn(join->findings, CODE_KUBEADM_PATCH, named_at,
                       "kubeadm skips the patch '%s', for its name", name);
         findings_help(join->findings,
@@ -82,7 +82,7 @@ static void apply_file(Join *join, const char *path, Origin named_at, Doc *confi
     }
     const char *type = text_cut(arena, text_without_suffix(arena, name, extension), '+', &stem);
     type = type ? type : "strategic";
-    if (!text_in(type, STRINGS("strategic", "merge", "json"))) {
+    if (!TEXT_IN(type, "strategic", "merge", "json")) {
         findings_error(join->findings, CODE_KUBEADM_PATCH, named_at,
                        "the type in the name of the patch '%s' is not strategic, merge or json",
                        name);

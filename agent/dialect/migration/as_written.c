@@ -55,7 +55,7 @@ void judge_file_tests(const Migration *migration, const Doc *words, bool is_in_l
 
 static bool writes_file(const Redirection *redirection) {
     const Word *target = redirection->target;
-    return text_in(redirection->operation, STRINGS(">", ">>", ">|", "&>", "&>>")) &&
+    return TEXT_IN(redirection->operation, ">", ">>", ">|", "&>", "&>>") &&
            !(target->pieces.count && target->pieces.items[0].kind == PIECE_PROCESS);
 }
 
@@ -64,7 +64,7 @@ void judge_as_written(const Migration *migration, const Command *command, bool i
     const Doc *words = words_as_written(migration->arena, command);
     const char *program = program_of(words);
     /* The reader knows eksctl's scripts by their paths, and they leave with the call. */
-    bool sources_eksctl = text_in(program, STRINGS(".", "source")) &&
+    bool sources_eksctl = TEXT_IN(program, ".", "source") &&
                           path_fate(migration, doc_string(words->last->value)) == FATE_SETTING;
     if (sources_eksctl || (program && text_ends_with(program, "/eks/bootstrap.sh")))
         outcome_add(migration, outcome, (Verdict){FATE_SETTING});

@@ -66,9 +66,9 @@ static Verdict judge_key(const Migration *migration, const DocEntry *entry) {
     Strings names = doc_strings(migration->arena, entry->value);
     if (text_equal(entry->key, "packages") && names.count == entry->value->count)
         return judge_packages(migration, &names);
-    if (text_in(entry->key, STRINGS("final_message", "merge_how", "merge_type", "output")))
+    if (TEXT_IN(entry->key, "final_message", "merge_how", "merge_type", "output"))
         return (Verdict){FATE_SCRATCH, what};
-    if (text_in(entry->key, STRINGS("groups", "ssh_authorized_keys", "timezone", "users")))
+    if (TEXT_IN(entry->key, "groups", "ssh_authorized_keys", "timezone", "users"))
         return (Verdict){FATE_SAME, what};
     return verdict_unsure(migration, FATE_UNSURE, what);
 }
@@ -86,8 +86,7 @@ Remainder migrate_cloud_config(Migration *migration, const Source *part) {
     DOC_EACH (entry, config) {
         Doc *value = entry->value;
         Outcome outcome = {0};
-        if (value->kind == DOC_LIST &&
-            text_in(entry->key, STRINGS("bootcmd", "runcmd", "write_files")))
+        if (value->kind == DOC_LIST && TEXT_IN(entry->key, "bootcmd", "runcmd", "write_files"))
             had_call |= cut_list(migration, part, value, !text_equal(entry->key, "write_files"));
         else if (doc_is_set(value) && (value->count || *value->text))
             outcome_add(migration, &outcome, judge_key(migration, entry));

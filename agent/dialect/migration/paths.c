@@ -144,7 +144,7 @@ Verdict judge_write(const Migration *migration, const char *path) {
     if (fate != FATE_LOST)
         return (Verdict){fate, what};
     /* A copy that is made beside a file before it is edited. */
-    if (text_in(strrchr(path, '.'), STRINGS(".bak", ".backup", ".old", ".orig", ".tmp")))
+    if (TEXT_IN(strrchr(path, '.'), ".bak", ".backup", ".old", ".orig", ".tmp"))
         return (Verdict){FATE_SETTING};
     return (Verdict){FATE_LOST, arena_printf(migration->arena, "the change of %s", path),
                      arena_printf(migration->arena,

@@ -83,7 +83,7 @@ static Verdict judge_stack_signal(const Run *run) {
 
 /* A file that has become settings has no mode or owner, and needs no backup or tidying up. */
 static Verdict judge_file_command(const Run *run) {
-    bool sets_access = text_in(run->program, STRINGS("chmod", "chown", "chgrp"));
+    bool sets_access = TEXT_IN(run->program, "chmod", "chown", "chgrp");
     Fate fate = fate_of_operands(run, sets_access ? 1 : 0);
     if (fate == FATE_UNSURE)
         return unsure(run);
@@ -122,7 +122,7 @@ static Verdict judge_editor(const Run *run) {
 static Verdict judge_filter(const Run *run) {
     Verdict gravest = run->is_known ? (Verdict){FATE_IDLE}
                                     : verdict_unsure(run->migration, FATE_VARIES, run->what);
-    for (size_t i = text_in(run->program, STRINGS("grep", "jq")); i < run->operands.count; i++) {
+    for (size_t i = TEXT_IN(run->program, "grep", "jq"); i < run->operands.count; i++) {
         Verdict verdict = judge_read(run->migration, run->operands.items[i]);
         gravest = verdict.fate > gravest.fate ? verdict : gravest;
     }
@@ -150,8 +150,7 @@ static Verdict judge_package_manager(const Run *run) {
     bool only_installs =
         run->is_known && run->operands.count > 1 && text_equal(run->operands.items[0], "install");
     VECTOR_EACH (option, &run->options)
-        only_installs &=
-            text_in(*option, STRINGS("-y", "-q", "-qy", "-yq", "--assumeyes", "--quiet"));
+        only_installs &= TEXT_IN(*option, "-y", "-q", "-qy", "-yq", "--assumeyes", "--quiet");
     if (!only_installs)
         return unsure(run);
     return judge_packages(run->migration,
@@ -169,10 +168,10 @@ static Verdict judge_systemctl(const Run *run) {
             text_without_suffix(run->migration->arena, run->operands.items[i], ".service");
         if (text_equal(unit, "docker"))
             return judge_al2_only(run);
-        node_units += text_in(unit, STRINGS("kubelet", "containerd", "sandbox-image"));
+        node_units += TEXT_IN(unit, "kubelet", "containerd", "sandbox-image");
         portable_units += text_in(unit, SERVICES);
     }
-    bool starts = text_in(verb, STRINGS("enable", "start", "restart", "try-restart"));
+    bool starts = TEXT_IN(verb, "enable", "start", "restart", "try-restart");
     /* The target starts both programs itself, once their settings are final. */
     if (starts && node_units == units)
         return (Verdict){FATE_SETTING};
@@ -224,12 +223,12 @@ static Verdict judge_by_rules(const Run *run, const char *path) {
 static const char *describe(Arena *arena, const Doc *words, const char *program) {
     Buffer out = {arena};
     buffer_add(&out, redact_fragment(arena, words->first->value->origin, program));
-    bool has_verbs = text_in(program, STRINGS("amazon-linux-extras", "aws", "ctr", "dnf", "docker",
-                                              "kubectl", "service", "systemctl", "yum"));
+    bool has_verbs = TEXT_IN(program, "amazon-linux-extras", "aws", "ctr", "dnf", "docker",
+                             "kubectl", "service", "systemctl", "yum");
     size_t count = 0;
     for (const DocEntry *word = words->first->next; word && count < 2; word = word->next) {
         const char *text = doc_string(word->value);
-        if (text_in(text, STRINGS("-y", "--now", "--quiet")))
+        if (TEXT_IN(text, "-y", "--now", "--quiet"))
             continue;
         if (!text || word->value->origin.secret || !text_made_of(text, TEXT_ALNUM "./_-") ||
             *text == '-' || !(has_verbs || text_after(text, "/etc/")))
@@ -241,8 +240,7 @@ static const char *describe(Arena *arena, const Doc *words, const char *program)
 }
 
 static bool looks_at_running_node(const Run *run) {
-    bool asks_of_process = text_in(run->program, STRINGS("journalctl", "pgrep", "pidof")),
-         found = false;
+    bool asks_of_process = TEXT_IN(run->program, "journalctl", "pgrep", "pidof"), found = false;
     VECTOR_EACH (word, &run->operands)
         found |= names_running_node(*word) ||
                  (asks_of_process && (strstr(*word, "kubelet") || strstr(*word, "containerd")));
@@ -273,7 +271,7 @@ Verdict judge_look_up(const Migration *migration, const Doc *words) {
     const char *program = system_program(words);
     if (text_equal(program, "max-pods-calculator.sh"))
         return verdict_absent(migration, FATE_ABSENT, program);
-    bool has_token = !text_in(program, STRINGS("curl", "wget"));
+    bool has_token = !TEXT_IN(program, "curl", "wget");
     DOC_EACH (word, words) {
         const char *text = doc_string(word->value);
         has_token |= text && (text_after(text, "--header") ||

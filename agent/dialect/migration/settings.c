@@ -359,11 +359,11 @@ bool settings_take_command(Migration *migration, const Step *step) {
         return *last != '/' || doc_get(migration->files, last);
 
     Layer *settings = layer_new(&(Findings){migration->arena}, NULL, step_origin(step));
-    bool is_plain = text_in(program, STRINGS("modprobe", "sysctl"));
+    bool is_plain = TEXT_IN(program, "modprobe", "sysctl");
     for (size_t i = 1; is_plain && i < words.count; i++) {
         if (text_equal(program, "modprobe"))
             is_plain = words.count == 2 && add_module(settings, words.items[i]);
-        else if (!text_in(words.items[i], STRINGS("-w", "-q", "--write")))
+        else if (!TEXT_IN(words.items[i], "-w", "-q", "--write"))
             is_plain = add_sysctl(migration, settings, words.items[i]);
     }
     if (is_plain)

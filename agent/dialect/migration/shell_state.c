@@ -5,9 +5,8 @@
 static void note_definition(Arena *arena, Statement *statement, const char *name) {
     VECTOR_PUSH(arena, &statement->defines, name);
     /* The shell and programs read these, though no command names them. */
-    statement->changes_shell |=
-        text_in(name, STRINGS("HOME", "IFS", "LANG", "OPTIND", "PATH", "TMPDIR")) ||
-        text_after(name, "BASH") || text_after(name, "LC_");
+    statement->changes_shell |= TEXT_IN(name, "HOME", "IFS", "LANG", "OPTIND", "PATH", "TMPDIR") ||
+                                text_after(name, "BASH") || text_after(name, "LC_");
 }
 
 /* For whatever may set variables that are not known by name. */
@@ -18,8 +17,7 @@ static void note_hidden_change(Statement *statement) {
 static void note_simple_command(Arena *arena, Statement *statement, const Command *command) {
     const Doc *words = words_as_written(arena, command);
     const char *program = program_of(words);
-    bool declares =
-        text_in(program, STRINGS("declare", "export", "local", "readonly", "typeset", "unset"));
+    bool declares = TEXT_IN(program, "declare", "export", "local", "readonly", "typeset", "unset");
     VECTOR_EACH (assignment, &command->assignments) {
         if (declares || !words->count)
             note_definition(arena, statement, assignment->name);
@@ -34,12 +32,12 @@ static void note_simple_command(Arena *arena, Statement *statement, const Comman
     bool prints_to_variable = text_equal(program, "printf") && words->count > 1 &&
                               text_equal(doc_string(words->first->next->value), "-v");
     if (!program || prints_to_variable ||
-        text_in(program, STRINGS(".", "eval", "exec", "getopts", "let", "mapfile", "read",
-                                 "readarray", "source", "trap")))
+        TEXT_IN(program, ".", "eval", "exec", "getopts", "let", "mapfile", "read", "readarray",
+                "source", "trap"))
         note_hidden_change(statement);
-    statement->changes_shell |= text_in(program, STRINGS("cd", "set", "shift", "shopt", "umask"));
-    statement->runs_once |= text_in(program, STRINGS("date", "mktemp"));
-    statement->exports |= text_in(program, STRINGS("declare", "export", "typeset", "unset"));
+    statement->changes_shell |= TEXT_IN(program, "cd", "set", "shift", "shopt", "umask");
+    statement->runs_once |= TEXT_IN(program, "date", "mktemp");
+    statement->exports |= TEXT_IN(program, "declare", "export", "typeset", "unset");
     statement->exits |= text_equal(program, "exit");
 }
 
@@ -65,7 +63,7 @@ static bool may_assign(Arena *arena, Bytes expression) {
 }
 
 void statement_note_piece(Arena *arena, Statement *statement, const Piece *piece) {
-    if (piece->text && text_in(piece->operation, STRINGS("=", ":=")))
+    if (piece->text && TEXT_IN(piece->operation, "=", ":="))
         note_definition(arena, statement, piece->text);
     if (piece->kind == PIECE_OPAQUE ||
         (piece->kind == PIECE_ARITHMETIC && may_assign(arena, piece->operand->written)))

@@ -54,7 +54,7 @@ static bool is_in_text(const Walk *walk, const Command *command) {
 /* Its body and its end marker. Empty for another redirection. */
 static Bytes here_document(const Redirection *redirection) {
     Bytes body = redirection->target->written;
-    return text_in(redirection->operation, STRINGS("<<", "<<-"))
+    return TEXT_IN(redirection->operation, "<<", "<<-")
                ? (Bytes){body.data, (size_t)(next_line(end_of(body)) - body.data)}
                : (Bytes){body.data, 0};
 }
@@ -110,7 +110,7 @@ static Notice judge_command(Walk *walk, const Command *command, Context context)
                      .is_unreached = !traced && context.is_in_function};
     const Doc *words = words_as_written(walk->arena, command);
     if (command->kind == COMMAND_COMPARISON ||
-        (is_simple && text_in(program_of(words), STRINGS("[", "test"))))
+        (is_simple && TEXT_IN(program_of(words), "[", "test")))
         judge_file_tests(walk->migration, words, context.is_in_loop, &notice.outcome);
     if (!is_simple)
         return notice;
@@ -124,7 +124,7 @@ static Notice judge_command(Walk *walk, const Command *command, Context context)
     walk->statement.calls_function |=
         !notice.outcome.is_left_out && (is_function || !program_of(words));
     walk->statement.ends_script |= notice.outcome.has_call && text_equal(program_of(words), "exec");
-    walk->statement.prints |= text_in(program_of(words), STRINGS("cat", "echo", "printf")) &&
+    walk->statement.prints |= TEXT_IN(program_of(words), "cat", "echo", "printf") &&
                               !context.is_captured && !context.is_cut &&
                               !notice.outcome.is_left_out;
     return notice;

@@ -73,8 +73,8 @@ static void take_program(const Kubeconfig *kubeconfig, const Doc *exec) {
     const char *cluster =
         option_of(arguments, STRINGS("--cluster-name", "--cluster-id", "--cluster", "-i"));
     if (!cluster || option_of(arguments, STRINGS("--role-arn", "--role", "-r", "--profile")) ||
-        !text_in(text_base_name(doc_text_at(exec, "command")),
-                 STRINGS("aws", "aws-iam-authenticator", "nodeboot"))) {
+        !TEXT_IN(text_base_name(doc_text_at(exec, "command")), "aws", "aws-iam-authenticator",
+                 "nodeboot")) {
         give_up(observer, kubeconfig->path,
                 "runs a credential program that nodeboot cannot stand in for");
         return;

@@ -64,12 +64,11 @@ static bool shopt(Shell *shell, Arguments arguments) {
         /* The others only change file name patterns, whose results are unknown anyway. */
         if (text_equal(name, "inherit_errexit"))
             shell_put(shell, TABLE_SETTINGS, name, text_equal(how, "-s") ? &value_yes : NULL);
-        else if (!text_in(name,
-                          STRINGS("dotglob", "extglob", "globstar", "nocaseglob", "nullglob")))
+        else if (!TEXT_IN(name, "dotglob", "extglob", "globstar", "nocaseglob", "nullglob"))
             return false;
     }
     shell_set_status(shell, 0);
-    return arguments.count > 2 && text_in(how, STRINGS("-s", "-u"));
+    return arguments.count > 2 && TEXT_IN(how, "-s", "-u");
 }
 
 static bool shift(Shell *shell, Arguments arguments) {
@@ -223,10 +222,10 @@ static bool trap(Shell *shell, Arguments arguments) {
                : text_equal(name, "0")         ? "EXIT"
                                                : name;
         /* No signal is taken to come. */
-        if (text_in(name, STRINGS("EXIT", "ERR")))
+        if (TEXT_IN(name, "EXIT", "ERR"))
             shell_put(shell, TABLE_SETTINGS, name, resets ? NULL : action);
-        else if (!text_in(name, STRINGS("HUP", "INT", "QUIT", "ABRT", "TERM", "USR1", "USR2", "1",
-                                        "2", "3", "15")))
+        else if (!TEXT_IN(name, "HUP", "INT", "QUIT", "ABRT", "TERM", "USR1", "USR2", "1", "2", "3",
+                          "15"))
             return false;
     }
     shell->machine->hooks->skipped(shell, arguments);
@@ -236,10 +235,9 @@ static bool trap(Shell *shell, Arguments arguments) {
 
 static bool command(Shell *shell, Arguments arguments) {
     const char *first = argument_text(arguments, 1);
-    if (text_in(first, STRINGS("-v", "-V")))
+    if (TEXT_IN(first, "-v", "-V"))
         shell_skip(shell, arguments);
-    else if (first && *first != '-' &&
-             !text_in(first, STRINGS("command", "exec", "eval", "source", ".")))
+    else if (first && *first != '-' && !TEXT_IN(first, "command", "exec", "eval", "source", "."))
         shell_run_builtin(shell, arguments_from(arguments, 1));
     else
         return false;

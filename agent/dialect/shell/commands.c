@@ -46,7 +46,7 @@ static bool parse_redirection(Parser *parser, Command *command) {
             parser_fail(parser, origin, "this redirection has no target");
             return false;
         }
-        if (text_in(*operation, STRINGS("<<", "<<-")))
+        if (TEXT_IN(*operation, "<<", "<<-"))
             await_here_document(parser, redirection);
         VECTOR_PUSH(parser->arena, &command->redirections, redirection);
         return true;
@@ -91,7 +91,7 @@ static bool parse_assignment(Parser *parser, Command *command) {
 }
 
 bool is_declaration(const char *name) {
-    return text_in(name, STRINGS("export", "local", "declare", "readonly", "typeset"));
+    return TEXT_IN(name, "export", "local", "declare", "readonly", "typeset");
 }
 
 /* Assignments stand before the command, or after one that declares variables. */

@@ -26,8 +26,8 @@ static bool parse_comparison(Parser *parser, Command *command) {
 
     const char *operation = written(parser, command, 1);
     if (!text_equal(operation, "=~"))
-        return text_in(operation, STRINGS("=", "==", "!=", "<", ">", "-eq", "-ne", "-lt", "-le",
-                                          "-gt", "-ge", "-nt", "-ot", "-ef")) &&
+        return TEXT_IN(operation, "=", "==", "!=", "<", ">", "-eq", "-ne", "-lt", "-le", "-gt",
+                       "-ge", "-nt", "-ot", "-ef") &&
                add_operand(parser, command);
     parser_skip_blanks(parser);
     VECTOR_PUSH(parser->arena, &command->words, parse_regular_expression(parser));

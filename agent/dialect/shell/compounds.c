@@ -173,7 +173,7 @@ bool parse_compound(Parser *parser, Command *command) {
         if (!parser_accept_keyword(parser, compound->keyword))
             continue;
         command->kind = compound->kind;
-        command->origin.width = (unsigned)strlen(compound->keyword);
+        command->origin = origin_sized(command->origin, strlen(compound->keyword));
         compound->parse(parser, command);
         return true;
     }

@@ -99,8 +99,8 @@ static bool test_arguments(Shell *shell, Arguments words) {
     } else if (words.count == 2 && is_unary(first)) {
         test_one(shell, first[1], words.items[1]);
     } else if (words.count <= 4 && text_equal(first, "!") &&
-               !(words.count == 3 && (!second || text_in(second, STRINGS("-a", "-o", "<", ">",
-                                                                         "-nt", "-ot", "-ef"))))) {
+               !(words.count == 3 &&
+                 (!second || TEXT_IN(second, "-a", "-o", "<", ">", "-nt", "-ot", "-ef")))) {
         if (!test_arguments(shell, arguments_from(words, 1)) || shell->state.status.code == 2)
             return false;
         shell_negate_status(shell);

@@ -162,9 +162,8 @@ static const char *shape_of_found_paths(Arena *arena, const Words *words) {
     Strings arguments = text_split(arena, text + strlen("$(find"), " ");
     bool is_plain = text_made_of(arguments.items[0], TEXT_ALNUM "/._-") && arguments.count % 2;
     for (size_t i = 1; is_plain && i < arguments.count; i += 2)
-        is_plain =
-            text_in(arguments.items[i], STRINGS("-name", "-type", "-maxdepth", "-mindepth")) &&
-            text_made_of(arguments.items[i + 1], TEXT_ALNUM "*._-'\"");
+        is_plain = TEXT_IN(arguments.items[i], "-name", "-type", "-maxdepth", "-mindepth") &&
+                   text_made_of(arguments.items[i + 1], TEXT_ALNUM "*._-'\"");
     return is_plain ? arena_printf(arena, "%s*", arguments.items[0]) : NULL;
 }
 

@@ -57,8 +57,8 @@ static bool make_local(Shell *shell, const char *name, bool has_value) {
 static bool declare_one(Shell *shell, const Declaration *declaration, const Assignment *assignment,
                         const Value *value) {
     const char *name = assignment->name;
-    if (text_in(name, STRINGS("SHELLOPTS", "BASHOPTS")) || is_temporary(shell, name) ||
-        assignment->index || (declaration->is_local && !make_local(shell, name, value)))
+    if (TEXT_IN(name, "SHELLOPTS", "BASHOPTS") || is_temporary(shell, name) || assignment->index ||
+        (declaration->is_local && !make_local(shell, name, value)))
         return false;
 
     const Value *old = shell_get(shell, TABLE_VARIABLES, name);

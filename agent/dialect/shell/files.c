@@ -116,8 +116,8 @@ static void log_access(Shell *shell, const char *path, bool writes) {
 
 /* These names stand for the process's own descriptors. */
 static bool is_descriptor(const Value *path) {
-    return text_in(path->text, STRINGS("/dev/stdin", "/dev/stdout")) ||
-           text_after(path->text, "/dev/fd/") || text_after(path->text, "/proc/self/fd/");
+    return TEXT_IN(path->text, "/dev/stdin", "/dev/stdout") || text_after(path->text, "/dev/fd/") ||
+           text_after(path->text, "/proc/self/fd/");
 }
 
 const Value *file_read(Shell *shell, const Value *word) {

@@ -40,11 +40,11 @@ static bool launch_with_variables(Shell *shell, Arguments rest, bool starts_empt
 static bool sudo(Shell *shell, Arguments arguments) {
     Arguments rest = arguments_from(arguments, 1);
     bool keeps_variables = false;
-    for (const char *word; text_in(word = argument_text(rest, 0),
-                           STRINGS("-E", "--preserve-env", "-H", "-n", "-u"));) {
+    for (const char *word;
+         TEXT_IN(word = argument_text(rest, 0), "-E", "--preserve-env", "-H", "-n", "-u");) {
         if (text_equal(word, "-u") && !text_equal(argument_text(rest, 1), "root"))
             return false;
-        keeps_variables |= text_in(word, STRINGS("-E", "--preserve-env"));
+        keeps_variables |= TEXT_IN(word, "-E", "--preserve-env");
         rest = arguments_from(rest, text_equal(word, "-u") ? 2 : 1);
     }
     return launch_with_variables(shell, rest, !keeps_variables);
@@ -118,7 +118,7 @@ bool shell_run_script(Shell *child, const Source *source, Arguments arguments) {
             VECTOR_PUSH(arena, &words, value_of(arena, *name, (Origin){source, 1}));
     }
     Arguments command = {words.items, words.count};
-    if (!words.count || !text_in(name_of(command), STRINGS("bash", "sh")))
+    if (!words.count || !TEXT_IN(name_of(command), "bash", "sh"))
         return false;
 
     bool has_command = false;

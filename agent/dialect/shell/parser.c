@@ -26,7 +26,7 @@ Origin parser_here(Parser *parser) {
     /* After a look-ahead, lines may have been counted beyond the current position. */
     unsigned column =
         parser->at >= parser->line_start ? (unsigned)(parser->at - parser->line_start) + 1 : 0;
-    return (Origin){parser->source, parser->line, column, 1};
+    return origin_new(parser->source, parser->line, column, 1);
 }
 
 void parser_fail(Parser *parser, Origin origin, const char *message) {

@@ -74,8 +74,7 @@ bool shell_read(Shell *shell, Arguments arguments) {
     Arena *arena = shell->arena;
     Arguments names = arguments_from(arguments, 1);
     bool is_raw = false, is_array = false;
-    for (; text_in(argument_text(names, 0), STRINGS("-r", "-a", "-ra"));
-         names = arguments_from(names, 1)) {
+    for (; TEXT_IN(argument_text(names, 0), "-r", "-a", "-ra"); names = arguments_from(names, 1)) {
         is_raw |= strchr(names.items[0]->text, 'r') != NULL;
         is_array |= strchr(names.items[0]->text, 'a') != NULL;
     }

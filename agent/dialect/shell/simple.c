@@ -128,7 +128,7 @@ void shell_run_program(Shell *shell, Arguments arguments) {
 static void run_builtin(Shell *shell, Arguments arguments, const Command *command) {
     const char *name = argument_text(arguments, 0);
     Program *builtin = find_row(shell_builtins, name);
-    if (text_in(name, STRINGS("source", "declare", "let", "shopt", "pushd")))
+    if (TEXT_IN(name, "source", "declare", "let", "shopt", "pushd"))
         shell_note_if_posix(shell, name);
     if (!builtin && !is_declaration(name)) {
         shell_run_program(shell, arguments);
@@ -201,8 +201,8 @@ static void run_redirected(Shell *shell, const Command *command, Arguments argum
 
 /* In some modes and versions of bash, assignments before these outlast the command. */
 static bool keeps_assignments(const Shell *shell, const char *name) {
-    return text_in(name, STRINGS(".", ":", "break", "builtin", "command", "continue", "eval",
-                                 "exit", "return", "set", "shift", "source", "trap", "unset")) ||
+    return TEXT_IN(name, ".", ":", "break", "builtin", "command", "continue", "eval", "exit",
+                   "return", "set", "shift", "source", "trap", "unset") ||
            (shell->is_posix && name && shell_get(shell, TABLE_FUNCTIONS, name));
 }
 

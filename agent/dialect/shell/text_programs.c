@@ -17,7 +17,7 @@ static const char *picked_key(Arena *arena, const char *program, Arguments argum
     while (at < arguments.count && *arguments.items[at]->text == '-')
         at += text_equal(program, "awk") && text_equal(arguments.items[at]->text, "-F") ? 2 : 1;
     const char *word = argument_text(arguments, at);
-    if (!word || !text_in(program, STRINGS("awk", "grep", "jq")))
+    if (!word || !TEXT_IN(program, "awk", "grep", "jq"))
         return NULL;
     word += strspn(word, *program == 'j' ? "." : *program == 'a' ? "/\"" : "\"");
     size_t size = strspn(word, TEXT_ALNUM);
@@ -160,7 +160,7 @@ static bool cat(Shell *shell, Arguments arguments) {
 }
 
 static bool tee(Shell *shell, Arguments arguments) {
-    bool appends = text_in(argument_text(arguments, 1), STRINGS("-a", "--append"));
+    bool appends = TEXT_IN(argument_text(arguments, 1), "-a", "--append");
     Arguments files = arguments_from(arguments, appends ? 2 : 1);
     if (has_options(files))
         return false;

@@ -57,7 +57,7 @@ const Value *variable_get(const Shell *shell, const char *name) {
     if (value)
         return value;
 
-    if (text_in(name, STRINGS("UID", "EUID")))
+    if (TEXT_IN(name, "UID", "EUID"))
         return shell_text(shell, "0");
     const Value *unknown = shell_unknown(shell, "the variable %s", name);
     if (text_equal(name, "HOME"))

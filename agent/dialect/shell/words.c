@@ -56,7 +56,7 @@ static Word *builder_finish(Builder *builder) {
     flush_text(builder);
     builder->parser->depth--;
     word->written.size = (size_t)(builder->parser->at - word->written.data);
-    word->origin.width = (unsigned)word->written.size;
+    word->origin = origin_sized(word->origin, word->written.size);
     return word;
 }
 

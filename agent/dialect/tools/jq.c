@@ -41,7 +41,7 @@ static bool read_options(Tool *tool, Doc *variables) {
     const Strings *words = &tool->run->words;
     for (size_t i = 1; i < words->count; i++) {
         const char *word = words->items[i];
-        if (text_in(word, STRINGS("--arg", "--argjson"))) {
+        if (TEXT_IN(word, "--arg", "--argjson")) {
             if (i + 2 >= words->count || !add_variable(tool, variables, &words->items[i]))
                 return false;
             i += 2;

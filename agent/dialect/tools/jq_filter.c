@@ -123,9 +123,9 @@ static const char *read_name(Filter *filter) {
 /* The name of a key or a variable. Versions disagree on whether it may be a keyword. */
 static const char *read_free_name(Filter *filter) {
     const char *name = read_name(filter);
-    return text_in(name, STRINGS("and", "as", "break", "catch", "def", "elif", "else", "end",
-                                 "foreach", "if", "import", "include", "label", "module", "or",
-                                 "reduce", "then", "try", "__loc__", "ENV", "ARGS"))
+    return TEXT_IN(name, "and", "as", "break", "catch", "def", "elif", "else", "end", "foreach",
+                   "if", "import", "include", "label", "module", "or", "reduce", "then", "try",
+                   "__loc__", "ENV", "ARGS")
                ? NULL
                : name;
 }

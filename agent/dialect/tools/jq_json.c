@@ -60,7 +60,7 @@ Doc *jq_read_scalar(Arena *arena, const char **at) {
     *at += size;
     if (text_equal(word, "null"))
         return doc_new(arena, DOC_NULL, (Origin){0});
-    if (text_in(word, STRINGS("true", "false")))
+    if (TEXT_IN(word, "true", "false"))
         return doc_new_bool(arena, *word == 't', (Origin){0});
     return read_number(arena, word);
 }

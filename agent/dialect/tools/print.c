@@ -44,7 +44,7 @@ static bool print_escaped(Tool *tool, const char **at, bool is_format) {
 
 bool tool_echo(Tool *tool) {
     const Strings *words = &tool->run->words;
-    if (words->count == 2 && text_in(words->items[1], STRINGS("--help", "--version")))
+    if (words->count == 2 && TEXT_IN(words->items[1], "--help", "--version"))
         return false;
 
     bool ends_line = true, has_escapes = false;

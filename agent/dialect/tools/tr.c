@@ -64,8 +64,7 @@ bool tool_tr(Tool *tool) {
     /* A class can be the target only of a change of case. */
     if (!from || !to ||
         (sets->count == 2 && is_class &&
-         !(text_in(sets->items[0], STRINGS("[:lower:]", "[:upper:]")) &&
-           isalpha((unsigned char)*to))))
+         !(TEXT_IN(sets->items[0], "[:lower:]", "[:upper:]") && isalpha((unsigned char)*to))))
         return false;
 
     /* A shorter second set is filled up with its last character. */

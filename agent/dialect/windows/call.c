@@ -34,7 +34,7 @@ static void read_extra_arguments(Layer *layer, UNUSED const Field *field, Doc *v
 }
 
 static void only_on_windows(Layer *layer, UNUSED const Field *field, Doc *value, const char *what) {
-    if (!text_in(value->text, STRINGS("", "containerd")))
+    if (!TEXT_IN(value->text, "", "containerd"))
         findings_warn(layer->findings, CODE_WINDOWS, value->origin,
                       "%s only has a meaning on Windows; it is not in the result", what);
 }
@@ -151,7 +151,7 @@ static void read_call(Reading *reading, Layer *layer, const PowerShellWord *word
 /* The call's first argument, or NULL if the command is another. */
 static const PowerShellWord *find_call(const PowerShellCommand *command) {
     const PowerShellWord *word = command->words.items;
-    word += command->words.count > 1 && text_in(word->value->text, STRINGS("&", "."));
+    word += command->words.count > 1 && TEXT_IN(word->value->text, "&", ".");
     /* The image sets this variable for the user data that EKS merges in. */
     return strcasestr(word->value->text, SCRIPT) ||
                    strcasestr(word->value->text, "$EKSBootstrapScriptFile")
@@ -189,7 +189,7 @@ void windows_read(Reading *reading, const Source *source) {
         Origin origin = command->words.items[0].value->origin;
         if (!first) {
             reading->has_foreign_commands |=
-                !text_in(command->words.items[0].value->text, STRINGS("if", "else", "0")) &&
+                !TEXT_IN(command->words.items[0].value->text, "if", "else", "0") &&
                 !command->is_conditional;
         } else if (command->is_conditional) {
             findings_error(findings, CODE_SCRIPT_UNKNOWN, origin,

@@ -22,7 +22,8 @@ typedef struct {
 
 static Origin here(Reader *reader) {
     for (; reader->counted < reader->at; reader->counted++) {
-        reader->origin.line += *reader->counted == '\n';
+        if (*reader->counted == '\n')
+            reader->origin.line++;
         reader->origin.column = *reader->counted == '\n' ? 1 : reader->origin.column + 1;
     }
     return reader->origin;
@@ -150,7 +151,7 @@ static Doc *read_value(Reader *reader) {
              (*reader->at == '(' || *reader->at == ',' || !strchr(ENDS_A_WORD, *reader->at)) &&
              !text_after(reader->at, "`\n"));
 
-    origin.width = (unsigned)(reader->at - start);
+    origin = origin_sized(origin, (size_t)(reader->at - start));
     Doc *doc = doc_new_string(reader->arena, buffer_text(&value.text), origin);
     if (value.unknown) {
         doc->kind = DOC_NULL;
@@ -165,8 +166,7 @@ static PowerShellWord read_word(Reader *reader) {
     size_t size = is_parameter ? strspn(reader->at + 1, TEXT_ALNUM "-") : 0;
     if (!size)
         return (PowerShellWord){read_value(reader)};
-    Origin origin = here(reader);
-    origin.width = (unsigned)size + 1;
+    Origin origin = origin_sized(here(reader), size + 1);
     Doc *name = doc_new_bytes(
         reader->arena, (Bytes){arena_copy(reader->arena, reader->at + 1, size), size}, origin);
     reader->at += 1 + size + (reader->at[1 + size] == ':');

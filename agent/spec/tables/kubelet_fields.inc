@@ -1,191 +1,192 @@
 /* Written by tools/kubelet_tables.py: name, type, first and last minor version. */
-{"address", KUBELET_STRING, 29, 37},
-{"allowedUnsafeSysctls", KUBELET_LIST, 29, 37},
-{"allowedUnsafeSysctls.*", KUBELET_STRING, 29, 37},
-{"apiVersion", KUBELET_STRING, 29, 37},
-{"authentication", KUBELET_OBJECT, 29, 37},
-{"authentication.anonymous", KUBELET_OBJECT, 29, 37},
-{"authentication.anonymous.enabled", KUBELET_BOOL, 29, 37},
-{"authentication.webhook", KUBELET_OBJECT, 29, 37},
-{"authentication.webhook.cacheTTL", KUBELET_DURATION, 29, 37},
-{"authentication.webhook.enabled", KUBELET_BOOL, 29, 37},
-{"authentication.x509", KUBELET_OBJECT, 29, 37},
-{"authentication.x509.clientCAFile", KUBELET_STRING, 29, 37},
-{"authorization", KUBELET_OBJECT, 29, 37},
-{"authorization.mode", KUBELET_STRING, 29, 37},
-{"authorization.webhook", KUBELET_OBJECT, 29, 37},
-{"authorization.webhook.cacheAuthorizedTTL", KUBELET_DURATION, 29, 37},
-{"authorization.webhook.cacheUnauthorizedTTL", KUBELET_DURATION, 29, 37},
-{"cgroupDriver", KUBELET_STRING, 29, 37},
-{"cgroupRoot", KUBELET_STRING, 29, 37},
-{"cgroupsPerQOS", KUBELET_BOOL, 29, 37},
-{"clusterDNS", KUBELET_LIST, 29, 37},
-{"clusterDNS.*", KUBELET_STRING, 29, 37},
-{"clusterDomain", KUBELET_STRING, 29, 37},
-{"configMapAndSecretChangeDetectionStrategy", KUBELET_STRING, 29, 37},
-{"containerLogMaxFiles", KUBELET_INT32, 29, 37},
-{"containerLogMaxSize", KUBELET_STRING, 29, 37},
-{"containerLogMaxWorkers", KUBELET_INT32, 30, 37},
-{"containerLogMonitorInterval", KUBELET_DURATION, 30, 37},
-{"containerRuntimeEndpoint", KUBELET_STRING, 29, 37},
-{"contentType", KUBELET_STRING, 29, 37},
-{"cpuCFSQuota", KUBELET_BOOL, 29, 37},
-{"cpuCFSQuotaPeriod", KUBELET_DURATION, 29, 37},
-{"cpuManagerPolicy", KUBELET_STRING, 29, 37},
-{"cpuManagerPolicyOptions", KUBELET_MAP, 29, 37},
-{"cpuManagerPolicyOptions.*", KUBELET_STRING, 29, 37},
-{"cpuManagerReconcilePeriod", KUBELET_DURATION, 29, 37},
-{"crashLoopBackOff", KUBELET_OBJECT, 32, 37},
-{"crashLoopBackOff.maxContainerRestartPeriod", KUBELET_DURATION, 32, 37},
-{"defaultPodSysctls", KUBELET_MAP, 37, 37},
-{"defaultPodSysctls.*", KUBELET_STRING, 37, 37},
-{"enableContentionProfiling", KUBELET_BOOL, 29, 37},
-{"enableControllerAttachDetach", KUBELET_BOOL, 29, 37},
-{"enableDebugFlagsHandler", KUBELET_BOOL, 29, 37},
-{"enableDebuggingHandlers", KUBELET_BOOL, 29, 37},
-{"enableProfilingHandler", KUBELET_BOOL, 29, 37},
-{"enableServer", KUBELET_BOOL, 29, 37},
-{"enableSystemLogHandler", KUBELET_BOOL, 29, 37},
-{"enableSystemLogQuery", KUBELET_BOOL, 29, 37},
-{"enforceNodeAllocatable", KUBELET_LIST, 29, 37},
-{"enforceNodeAllocatable.*", KUBELET_STRING, 29, 37},
-{"eventBurst", KUBELET_INT32, 29, 37},
-{"eventRecordQPS", KUBELET_INT32, 29, 37},
-{"evictionHard", KUBELET_MAP, 29, 37},
-{"evictionHard.*", KUBELET_STRING, 29, 37},
-{"evictionMaxPodGracePeriod", KUBELET_INT32, 29, 37},
-{"evictionMinimumReclaim", KUBELET_MAP, 29, 37},
-{"evictionMinimumReclaim.*", KUBELET_STRING, 29, 37},
-{"evictionPressureTransitionPeriod", KUBELET_DURATION, 29, 37},
-{"evictionSoft", KUBELET_MAP, 29, 37},
-{"evictionSoft.*", KUBELET_STRING, 29, 37},
-{"evictionSoftGracePeriod", KUBELET_MAP, 29, 37},
-{"evictionSoftGracePeriod.*", KUBELET_STRING, 29, 37},
-{"failCgroupV1", KUBELET_BOOL, 31, 37},
-{"failSwapOn", KUBELET_BOOL, 29, 37},
-{"featureGates", KUBELET_MAP, 29, 37},
-{"featureGates.*", KUBELET_BOOL, 29, 37},
-{"fileCheckFrequency", KUBELET_DURATION, 29, 37},
-{"hairpinMode", KUBELET_STRING, 29, 37},
-{"healthzBindAddress", KUBELET_STRING, 29, 37},
-{"healthzPort", KUBELET_INT32, 29, 37},
-{"httpCheckFrequency", KUBELET_DURATION, 29, 37},
-{"imageGCHighThresholdPercent", KUBELET_INT32, 29, 37},
-{"imageGCLowThresholdPercent", KUBELET_INT32, 29, 37},
-{"imageMaximumGCAge", KUBELET_DURATION, 29, 37},
-{"imageMinimumGCAge", KUBELET_DURATION, 29, 37},
-{"imagePullCredentialsVerificationPolicy", KUBELET_STRING, 33, 37},
-{"imageServiceEndpoint", KUBELET_STRING, 29, 37},
-{"iptablesDropBit", KUBELET_INT32, 29, 37},
-{"iptablesMasqueradeBit", KUBELET_INT32, 29, 37},
-{"kernelMemcgNotification", KUBELET_BOOL, 29, 37},
-{"kind", KUBELET_STRING, 29, 37},
-{"kubeAPIBurst", KUBELET_INT32, 29, 37},
-{"kubeAPIQPS", KUBELET_INT32, 29, 37},
-{"kubeReserved", KUBELET_MAP, 29, 37},
-{"kubeReserved.*", KUBELET_STRING, 29, 37},
-{"kubeReservedCgroup", KUBELET_STRING, 29, 37},
-{"kubeletCgroups", KUBELET_STRING, 29, 37},
-{"localStorageCapacityIsolation", KUBELET_BOOL, 29, 37},
-{"logging", KUBELET_OBJECT, 29, 37},
-{"logging.flushFrequency", KUBELET_ANY, 29, 37},
-{"logging.format", KUBELET_STRING, 29, 37},
-{"logging.options", KUBELET_OBJECT, 29, 37},
-{"logging.options.json", KUBELET_OBJECT, 29, 37},
-{"logging.options.json.infoBufferSize", KUBELET_ANY, 29, 37},
-{"logging.options.json.splitStream", KUBELET_BOOL, 29, 37},
-{"logging.options.text", KUBELET_OBJECT, 30, 37},
-{"logging.options.text.infoBufferSize", KUBELET_ANY, 30, 37},
-{"logging.options.text.splitStream", KUBELET_BOOL, 30, 37},
-{"logging.sanitization", KUBELET_ANY, 0, 0},
-{"logging.verbosity", KUBELET_INT32, 29, 37},
-{"logging.vmodule", KUBELET_LIST, 29, 37},
-{"logging.vmodule.*", KUBELET_OBJECT, 29, 37},
-{"logging.vmodule.*.filePattern", KUBELET_STRING, 29, 37},
-{"logging.vmodule.*.verbosity", KUBELET_INT32, 29, 37},
-{"makeIPTablesUtilChains", KUBELET_BOOL, 29, 37},
-{"maxOpenFiles", KUBELET_INT, 29, 37},
-{"maxParallelImagePulls", KUBELET_INT32, 29, 37},
-{"maxPods", KUBELET_INT32, 29, 37},
-{"memoryManagerPolicy", KUBELET_STRING, 29, 37},
-{"memoryReservationPolicy", KUBELET_STRING, 36, 37},
-{"memorySwap", KUBELET_OBJECT, 29, 37},
-{"memorySwap.swapBehavior", KUBELET_STRING, 29, 37},
-{"memoryThrottlingFactor", KUBELET_FLOAT, 29, 37},
-{"mergeDefaultEvictionSettings", KUBELET_BOOL, 33, 37},
-{"nodeLeaseDurationSeconds", KUBELET_INT32, 29, 37},
-{"nodeStatusMaxImages", KUBELET_INT32, 29, 37},
-{"nodeStatusReportFrequency", KUBELET_DURATION, 29, 37},
-{"nodeStatusUpdateFrequency", KUBELET_DURATION, 29, 37},
-{"oomScoreAdj", KUBELET_INT32, 29, 37},
-{"podCIDR", KUBELET_STRING, 29, 37},
-{"podLogsDir", KUBELET_STRING, 30, 37},
-{"podPidsLimit", KUBELET_INT, 29, 37},
-{"podsPerCore", KUBELET_INT32, 29, 37},
-{"port", KUBELET_INT32, 29, 37},
-{"preloadedImagesVerificationAllowlist", KUBELET_LIST, 33, 37},
-{"preloadedImagesVerificationAllowlist.*", KUBELET_STRING, 33, 37},
-{"protectKernelDefaults", KUBELET_BOOL, 29, 37},
-{"providerID", KUBELET_STRING, 29, 37},
-{"qosReserved", KUBELET_MAP, 29, 37},
-{"qosReserved.*", KUBELET_STRING, 29, 37},
-{"readOnlyPort", KUBELET_INT32, 29, 37},
-{"registerNode", KUBELET_BOOL, 29, 37},
-{"registerWithTaints", KUBELET_LIST, 29, 37},
-{"registerWithTaints.*", KUBELET_OBJECT, 29, 37},
-{"registerWithTaints.*.effect", KUBELET_STRING, 29, 37},
-{"registerWithTaints.*.key", KUBELET_STRING, 29, 37},
-{"registerWithTaints.*.timeAdded", KUBELET_STRING, 29, 37},
-{"registerWithTaints.*.value", KUBELET_STRING, 29, 37},
-{"registryBurst", KUBELET_INT32, 29, 37},
-{"registryPullQPS", KUBELET_INT32, 29, 37},
-{"reservedMemory", KUBELET_LIST, 29, 37},
-{"reservedMemory.*", KUBELET_OBJECT, 29, 37},
-{"reservedMemory.*.limits", KUBELET_MAP, 29, 37},
-{"reservedMemory.*.limits.*", KUBELET_ANY, 29, 37},
-{"reservedMemory.*.numaNode", KUBELET_INT32, 29, 37},
-{"reservedSystemCPUs", KUBELET_STRING, 29, 37},
-{"resolvConf", KUBELET_STRING, 29, 37},
-{"rotateCertificates", KUBELET_BOOL, 29, 37},
-{"runOnce", KUBELET_BOOL, 29, 37},
-{"runtimeRequestTimeout", KUBELET_DURATION, 29, 37},
-{"seccompDefault", KUBELET_BOOL, 29, 37},
-{"serializeImagePulls", KUBELET_BOOL, 29, 37},
-{"serverTLSBootstrap", KUBELET_BOOL, 29, 37},
-{"showHiddenMetricsForVersion", KUBELET_STRING, 29, 37},
-{"shutdownGracePeriod", KUBELET_DURATION, 29, 37},
-{"shutdownGracePeriodByPodPriority", KUBELET_LIST, 29, 37},
-{"shutdownGracePeriodByPodPriority.*", KUBELET_OBJECT, 29, 37},
-{"shutdownGracePeriodByPodPriority.*.priority", KUBELET_INT32, 29, 37},
-{"shutdownGracePeriodByPodPriority.*.shutdownGracePeriodSeconds", KUBELET_INT, 29, 37},
-{"shutdownGracePeriodCriticalPods", KUBELET_DURATION, 29, 37},
-{"singleProcessOOMKill", KUBELET_BOOL, 32, 37},
-{"staticPodPath", KUBELET_STRING, 29, 37},
-{"staticPodURL", KUBELET_STRING, 29, 37},
-{"staticPodURLHeader", KUBELET_MAP, 29, 37},
-{"staticPodURLHeader.*", KUBELET_LIST, 29, 37},
-{"staticPodURLHeader.*.*", KUBELET_STRING, 29, 37},
-{"streamingConnectionIdleTimeout", KUBELET_DURATION, 29, 37},
-{"syncFrequency", KUBELET_DURATION, 29, 37},
-{"systemCgroups", KUBELET_STRING, 29, 37},
-{"systemReserved", KUBELET_MAP, 29, 37},
-{"systemReserved.*", KUBELET_STRING, 29, 37},
-{"systemReservedCgroup", KUBELET_STRING, 29, 37},
-{"tlsCertFile", KUBELET_STRING, 29, 37},
-{"tlsCipherSuites", KUBELET_LIST, 29, 37},
-{"tlsCipherSuites.*", KUBELET_STRING, 29, 37},
-{"tlsCurvePreferences", KUBELET_LIST, 36, 37},
-{"tlsCurvePreferences.*", KUBELET_INT32, 36, 37},
-{"tlsMinVersion", KUBELET_STRING, 29, 37},
-{"tlsPrivateKeyFile", KUBELET_STRING, 29, 37},
-{"topologyManagerPolicy", KUBELET_STRING, 29, 37},
-{"topologyManagerPolicyOptions", KUBELET_MAP, 29, 37},
-{"topologyManagerPolicyOptions.*", KUBELET_STRING, 29, 37},
-{"topologyManagerScope", KUBELET_STRING, 29, 37},
-{"tracing", KUBELET_OBJECT, 29, 37},
-{"tracing.endpoint", KUBELET_STRING, 29, 37},
-{"tracing.samplingRatePerMillion", KUBELET_INT32, 29, 37},
-{"userNamespaces", KUBELET_OBJECT, 33, 37},
-{"userNamespaces.idsPerPod", KUBELET_INT, 33, 37},
-{"volumePluginDir", KUBELET_STRING, 29, 37},
-{"volumeStatsAggPeriod", KUBELET_DURATION, 29, 37},
+#define KUBELET_FIELDS_ROWS(ROW) \
+ROW("address", KUBELET_STRING, 29, 37) \
+ROW("allowedUnsafeSysctls", KUBELET_LIST, 29, 37) \
+ROW("allowedUnsafeSysctls.*", KUBELET_STRING, 29, 37) \
+ROW("apiVersion", KUBELET_STRING, 29, 37) \
+ROW("authentication", KUBELET_OBJECT, 29, 37) \
+ROW("authentication.anonymous", KUBELET_OBJECT, 29, 37) \
+ROW("authentication.anonymous.enabled", KUBELET_BOOL, 29, 37) \
+ROW("authentication.webhook", KUBELET_OBJECT, 29, 37) \
+ROW("authentication.webhook.cacheTTL", KUBELET_DURATION, 29, 37) \
+ROW("authentication.webhook.enabled", KUBELET_BOOL, 29, 37) \
+ROW("authentication.x509", KUBELET_OBJECT, 29, 37) \
+ROW("authentication.x509.clientCAFile", KUBELET_STRING, 29, 37) \
+ROW("authorization", KUBELET_OBJECT, 29, 37) \
+ROW("authorization.mode", KUBELET_STRING, 29, 37) \
+ROW("authorization.webhook", KUBELET_OBJECT, 29, 37) \
+ROW("authorization.webhook.cacheAuthorizedTTL", KUBELET_DURATION, 29, 37) \
+ROW("authorization.webhook.cacheUnauthorizedTTL", KUBELET_DURATION, 29, 37) \
+ROW("cgroupDriver", KUBELET_STRING, 29, 37) \
+ROW("cgroupRoot", KUBELET_STRING, 29, 37) \
+ROW("cgroupsPerQOS", KUBELET_BOOL, 29, 37) \
+ROW("clusterDNS", KUBELET_LIST, 29, 37) \
+ROW("clusterDNS.*", KUBELET_STRING, 29, 37) \
+ROW("clusterDomain", KUBELET_STRING, 29, 37) \
+ROW("configMapAndSecretChangeDetectionStrategy", KUBELET_STRING, 29, 37) \
+ROW("containerLogMaxFiles", KUBELET_INT32, 29, 37) \
+ROW("containerLogMaxSize", KUBELET_STRING, 29, 37) \
+ROW("containerLogMaxWorkers", KUBELET_INT32, 30, 37) \
+ROW("containerLogMonitorInterval", KUBELET_DURATION, 30, 37) \
+ROW("containerRuntimeEndpoint", KUBELET_STRING, 29, 37) \
+ROW("contentType", KUBELET_STRING, 29, 37) \
+ROW("cpuCFSQuota", KUBELET_BOOL, 29, 37) \
+ROW("cpuCFSQuotaPeriod", KUBELET_DURATION, 29, 37) \
+ROW("cpuManagerPolicy", KUBELET_STRING, 29, 37) \
+ROW("cpuManagerPolicyOptions", KUBELET_MAP, 29, 37) \
+ROW("cpuManagerPolicyOptions.*", KUBELET_STRING, 29, 37) \
+ROW("cpuManagerReconcilePeriod", KUBELET_DURATION, 29, 37) \
+ROW("crashLoopBackOff", KUBELET_OBJECT, 32, 37) \
+ROW("crashLoopBackOff.maxContainerRestartPeriod", KUBELET_DURATION, 32, 37) \
+ROW("defaultPodSysctls", KUBELET_MAP, 37, 37) \
+ROW("defaultPodSysctls.*", KUBELET_STRING, 37, 37) \
+ROW("enableContentionProfiling", KUBELET_BOOL, 29, 37) \
+ROW("enableControllerAttachDetach", KUBELET_BOOL, 29, 37) \
+ROW("enableDebugFlagsHandler", KUBELET_BOOL, 29, 37) \
+ROW("enableDebuggingHandlers", KUBELET_BOOL, 29, 37) \
+ROW("enableProfilingHandler", KUBELET_BOOL, 29, 37) \
+ROW("enableServer", KUBELET_BOOL, 29, 37) \
+ROW("enableSystemLogHandler", KUBELET_BOOL, 29, 37) \
+ROW("enableSystemLogQuery", KUBELET_BOOL, 29, 37) \
+ROW("enforceNodeAllocatable", KUBELET_LIST, 29, 37) \
+ROW("enforceNodeAllocatable.*", KUBELET_STRING, 29, 37) \
+ROW("eventBurst", KUBELET_INT32, 29, 37) \
+ROW("eventRecordQPS", KUBELET_INT32, 29, 37) \
+ROW("evictionHard", KUBELET_MAP, 29, 37) \
+ROW("evictionHard.*", KUBELET_STRING, 29, 37) \
+ROW("evictionMaxPodGracePeriod", KUBELET_INT32, 29, 37) \
+ROW("evictionMinimumReclaim", KUBELET_MAP, 29, 37) \
+ROW("evictionMinimumReclaim.*", KUBELET_STRING, 29, 37) \
+ROW("evictionPressureTransitionPeriod", KUBELET_DURATION, 29, 37) \
+ROW("evictionSoft", KUBELET_MAP, 29, 37) \
+ROW("evictionSoft.*", KUBELET_STRING, 29, 37) \
+ROW("evictionSoftGracePeriod", KUBELET_MAP, 29, 37) \
+ROW("evictionSoftGracePeriod.*", KUBELET_STRING, 29, 37) \
+ROW("failCgroupV1", KUBELET_BOOL, 31, 37) \
+ROW("failSwapOn", KUBELET_BOOL, 29, 37) \
+ROW("featureGates", KUBELET_MAP, 29, 37) \
+ROW("featureGates.*", KUBELET_BOOL, 29, 37) \
+ROW("fileCheckFrequency", KUBELET_DURATION, 29, 37) \
+ROW("hairpinMode", KUBELET_STRING, 29, 37) \
+ROW("healthzBindAddress", KUBELET_STRING, 29, 37) \
+ROW("healthzPort", KUBELET_INT32, 29, 37) \
+ROW("httpCheckFrequency", KUBELET_DURATION, 29, 37) \
+ROW("imageGCHighThresholdPercent", KUBELET_INT32, 29, 37) \
+ROW("imageGCLowThresholdPercent", KUBELET_INT32, 29, 37) \
+ROW("imageMaximumGCAge", KUBELET_DURATION, 29, 37) \
+ROW("imageMinimumGCAge", KUBELET_DURATION, 29, 37) \
+ROW("imagePullCredentialsVerificationPolicy", KUBELET_STRING, 33, 37) \
+ROW("imageServiceEndpoint", KUBELET_STRING, 29, 37) \
+ROW("iptablesDropBit", KUBELET_INT32, 29, 37) \
+ROW("iptablesMasqueradeBit", KUBELET_INT32, 29, 37) \
+ROW("kernelMemcgNotification", KUBELET_BOOL, 29, 37) \
+ROW("kind", KUBELET_STRING, 29, 37) \
+ROW("kubeAPIBurst", KUBELET_INT32, 29, 37) \
+ROW("kubeAPIQPS", KUBELET_INT32, 29, 37) \
+ROW("kubeReserved", KUBELET_MAP, 29, 37) \
+ROW("kubeReserved.*", KUBELET_STRING, 29, 37) \
+ROW("kubeReservedCgroup", KUBELET_STRING, 29, 37) \
+ROW("kubeletCgroups", KUBELET_STRING, 29, 37) \
+ROW("localStorageCapacityIsolation", KUBELET_BOOL, 29, 37) \
+ROW("logging", KUBELET_OBJECT, 29, 37) \
+ROW("logging.flushFrequency", KUBELET_ANY, 29, 37) \
+ROW("logging.format", KUBELET_STRING, 29, 37) \
+ROW("logging.options", KUBELET_OBJECT, 29, 37) \
+ROW("logging.options.json", KUBELET_OBJECT, 29, 37) \
+ROW("logging.options.json.infoBufferSize", KUBELET_ANY, 29, 37) \
+ROW("logging.options.json.splitStream", KUBELET_BOOL, 29, 37) \
+ROW("logging.options.text", KUBELET_OBJECT, 30, 37) \
+ROW("logging.options.text.infoBufferSize", KUBELET_ANY, 30, 37) \
+ROW("logging.options.text.splitStream", KUBELET_BOOL, 30, 37) \
+ROW("logging.sanitization", KUBELET_ANY, 0, 0) \
+ROW("logging.verbosity", KUBELET_INT32, 29, 37) \
+ROW("logging.vmodule", KUBELET_LIST, 29, 37) \
+ROW("logging.vmodule.*", KUBELET_OBJECT, 29, 37) \
+ROW("logging.vmodule.*.filePattern", KUBELET_STRING, 29, 37) \
+ROW("logging.vmodule.*.verbosity", KUBELET_INT32, 29, 37) \
+ROW("makeIPTablesUtilChains", KUBELET_BOOL, 29, 37) \
+ROW("maxOpenFiles", KUBELET_INT, 29, 37) \
+ROW("maxParallelImagePulls", KUBELET_INT32, 29, 37) \
+ROW("maxPods", KUBELET_INT32, 29, 37) \
+ROW("memoryManagerPolicy", KUBELET_STRING, 29, 37) \
+ROW("memoryReservationPolicy", KUBELET_STRING, 36, 37) \
+ROW("memorySwap", KUBELET_OBJECT, 29, 37) \
+ROW("memorySwap.swapBehavior", KUBELET_STRING, 29, 37) \
+ROW("memoryThrottlingFactor", KUBELET_FLOAT, 29, 37) \
+ROW("mergeDefaultEvictionSettings", KUBELET_BOOL, 33, 37) \
+ROW("nodeLeaseDurationSeconds", KUBELET_INT32, 29, 37) \
+ROW("nodeStatusMaxImages", KUBELET_INT32, 29, 37) \
+ROW("nodeStatusReportFrequency", KUBELET_DURATION, 29, 37) \
+ROW("nodeStatusUpdateFrequency", KUBELET_DURATION, 29, 37) \
+ROW("oomScoreAdj", KUBELET_INT32, 29, 37) \
+ROW("podCIDR", KUBELET_STRING, 29, 37) \
+ROW("podLogsDir", KUBELET_STRING, 30, 37) \
+ROW("podPidsLimit", KUBELET_INT, 29, 37) \
+ROW("podsPerCore", KUBELET_INT32, 29, 37) \
+ROW("port", KUBELET_INT32, 29, 37) \
+ROW("preloadedImagesVerificationAllowlist", KUBELET_LIST, 33, 37) \
+ROW("preloadedImagesVerificationAllowlist.*", KUBELET_STRING, 33, 37) \
+ROW("protectKernelDefaults", KUBELET_BOOL, 29, 37) \
+ROW("providerID", KUBELET_STRING, 29, 37) \
+ROW("qosReserved", KUBELET_MAP, 29, 37) \
+ROW("qosReserved.*", KUBELET_STRING, 29, 37) \
+ROW("readOnlyPort", KUBELET_INT32, 29, 37) \
+ROW("registerNode", KUBELET_BOOL, 29, 37) \
+ROW("registerWithTaints", KUBELET_LIST, 29, 37) \
+ROW("registerWithTaints.*", KUBELET_OBJECT, 29, 37) \
+ROW("registerWithTaints.*.effect", KUBELET_STRING, 29, 37) \
+ROW("registerWithTaints.*.key", KUBELET_STRING, 29, 37) \
+ROW("registerWithTaints.*.timeAdded", KUBELET_STRING, 29, 37) \
+ROW("registerWithTaints.*.value", KUBELET_STRING, 29, 37) \
+ROW("registryBurst", KUBELET_INT32, 29, 37) \
+ROW("registryPullQPS", KUBELET_INT32, 29, 37) \
+ROW("reservedMemory", KUBELET_LIST, 29, 37) \
+ROW("reservedMemory.*", KUBELET_OBJECT, 29, 37) \
+ROW("reservedMemory.*.limits", KUBELET_MAP, 29, 37) \
+ROW("reservedMemory.*.limits.*", KUBELET_ANY, 29, 37) \
+ROW("reservedMemory.*.numaNode", KUBELET_INT32, 29, 37) \
+ROW("reservedSystemCPUs", KUBELET_STRING, 29, 37) \
+ROW("resolvConf", KUBELET_STRING, 29, 37) \
+ROW("rotateCertificates", KUBELET_BOOL, 29, 37) \
+ROW("runOnce", KUBELET_BOOL, 29, 37) \
+ROW("runtimeRequestTimeout", KUBELET_DURATION, 29, 37) \
+ROW("seccompDefault", KUBELET_BOOL, 29, 37) \
+ROW("serializeImagePulls", KUBELET_BOOL, 29, 37) \
+ROW("serverTLSBootstrap", KUBELET_BOOL, 29, 37) \
+ROW("showHiddenMetricsForVersion", KUBELET_STRING, 29, 37) \
+ROW("shutdownGracePeriod", KUBELET_DURATION, 29, 37) \
+ROW("shutdownGracePeriodByPodPriority", KUBELET_LIST, 29, 37) \
+ROW("shutdownGracePeriodByPodPriority.*", KUBELET_OBJECT, 29, 37) \
+ROW("shutdownGracePeriodByPodPriority.*.priority", KUBELET_INT32, 29, 37) \
+ROW("shutdownGracePeriodByPodPriority.*.shutdownGracePeriodSeconds", KUBELET_INT, 29, 37) \
+ROW("shutdownGracePeriodCriticalPods", KUBELET_DURATION, 29, 37) \
+ROW("singleProcessOOMKill", KUBELET_BOOL, 32, 37) \
+ROW("staticPodPath", KUBELET_STRING, 29, 37) \
+ROW("staticPodURL", KUBELET_STRING, 29, 37) \
+ROW("staticPodURLHeader", KUBELET_MAP, 29, 37) \
+ROW("staticPodURLHeader.*", KUBELET_LIST, 29, 37) \
+ROW("staticPodURLHeader.*.*", KUBELET_STRING, 29, 37) \
+ROW("streamingConnectionIdleTimeout", KUBELET_DURATION, 29, 37) \
+ROW("syncFrequency", KUBELET_DURATION, 29, 37) \
+ROW("systemCgroups", KUBELET_STRING, 29, 37) \
+ROW("systemReserved", KUBELET_MAP, 29, 37) \
+ROW("systemReserved.*", KUBELET_STRING, 29, 37) \
+ROW("systemReservedCgroup", KUBELET_STRING, 29, 37) \
+ROW("tlsCertFile", KUBELET_STRING, 29, 37) \
+ROW("tlsCipherSuites", KUBELET_LIST, 29, 37) \
+ROW("tlsCipherSuites.*", KUBELET_STRING, 29, 37) \
+ROW("tlsCurvePreferences", KUBELET_LIST, 36, 37) \
+ROW("tlsCurvePreferences.*", KUBELET_INT32, 36, 37) \
+ROW("tlsMinVersion", KUBELET_STRING, 29, 37) \
+ROW("tlsPrivateKeyFile", KUBELET_STRING, 29, 37) \
+ROW("topologyManagerPolicy", KUBELET_STRING, 29, 37) \
+ROW("topologyManagerPolicyOptions", KUBELET_MAP, 29, 37) \
+ROW("topologyManagerPolicyOptions.*", KUBELET_STRING, 29, 37) \
+ROW("topologyManagerScope", KUBELET_STRING, 29, 37) \
+ROW("tracing", KUBELET_OBJECT, 29, 37) \
+ROW("tracing.endpoint", KUBELET_STRING, 29, 37) \
+ROW("tracing.samplingRatePerMillion", KUBELET_INT32, 29, 37) \
+ROW("userNamespaces", KUBELET_OBJECT, 33, 37) \
+ROW("userNamespaces.idsPerPod", KUBELET_INT, 33, 37) \
+ROW("volumePluginDir", KUBELET_STRING, 29, 37) \
+ROW("volumeStatsAggPeriod", KUBELET_DURATION, 29, 37)

@@ -1,201 +1,202 @@
 /* Written by tools/kubelet_tables.py: name, type, first and last minor version. */
-{"add-dir-header", KUBELET_ANY, 0, 0},
-{"address", KUBELET_STRING, 29, 37},
-{"allow-privileged", KUBELET_ANY, 0, 0},
-{"allowed-unsafe-sysctls", KUBELET_LIST, 29, 37},
-{"alsologtostderr", KUBELET_ANY, 0, 0},
-{"anonymous-auth", KUBELET_BOOL, 29, 37},
-{"application-metrics-count-limit", KUBELET_INT, 29, 36},
-{"authentication-token-webhook", KUBELET_BOOL, 29, 37},
-{"authentication-token-webhook-cache-ttl", KUBELET_DURATION, 29, 37},
-{"authorization-mode", KUBELET_STRING, 29, 37},
-{"authorization-webhook-cache-authorized-ttl", KUBELET_DURATION, 29, 37},
-{"authorization-webhook-cache-unauthorized-ttl", KUBELET_DURATION, 29, 37},
-{"azure-container-registry-config", KUBELET_ANY, 0, 0},
-{"boot-id-file", KUBELET_STRING, 29, 36},
-{"bootstrap-checkpoint-path", KUBELET_ANY, 0, 0},
-{"bootstrap-kubeconfig", KUBELET_STRING, 29, 37},
-{"cert-dir", KUBELET_STRING, 29, 37},
-{"cgroup-driver", KUBELET_STRING, 29, 37},
-{"cgroup-root", KUBELET_STRING, 29, 37},
-{"cgroups-per-qos", KUBELET_BOOL, 29, 37},
-{"chaos-chance", KUBELET_ANY, 0, 0},
-{"client-ca-file", KUBELET_STRING, 29, 37},
-{"cloud-config", KUBELET_STRING, 29, 33},
-{"cloud-provider", KUBELET_STRING, 29, 37},
-{"cluster-dns", KUBELET_LIST, 29, 37},
-{"cluster-domain", KUBELET_STRING, 29, 37},
-{"cni-bin-dir", KUBELET_ANY, 0, 0},
-{"cni-cache-dir", KUBELET_ANY, 0, 0},
-{"cni-conf-dir", KUBELET_ANY, 0, 0},
-{"config", KUBELET_STRING, 29, 37},
-{"config-dir", KUBELET_STRING, 29, 37},
-{"container-hints", KUBELET_STRING, 29, 36},
-{"container-log-max-files", KUBELET_INT32, 29, 37},
-{"container-log-max-size", KUBELET_STRING, 29, 37},
-{"container-runtime", KUBELET_ANY, 0, 0},
-{"container-runtime-endpoint", KUBELET_STRING, 29, 37},
-{"containerd", KUBELET_STRING, 29, 36},
-{"containerd-namespace", KUBELET_STRING, 29, 36},
-{"contention-profiling", KUBELET_BOOL, 29, 37},
-{"cpu-cfs-quota", KUBELET_BOOL, 29, 37},
-{"cpu-cfs-quota-period", KUBELET_DURATION, 29, 37},
-{"cpu-manager-policy", KUBELET_STRING, 29, 37},
-{"cpu-manager-policy-options", KUBELET_MAP, 29, 37},
-{"cpu-manager-reconcile-period", KUBELET_DURATION, 29, 37},
-{"docker", KUBELET_ANY, 0, 0},
-{"docker-endpoint", KUBELET_ANY, 0, 0},
-{"docker-env-metadata-whitelist", KUBELET_ANY, 0, 0},
-{"docker-only", KUBELET_ANY, 0, 0},
-{"docker-root", KUBELET_ANY, 0, 0},
-{"docker-tls", KUBELET_ANY, 0, 0},
-{"docker-tls-ca", KUBELET_ANY, 0, 0},
-{"docker-tls-cert", KUBELET_ANY, 0, 0},
-{"docker-tls-key", KUBELET_ANY, 0, 0},
-{"dynamic-config-dir", KUBELET_ANY, 0, 0},
-{"enable-cadvisor-json-endpoints", KUBELET_ANY, 0, 0},
-{"enable-controller-attach-detach", KUBELET_BOOL, 29, 37},
-{"enable-debugging-handlers", KUBELET_BOOL, 29, 37},
-{"enable-load-reader", KUBELET_BOOL, 29, 36},
-{"enable-server", KUBELET_BOOL, 29, 37},
-{"enforce-node-allocatable", KUBELET_LIST, 29, 37},
-{"event-burst", KUBELET_INT32, 29, 37},
-{"event-qps", KUBELET_INT32, 29, 37},
-{"event-storage-age-limit", KUBELET_STRING, 29, 36},
-{"event-storage-event-limit", KUBELET_STRING, 29, 36},
-{"eviction-hard", KUBELET_MAP, 29, 37},
-{"eviction-max-pod-grace-period", KUBELET_INT32, 29, 37},
-{"eviction-minimum-reclaim", KUBELET_MAP, 29, 37},
-{"eviction-pressure-transition-period", KUBELET_DURATION, 29, 37},
-{"eviction-soft", KUBELET_MAP, 29, 37},
-{"eviction-soft-grace-period", KUBELET_MAP, 29, 37},
-{"exit-on-lock-contention", KUBELET_BOOL, 29, 37},
-{"experimental-allocatable-ignore-eviction", KUBELET_BOOL, 29, 37},
-{"experimental-bootstrap-kubeconfig", KUBELET_ANY, 0, 0},
-{"experimental-check-node-capabilities-before-mount", KUBELET_ANY, 0, 0},
-{"experimental-kernel-memcg-notification", KUBELET_ANY, 0, 0},
-{"experimental-logging-sanitization", KUBELET_ANY, 0, 0},
-{"experimental-mounter-path", KUBELET_STRING, 29, 37},
-{"fail-cgroupv1", KUBELET_BOOL, 31, 37},
-{"fail-swap-on", KUBELET_BOOL, 29, 37},
-{"feature-gates", KUBELET_MAP, 29, 37},
-{"file-check-frequency", KUBELET_DURATION, 29, 37},
-{"global-housekeeping-interval", KUBELET_DURATION, 29, 36},
-{"hairpin-mode", KUBELET_STRING, 29, 37},
-{"healthz-bind-address", KUBELET_STRING, 29, 37},
-{"healthz-port", KUBELET_INT32, 29, 37},
-{"help", KUBELET_BOOL, 29, 37},
-{"host-ipc-sources", KUBELET_ANY, 0, 0},
-{"host-network-sources", KUBELET_ANY, 0, 0},
-{"host-pid-sources", KUBELET_ANY, 0, 0},
-{"hostname-override", KUBELET_STRING, 29, 37},
-{"housekeeping-interval", KUBELET_DURATION, 29, 37},
-{"http-check-frequency", KUBELET_DURATION, 29, 37},
-{"image-credential-provider-bin-dir", KUBELET_STRING, 29, 37},
-{"image-credential-provider-config", KUBELET_STRING, 29, 37},
-{"image-gc-high-threshold", KUBELET_INT32, 29, 37},
-{"image-gc-low-threshold", KUBELET_INT32, 29, 37},
-{"image-pull-progress-deadline", KUBELET_ANY, 0, 0},
-{"image-service-endpoint", KUBELET_STRING, 29, 37},
-{"iptables-drop-bit", KUBELET_ANY, 0, 0},
-{"iptables-masquerade-bit", KUBELET_ANY, 0, 0},
-{"keep-terminated-pod-volumes", KUBELET_BOOL, 29, 30},
-{"kernel-memcg-notification", KUBELET_BOOL, 29, 37},
-{"kube-api-burst", KUBELET_INT32, 29, 37},
-{"kube-api-content-type", KUBELET_STRING, 29, 37},
-{"kube-api-qps", KUBELET_INT32, 29, 37},
-{"kube-reserved", KUBELET_MAP, 29, 37},
-{"kube-reserved-cgroup", KUBELET_STRING, 29, 37},
-{"kubeconfig", KUBELET_STRING, 29, 37},
-{"kubelet-cgroups", KUBELET_STRING, 29, 37},
-{"local-storage-capacity-isolation", KUBELET_BOOL, 29, 37},
-{"lock-file", KUBELET_STRING, 29, 37},
-{"log-backtrace-at", KUBELET_ANY, 0, 0},
-{"log-cadvisor-usage", KUBELET_BOOL, 29, 36},
-{"log-dir", KUBELET_ANY, 0, 0},
-{"log-file", KUBELET_ANY, 0, 0},
-{"log-file-max-size", KUBELET_ANY, 0, 0},
-{"log-flush-frequency", KUBELET_DURATION, 29, 37},
-{"log-json-info-buffer-size", KUBELET_STRING, 29, 37},
-{"log-json-split-stream", KUBELET_BOOL, 29, 37},
-{"log-text-info-buffer-size", KUBELET_STRING, 30, 37},
-{"log-text-split-stream", KUBELET_BOOL, 30, 37},
-{"logging-format", KUBELET_STRING, 29, 37},
-{"logtostderr", KUBELET_ANY, 0, 0},
-{"machine-id-file", KUBELET_STRING, 29, 36},
-{"make-iptables-util-chains", KUBELET_BOOL, 29, 37},
-{"manifest-url", KUBELET_STRING, 29, 37},
-{"manifest-url-header", KUBELET_STRING, 29, 37},
-{"master-service-namespace", KUBELET_ANY, 0, 0},
-{"max-open-files", KUBELET_INT, 29, 37},
-{"max-pods", KUBELET_INT32, 29, 37},
-{"maximum-dead-containers", KUBELET_INT32, 29, 37},
-{"maximum-dead-containers-per-container", KUBELET_INT32, 29, 37},
-{"memory-manager-policy", KUBELET_STRING, 29, 37},
-{"minimum-container-ttl-duration", KUBELET_DURATION, 29, 37},
-{"minimum-image-ttl-duration", KUBELET_DURATION, 29, 37},
-{"network-plugin", KUBELET_ANY, 0, 0},
-{"network-plugin-mtu", KUBELET_ANY, 0, 0},
-{"node-ip", KUBELET_STRING, 29, 37},
-{"node-labels", KUBELET_MAP, 29, 37},
-{"node-status-max-images", KUBELET_INT32, 29, 37},
-{"node-status-update-frequency", KUBELET_DURATION, 29, 37},
-{"non-masquerade-cidr", KUBELET_ANY, 0, 0},
-{"one-output", KUBELET_ANY, 0, 0},
-{"oom-score-adj", KUBELET_INT32, 29, 37},
-{"pod-cidr", KUBELET_STRING, 29, 37},
-{"pod-infra-container-image", KUBELET_STRING, 29, 34},
-{"pod-manifest-path", KUBELET_STRING, 29, 37},
-{"pod-max-pids", KUBELET_INT, 29, 37},
-{"pods-per-core", KUBELET_INT32, 29, 37},
-{"port", KUBELET_INT32, 29, 37},
-{"protect-kernel-defaults", KUBELET_BOOL, 29, 37},
-{"provider-id", KUBELET_STRING, 29, 37},
-{"qos-reserved", KUBELET_MAP, 29, 37},
-{"read-only-port", KUBELET_INT32, 29, 37},
-{"really-crash-for-testing", KUBELET_ANY, 0, 0},
-{"redirect-container-streaming", KUBELET_ANY, 0, 0},
-{"register-node", KUBELET_BOOL, 29, 37},
-{"register-schedulable", KUBELET_BOOL, 29, 33},
-{"register-with-taints", KUBELET_STRING, 29, 37},
-{"registry-burst", KUBELET_INT32, 29, 37},
-{"registry-qps", KUBELET_INT32, 29, 37},
-{"reserved-cpus", KUBELET_STRING, 29, 37},
-{"reserved-memory", KUBELET_STRING, 29, 37},
-{"resolv-conf", KUBELET_STRING, 29, 37},
-{"root-dir", KUBELET_STRING, 29, 37},
-{"rotate-certificates", KUBELET_BOOL, 29, 37},
-{"rotate-server-certificates", KUBELET_BOOL, 29, 37},
-{"runonce", KUBELET_BOOL, 29, 37},
-{"runtime-cgroups", KUBELET_STRING, 29, 37},
-{"runtime-request-timeout", KUBELET_DURATION, 29, 37},
-{"seccomp-default", KUBELET_BOOL, 29, 37},
-{"seccomp-profile-root", KUBELET_ANY, 0, 0},
-{"serialize-image-pulls", KUBELET_BOOL, 29, 37},
-{"skip-headers", KUBELET_ANY, 0, 0},
-{"skip-log-headers", KUBELET_ANY, 0, 0},
-{"stderrthreshold", KUBELET_ANY, 0, 0},
-{"storage-driver-buffer-duration", KUBELET_DURATION, 29, 36},
-{"storage-driver-db", KUBELET_STRING, 29, 36},
-{"storage-driver-host", KUBELET_STRING, 29, 36},
-{"storage-driver-password", KUBELET_STRING, 29, 36},
-{"storage-driver-secure", KUBELET_BOOL, 29, 36},
-{"storage-driver-table", KUBELET_STRING, 29, 36},
-{"storage-driver-user", KUBELET_STRING, 29, 36},
-{"streaming-connection-idle-timeout", KUBELET_DURATION, 29, 37},
-{"sync-frequency", KUBELET_DURATION, 29, 37},
-{"system-cgroups", KUBELET_STRING, 29, 37},
-{"system-reserved", KUBELET_MAP, 29, 37},
-{"system-reserved-cgroup", KUBELET_STRING, 29, 37},
-{"tls-cert-file", KUBELET_STRING, 29, 37},
-{"tls-cipher-suites", KUBELET_LIST, 29, 37},
-{"tls-min-version", KUBELET_STRING, 29, 37},
-{"tls-private-key-file", KUBELET_STRING, 29, 37},
-{"topology-manager-policy", KUBELET_STRING, 29, 37},
-{"topology-manager-policy-options", KUBELET_MAP, 29, 37},
-{"topology-manager-scope", KUBELET_STRING, 29, 37},
-{"v", KUBELET_INT32, 29, 37},
-{"version", KUBELET_BOOL, 29, 37},
-{"vmodule", KUBELET_STRING, 29, 37},
-{"volume-plugin-dir", KUBELET_STRING, 29, 37},
-{"volume-stats-agg-period", KUBELET_DURATION, 29, 37},
+#define KUBELET_FLAGS_ROWS(ROW) \
+ROW("add-dir-header", KUBELET_ANY, 0, 0) \
+ROW("address", KUBELET_STRING, 29, 37) \
+ROW("allow-privileged", KUBELET_ANY, 0, 0) \
+ROW("allowed-unsafe-sysctls", KUBELET_LIST, 29, 37) \
+ROW("alsologtostderr", KUBELET_ANY, 0, 0) \
+ROW("anonymous-auth", KUBELET_BOOL, 29, 37) \
+ROW("application-metrics-count-limit", KUBELET_INT, 29, 36) \
+ROW("authentication-token-webhook", KUBELET_BOOL, 29, 37) \
+ROW("authentication-token-webhook-cache-ttl", KUBELET_DURATION, 29, 37) \
+ROW("authorization-mode", KUBELET_STRING, 29, 37) \
+ROW("authorization-webhook-cache-authorized-ttl", KUBELET_DURATION, 29, 37) \
+ROW("authorization-webhook-cache-unauthorized-ttl", KUBELET_DURATION, 29, 37) \
+ROW("azure-container-registry-config", KUBELET_ANY, 0, 0) \
+ROW("boot-id-file", KUBELET_STRING, 29, 36) \
+ROW("bootstrap-checkpoint-path", KUBELET_ANY, 0, 0) \
+ROW("bootstrap-kubeconfig", KUBELET_STRING, 29, 37) \
+ROW("cert-dir", KUBELET_STRING, 29, 37) \
+ROW("cgroup-driver", KUBELET_STRING, 29, 37) \
+ROW("cgroup-root", KUBELET_STRING, 29, 37) \
+ROW("cgroups-per-qos", KUBELET_BOOL, 29, 37) \
+ROW("chaos-chance", KUBELET_ANY, 0, 0) \
+ROW("client-ca-file", KUBELET_STRING, 29, 37) \
+ROW("cloud-config", KUBELET_STRING, 29, 33) \
+ROW("cloud-provider", KUBELET_STRING, 29, 37) \
+ROW("cluster-dns", KUBELET_LIST, 29, 37) \
+ROW("cluster-domain", KUBELET_STRING, 29, 37) \
+ROW("cni-bin-dir", KUBELET_ANY, 0, 0) \
+ROW("cni-cache-dir", KUBELET_ANY, 0, 0) \
+ROW("cni-conf-dir", KUBELET_ANY, 0, 0) \
+ROW("config", KUBELET_STRING, 29, 37) \
+ROW("config-dir", KUBELET_STRING, 29, 37) \
+ROW("container-hints", KUBELET_STRING, 29, 36) \
+ROW("container-log-max-files", KUBELET_INT32, 29, 37) \
+ROW("container-log-max-size", KUBELET_STRING, 29, 37) \
+ROW("container-runtime", KUBELET_ANY, 0, 0) \
+ROW("container-runtime-endpoint", KUBELET_STRING, 29, 37) \
+ROW("containerd", KUBELET_STRING, 29, 36) \
+ROW("containerd-namespace", KUBELET_STRING, 29, 36) \
+ROW("contention-profiling", KUBELET_BOOL, 29, 37) \
+ROW("cpu-cfs-quota", KUBELET_BOOL, 29, 37) \
+ROW("cpu-cfs-quota-period", KUBELET_DURATION, 29, 37) \
+ROW("cpu-manager-policy", KUBELET_STRING, 29, 37) \
+ROW("cpu-manager-policy-options", KUBELET_MAP, 29, 37) \
+ROW("cpu-manager-reconcile-period", KUBELET_DURATION, 29, 37) \
+ROW("docker", KUBELET_ANY, 0, 0) \
+ROW("docker-endpoint", KUBELET_ANY, 0, 0) \
+ROW("docker-env-metadata-whitelist", KUBELET_ANY, 0, 0) \
+ROW("docker-only", KUBELET_ANY, 0, 0) \
+ROW("docker-root", KUBELET_ANY, 0, 0) \
+ROW("docker-tls", KUBELET_ANY, 0, 0) \
+ROW("docker-tls-ca", KUBELET_ANY, 0, 0) \
+ROW("docker-tls-cert", KUBELET_ANY, 0, 0) \
+ROW("docker-tls-key", KUBELET_ANY, 0, 0) \
+ROW("dynamic-config-dir", KUBELET_ANY, 0, 0) \
+ROW("enable-cadvisor-json-endpoints", KUBELET_ANY, 0, 0) \
+ROW("enable-controller-attach-detach", KUBELET_BOOL, 29, 37) \
+ROW("enable-debugging-handlers", KUBELET_BOOL, 29, 37) \
+ROW("enable-load-reader", KUBELET_BOOL, 29, 36) \
+ROW("enable-server", KUBELET_BOOL, 29, 37) \
+ROW("enforce-node-allocatable", KUBELET_LIST, 29, 37) \
+ROW("event-burst", KUBELET_INT32, 29, 37) \
+ROW("event-qps", KUBELET_INT32, 29, 37) \
+ROW("event-storage-age-limit", KUBELET_STRING, 29, 36) \
+ROW("event-storage-event-limit", KUBELET_STRING, 29, 36) \
+ROW("eviction-hard", KUBELET_MAP, 29, 37) \
+ROW("eviction-max-pod-grace-period", KUBELET_INT32, 29, 37) \
+ROW("eviction-minimum-reclaim", KUBELET_MAP, 29, 37) \
+ROW("eviction-pressure-transition-period", KUBELET_DURATION, 29, 37) \
+ROW("eviction-soft", KUBELET_MAP, 29, 37) \
+ROW("eviction-soft-grace-period", KUBELET_MAP, 29, 37) \
+ROW("exit-on-lock-contention", KUBELET_BOOL, 29, 37) \
+ROW("experimental-allocatable-ignore-eviction", KUBELET_BOOL, 29, 37) \
+ROW("experimental-bootstrap-kubeconfig", KUBELET_ANY, 0, 0) \
+ROW("experimental-check-node-capabilities-before-mount", KUBELET_ANY, 0, 0) \
+ROW("experimental-kernel-memcg-notification", KUBELET_ANY, 0, 0) \
+ROW("experimental-logging-sanitization", KUBELET_ANY, 0, 0) \
+ROW("experimental-mounter-path", KUBELET_STRING, 29, 37) \
+ROW("fail-cgroupv1", KUBELET_BOOL, 31, 37) \
+ROW("fail-swap-on", KUBELET_BOOL, 29, 37) \
+ROW("feature-gates", KUBELET_MAP, 29, 37) \
+ROW("file-check-frequency", KUBELET_DURATION, 29, 37) \
+ROW("global-housekeeping-interval", KUBELET_DURATION, 29, 36) \
+ROW("hairpin-mode", KUBELET_STRING, 29, 37) \
+ROW("healthz-bind-address", KUBELET_STRING, 29, 37) \
+ROW("healthz-port", KUBELET_INT32, 29, 37) \
+ROW("help", KUBELET_BOOL, 29, 37) \
+ROW("host-ipc-sources", KUBELET_ANY, 0, 0) \
+ROW("host-network-sources", KUBELET_ANY, 0, 0) \
+ROW("host-pid-sources", KUBELET_ANY, 0, 0) \
+ROW("hostname-override", KUBELET_STRING, 29, 37) \
+ROW("housekeeping-interval", KUBELET_DURATION, 29, 37) \
+ROW("http-check-frequency", KUBELET_DURATION, 29, 37) \
+ROW("image-credential-provider-bin-dir", KUBELET_STRING, 29, 37) \
+ROW("image-credential-provider-config", KUBELET_STRING, 29, 37) \
+ROW("image-gc-high-threshold", KUBELET_INT32, 29, 37) \
+ROW("image-gc-low-threshold", KUBELET_INT32, 29, 37) \
+ROW("image-pull-progress-deadline", KUBELET_ANY, 0, 0) \
+ROW("image-service-endpoint", KUBELET_STRING, 29, 37) \
+ROW("iptables-drop-bit", KUBELET_ANY, 0, 0) \
+ROW("iptables-masquerade-bit", KUBELET_ANY, 0, 0) \
+ROW("keep-terminated-pod-volumes", KUBELET_BOOL, 29, 30) \
+ROW("kernel-memcg-notification", KUBELET_BOOL, 29, 37) \
+ROW("kube-api-burst", KUBELET_INT32, 29, 37) \
+ROW("kube-api-content-type", KUBELET_STRING, 29, 37) \
+ROW("kube-api-qps", KUBELET_INT32, 29, 37) \
+ROW("kube-reserved", KUBELET_MAP, 29, 37) \
+ROW("kube-reserved-cgroup", KUBELET_STRING, 29, 37) \
+ROW("kubeconfig", KUBELET_STRING, 29, 37) \
+ROW("kubelet-cgroups", KUBELET_STRING, 29, 37) \
+ROW("local-storage-capacity-isolation", KUBELET_BOOL, 29, 37) \
+ROW("lock-file", KUBELET_STRING, 29, 37) \
+ROW("log-backtrace-at", KUBELET_ANY, 0, 0) \
+ROW("log-cadvisor-usage", KUBELET_BOOL, 29, 36) \
+ROW("log-dir", KUBELET_ANY, 0, 0) \
+ROW("log-file", KUBELET_ANY, 0, 0) \
+ROW("log-file-max-size", KUBELET_ANY, 0, 0) \
+ROW("log-flush-frequency", KUBELET_DURATION, 29, 37) \
+ROW("log-json-info-buffer-size", KUBELET_STRING, 29, 37) \
+ROW("log-json-split-stream", KUBELET_BOOL, 29, 37) \
+ROW("log-text-info-buffer-size", KUBELET_STRING, 30, 37) \
+ROW("log-text-split-stream", KUBELET_BOOL, 30, 37) \
+ROW("logging-format", KUBELET_STRING, 29, 37) \
+ROW("logtostderr", KUBELET_ANY, 0, 0) \
+ROW("machine-id-file", KUBELET_STRING, 29, 36) \
+ROW("make-iptables-util-chains", KUBELET_BOOL, 29, 37) \
+ROW("manifest-url", KUBELET_STRING, 29, 37) \
+ROW("manifest-url-header", KUBELET_STRING, 29, 37) \
+ROW("master-service-namespace", KUBELET_ANY, 0, 0) \
+ROW("max-open-files", KUBELET_INT, 29, 37) \
+ROW("max-pods", KUBELET_INT32, 29, 37) \
+ROW("maximum-dead-containers", KUBELET_INT32, 29, 37) \
+ROW("maximum-dead-containers-per-container", KUBELET_INT32, 29, 37) \
+ROW("memory-manager-policy", KUBELET_STRING, 29, 37) \
+ROW("minimum-container-ttl-duration", KUBELET_DURATION, 29, 37) \
+ROW("minimum-image-ttl-duration", KUBELET_DURATION, 29, 37) \
+ROW("network-plugin", KUBELET_ANY, 0, 0) \
+ROW("network-plugin-mtu", KUBELET_ANY, 0, 0) \
+ROW("node-ip", KUBELET_STRING, 29, 37) \
+ROW("node-labels", KUBELET_MAP, 29, 37) \
+ROW("node-status-max-images", KUBELET_INT32, 29, 37) \
+ROW("node-status-update-frequency", KUBELET_DURATION, 29, 37) \
+ROW("non-masquerade-cidr", KUBELET_ANY, 0, 0) \
+ROW("one-output", KUBELET_ANY, 0, 0) \
+ROW("oom-score-adj", KUBELET_INT32, 29, 37) \
+ROW("pod-cidr", KUBELET_STRING, 29, 37) \
+ROW("pod-infra-container-image", KUBELET_STRING, 29, 34) \
+ROW("pod-manifest-path", KUBELET_STRING, 29, 37) \
+ROW("pod-max-pids", KUBELET_INT, 29, 37) \
+ROW("pods-per-core", KUBELET_INT32, 29, 37) \
+ROW("port", KUBELET_INT32, 29, 37) \
+ROW("protect-kernel-defaults", KUBELET_BOOL, 29, 37) \
+ROW("provider-id", KUBELET_STRING, 29, 37) \
+ROW("qos-reserved", KUBELET_MAP, 29, 37) \
+ROW("read-only-port", KUBELET_INT32, 29, 37) \
+ROW("really-crash-for-testing", KUBELET_ANY, 0, 0) \
+ROW("redirect-container-streaming", KUBELET_ANY, 0, 0) \
+ROW("register-node", KUBELET_BOOL, 29, 37) \
+ROW("register-schedulable", KUBELET_BOOL, 29, 33) \
+ROW("register-with-taints", KUBELET_STRING, 29, 37) \
+ROW("registry-burst", KUBELET_INT32, 29, 37) \
+ROW("registry-qps", KUBELET_INT32, 29, 37) \
+ROW("reserved-cpus", KUBELET_STRING, 29, 37) \
+ROW("reserved-memory", KUBELET_STRING, 29, 37) \
+ROW("resolv-conf", KUBELET_STRING, 29, 37) \
+ROW("root-dir", KUBELET_STRING, 29, 37) \
+ROW("rotate-certificates", KUBELET_BOOL, 29, 37) \
+ROW("rotate-server-certificates", KUBELET_BOOL, 29, 37) \
+ROW("runonce", KUBELET_BOOL, 29, 37) \
+ROW("runtime-cgroups", KUBELET_STRING, 29, 37) \
+ROW("runtime-request-timeout", KUBELET_DURATION, 29, 37) \
+ROW("seccomp-default", KUBELET_BOOL, 29, 37) \
+ROW("seccomp-profile-root", KUBELET_ANY, 0, 0) \
+ROW("serialize-image-pulls", KUBELET_BOOL, 29, 37) \
+ROW("skip-headers", KUBELET_ANY, 0, 0) \
+ROW("skip-log-headers", KUBELET_ANY, 0, 0) \
+ROW("stderrthreshold", KUBELET_ANY, 0, 0) \
+ROW("storage-driver-buffer-duration", KUBELET_DURATION, 29, 36) \
+ROW("storage-driver-db", KUBELET_STRING, 29, 36) \
+ROW("storage-driver-host", KUBELET_STRING, 29, 36) \
+ROW("storage-driver-password", KUBELET_STRING, 29, 36) \
+ROW("storage-driver-secure", KUBELET_BOOL, 29, 36) \
+ROW("storage-driver-table", KUBELET_STRING, 29, 36) \
+ROW("storage-driver-user", KUBELET_STRING, 29, 36) \
+ROW("streaming-connection-idle-timeout", KUBELET_DURATION, 29, 37) \
+ROW("sync-frequency", KUBELET_DURATION, 29, 37) \
+ROW("system-cgroups", KUBELET_STRING, 29, 37) \
+ROW("system-reserved", KUBELET_MAP, 29, 37) \
+ROW("system-reserved-cgroup", KUBELET_STRING, 29, 37) \
+ROW("tls-cert-file", KUBELET_STRING, 29, 37) \
+ROW("tls-cipher-suites", KUBELET_LIST, 29, 37) \
+ROW("tls-min-version", KUBELET_STRING, 29, 37) \
+ROW("tls-private-key-file", KUBELET_STRING, 29, 37) \
+ROW("topology-manager-policy", KUBELET_STRING, 29, 37) \
+ROW("topology-manager-policy-options", KUBELET_MAP, 29, 37) \
+ROW("topology-manager-scope", KUBELET_STRING, 29, 37) \
+ROW("v", KUBELET_INT32, 29, 37) \
+ROW("version", KUBELET_BOOL, 29, 37) \
+ROW("vmodule", KUBELET_STRING, 29, 37) \
+ROW("volume-plugin-dir", KUBELET_STRING, 29, 37) \
+ROW("volume-stats-agg-period", KUBELET_DURATION, 29, 37)

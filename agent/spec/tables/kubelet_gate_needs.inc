@@ -1,42 +1,43 @@
 /* Written by tools/kubelet_tables.py: name, type, first and last minor version. */
-{"ClusterTrustBundleProjection>ClusterTrustBundle", KUBELET_ANY, 35, 37},
-{"CompositePodGroup>GenericWorkload", KUBELET_ANY, 37, 37},
-{"CompositePodGroup>TopologyAwareWorkloadScheduling", KUBELET_ANY, 37, 37},
-{"DRADeviceBindingConditions>DRAResourceClaimDeviceStatus", KUBELET_ANY, 35, 36},
-{"DRADeviceCompatibilityGroups>DRAPartitionableDevices", KUBELET_ANY, 37, 37},
-{"DRADeviceTaintRules>DRADeviceTaints", KUBELET_ANY, 35, 37},
-{"DRAFractionalCapacityRange>DRAConsumableCapacity", KUBELET_ANY, 37, 37},
-{"DRAPartitionableDevicesType>DRAPartitionableDevices", KUBELET_ANY, 37, 37},
-{"DRAPartitionableDevicesType>DRAResourcePoolStatus", KUBELET_ANY, 37, 37},
-{"DRAResourceClaimGranularStatusAuthorization>DRAResourceClaimDeviceStatus", KUBELET_ANY, 36, 36},
-{"DRAWorkloadResourceClaims>GenericWorkload", KUBELET_ANY, 36, 37},
-{"DeclarativeValidationTakeover>DeclarativeValidation", KUBELET_ANY, 35, 35},
-{"ExtendWebSocketsToKubelet>NodeDeclaredFeatures", KUBELET_ANY, 36, 36},
-{"GangScheduling>GenericWorkload", KUBELET_ANY, 35, 36},
-{"GracefulNodeShutdownBasedOnPodPriority>GracefulNodeShutdown", KUBELET_ANY, 35, 37},
-{"InPlacePodLevelResourcesVerticalScaling>NodeDeclaredFeatures", KUBELET_ANY, 35, 36},
-{"InPlacePodLevelResourcesVerticalScaling>PodLevelResources", KUBELET_ANY, 35, 37},
-{"InPlacePodVerticalScalingInitContainers>NodeDeclaredFeatures", KUBELET_ANY, 36, 36},
-{"MatchLabelKeysInPodTopologySpreadSelectorMerge>MatchLabelKeysInPodTopologySpread", KUBELET_ANY, 35, 37},
-{"NodeControllerLeaseCircuitBreaker>AtomicFIFO", KUBELET_ANY, 37, 37},
-{"PodGroupPreemptionPolicy>GenericWorkload", KUBELET_ANY, 37, 37},
-{"PodLevelResourceManagers>PodLevelResources", KUBELET_ANY, 36, 37},
-{"PodLevelResourcesFixDefaulting>PodLevelResources", KUBELET_ANY, 37, 37},
-{"PodLevelResourcesFixKubeletQOSClass>PodLevelResources", KUBELET_ANY, 37, 37},
-{"ProcMountType>UserNamespacesSupport", KUBELET_ANY, 35, 35},
-{"ResourceHealthStatusMessage>ResourceHealthStatus", KUBELET_ANY, 36, 37},
-{"RestartAllContainersOnContainerExits>ContainerRestartRules", KUBELET_ANY, 35, 37},
-{"RestartAllContainersOnContainerExits>NodeDeclaredFeatures", KUBELET_ANY, 35, 36},
-{"StaleControllerConsistencyDaemonSet>AtomicFIFO", KUBELET_ANY, 36, 37},
-{"StaleControllerConsistencyHPA>AtomicFIFO", KUBELET_ANY, 37, 37},
-{"StaleControllerConsistencyJob>AtomicFIFO", KUBELET_ANY, 36, 37},
-{"StaleControllerConsistencyReplicaSet>AtomicFIFO", KUBELET_ANY, 36, 37},
-{"StaleControllerConsistencyStatefulSet>AtomicFIFO", KUBELET_ANY, 36, 37},
-{"StorageVersionAPI>APIServerIdentity", KUBELET_ANY, 35, 37},
-{"TopologyAwareWorkloadScheduling>GenericWorkload", KUBELET_ANY, 36, 37},
-{"UnknownVersionInteroperabilityProxy>APIServerIdentity", KUBELET_ANY, 35, 37},
-{"UserNamespacesHostNetworkSupport>NodeDeclaredFeatures", KUBELET_ANY, 36, 36},
-{"UserNamespacesHostNetworkSupport>UserNamespacesSupport", KUBELET_ANY, 35, 35},
-{"WindowsGracefulNodeShutdown>GracefulNodeShutdown", KUBELET_ANY, 35, 37},
-{"WorkloadAwarePreemption>GangScheduling", KUBELET_ANY, 36, 36},
-{"WorkloadWithJob>GenericWorkload", KUBELET_ANY, 36, 37},
+#define KUBELET_GATE_NEEDS_ROWS(ROW) \
+ROW("ClusterTrustBundleProjection>ClusterTrustBundle", KUBELET_ANY, 35, 37) \
+ROW("CompositePodGroup>GenericWorkload", KUBELET_ANY, 37, 37) \
+ROW("CompositePodGroup>TopologyAwareWorkloadScheduling", KUBELET_ANY, 37, 37) \
+ROW("DRADeviceBindingConditions>DRAResourceClaimDeviceStatus", KUBELET_ANY, 35, 36) \
+ROW("DRADeviceCompatibilityGroups>DRAPartitionableDevices", KUBELET_ANY, 37, 37) \
+ROW("DRADeviceTaintRules>DRADeviceTaints", KUBELET_ANY, 35, 37) \
+ROW("DRAFractionalCapacityRange>DRAConsumableCapacity", KUBELET_ANY, 37, 37) \
+ROW("DRAPartitionableDevicesType>DRAPartitionableDevices", KUBELET_ANY, 37, 37) \
+ROW("DRAPartitionableDevicesType>DRAResourcePoolStatus", KUBELET_ANY, 37, 37) \
+ROW("DRAResourceClaimGranularStatusAuthorization>DRAResourceClaimDeviceStatus", KUBELET_ANY, 36, 36) \
+ROW("DRAWorkloadResourceClaims>GenericWorkload", KUBELET_ANY, 36, 37) \
+ROW("DeclarativeValidationTakeover>DeclarativeValidation", KUBELET_ANY, 35, 35) \
+ROW("ExtendWebSocketsToKubelet>NodeDeclaredFeatures", KUBELET_ANY, 36, 36) \
+ROW("GangScheduling>GenericWorkload", KUBELET_ANY, 35, 36) \
+ROW("GracefulNodeShutdownBasedOnPodPriority>GracefulNodeShutdown", KUBELET_ANY, 35, 37) \
+ROW("InPlacePodLevelResourcesVerticalScaling>NodeDeclaredFeatures", KUBELET_ANY, 35, 36) \
+ROW("InPlacePodLevelResourcesVerticalScaling>PodLevelResources", KUBELET_ANY, 35, 37) \
+ROW("InPlacePodVerticalScalingInitContainers>NodeDeclaredFeatures", KUBELET_ANY, 36, 36) \
+ROW("MatchLabelKeysInPodTopologySpreadSelectorMerge>MatchLabelKeysInPodTopologySpread", KUBELET_ANY, 35, 37) \
+ROW("NodeControllerLeaseCircuitBreaker>AtomicFIFO", KUBELET_ANY, 37, 37) \
+ROW("PodGroupPreemptionPolicy>GenericWorkload", KUBELET_ANY, 37, 37) \
+ROW("PodLevelResourceManagers>PodLevelResources", KUBELET_ANY, 36, 37) \
+ROW("PodLevelResourcesFixDefaulting>PodLevelResources", KUBELET_ANY, 37, 37) \
+ROW("PodLevelResourcesFixKubeletQOSClass>PodLevelResources", KUBELET_ANY, 37, 37) \
+ROW("ProcMountType>UserNamespacesSupport", KUBELET_ANY, 35, 35) \
+ROW("ResourceHealthStatusMessage>ResourceHealthStatus", KUBELET_ANY, 36, 37) \
+ROW("RestartAllContainersOnContainerExits>ContainerRestartRules", KUBELET_ANY, 35, 37) \
+ROW("RestartAllContainersOnContainerExits>NodeDeclaredFeatures", KUBELET_ANY, 35, 36) \
+ROW("StaleControllerConsistencyDaemonSet>AtomicFIFO", KUBELET_ANY, 36, 37) \
+ROW("StaleControllerConsistencyHPA>AtomicFIFO", KUBELET_ANY, 37, 37) \
+ROW("StaleControllerConsistencyJob>AtomicFIFO", KUBELET_ANY, 36, 37) \
+ROW("StaleControllerConsistencyReplicaSet>AtomicFIFO", KUBELET_ANY, 36, 37) \
+ROW("StaleControllerConsistencyStatefulSet>AtomicFIFO", KUBELET_ANY, 36, 37) \
+ROW("StorageVersionAPI>APIServerIdentity", KUBELET_ANY, 35, 37) \
+ROW("TopologyAwareWorkloadScheduling>GenericWorkload", KUBELET_ANY, 36, 37) \
+ROW("UnknownVersionInteroperabilityProxy>APIServerIdentity", KUBELET_ANY, 35, 37) \
+ROW("UserNamespacesHostNetworkSupport>NodeDeclaredFeatures", KUBELET_ANY, 36, 36) \
+ROW("UserNamespacesHostNetworkSupport>UserNamespacesSupport", KUBELET_ANY, 35, 35) \
+ROW("WindowsGracefulNodeShutdown>GracefulNodeShutdown", KUBELET_ANY, 35, 37) \
+ROW("WorkloadAwarePreemption>GangScheduling", KUBELET_ANY, 36, 36) \
+ROW("WorkloadWithJob>GenericWorkload", KUBELET_ANY, 36, 37)

@@ -1,771 +1,772 @@
 /* Written by tools/kubelet_tables.py: name, type, first and last minor version. */
-{"APIListChunking", KUBELET_GATE_LOCKED_ON, 29, 32},
-{"APIPriorityAndFairness", KUBELET_GATE_LOCKED_ON, 29, 30},
-{"APIResponseCompression", KUBELET_GATE_ON, 29, 37},
-{"APISelfSubjectReview", KUBELET_GATE_LOCKED_ON, 29, 29},
-{"APIServerIdentity", KUBELET_GATE_ON, 29, 37},
-{"APIServerTracing", KUBELET_GATE_LOCKED_ON, 34, 36},
-{"APIServerTracing", KUBELET_GATE_ON, 29, 33},
-{"APIServerWebhookAuthenticationToken", KUBELET_GATE_OFF, 37, 37},
-{"APIServingWithRoutine", KUBELET_GATE_OFF, 31, 37},
-{"APIServingWithRoutine", KUBELET_GATE_ON, 30, 30},
-{"Accelerators", KUBELET_ANY, 0, 0},
-{"AdmissionWebhookMatchConditions", KUBELET_GATE_LOCKED_ON, 30, 32},
-{"AdmissionWebhookMatchConditions", KUBELET_GATE_ON, 29, 29},
-{"AdvancedAuditing", KUBELET_ANY, 0, 0},
-{"AggregatedDiscoveryEndpoint", KUBELET_GATE_LOCKED_ON, 30, 32},
-{"AggregatedDiscoveryEndpoint", KUBELET_GATE_ON, 29, 29},
-{"AggregatedDiscoveryRemoveBetaType", KUBELET_GATE_LOCKED_ON, 35, 37},
-{"AggregatedDiscoveryRemoveBetaType", KUBELET_GATE_ON, 33, 34},
-{"AllAlpha", KUBELET_GATE_OFF, 29, 37},
-{"AllBeta", KUBELET_GATE_OFF, 29, 37},
-{"AllowDNSOnlyNodeCSR", KUBELET_GATE_OFF, 31, 37},
-{"AllowExtTrafficLocalEndpoints", KUBELET_ANY, 0, 0},
-{"AllowInsecureBackendProxy", KUBELET_ANY, 0, 0},
-{"AllowInsecureKubeletCertificateSigningRequests", KUBELET_GATE_OFF, 31, 37},
-{"AllowOverwriteTerminationGracePeriodSeconds", KUBELET_GATE_LOCKED_OFF, 35, 37},
-{"AllowOverwriteTerminationGracePeriodSeconds", KUBELET_GATE_OFF, 32, 34},
-{"AllowParsingUserUIDFromCertAuth", KUBELET_GATE_ON, 33, 37},
-{"AllowServiceExternalIPs", KUBELET_GATE_ON, 36, 37},
-{"AllowServiceLBStatusOnNonLB", KUBELET_GATE_LOCKED_OFF, 32, 34},
-{"AllowServiceLBStatusOnNonLB", KUBELET_GATE_OFF, 29, 31},
-{"AllowUnsafeMalformedObjectDeletion", KUBELET_GATE_OFF, 32, 36},
-{"AllowUnsafeMalformedObjectDeletion", KUBELET_GATE_ON, 37, 37},
-{"AnonymousAuthConfigurableEndpoints", KUBELET_GATE_LOCKED_ON, 34, 36},
-{"AnonymousAuthConfigurableEndpoints", KUBELET_GATE_OFF, 31, 31},
-{"AnonymousAuthConfigurableEndpoints", KUBELET_GATE_ON, 32, 33},
-{"AnyVolumeDataSource", KUBELET_GATE_LOCKED_ON, 33, 36},
-{"AnyVolumeDataSource", KUBELET_GATE_ON, 29, 32},
-{"AppArmor", KUBELET_GATE_LOCKED_ON, 31, 32},
-{"AppArmor", KUBELET_GATE_ON, 29, 30},
-{"AppArmorFields", KUBELET_GATE_LOCKED_ON, 31, 32},
-{"AppArmorFields", KUBELET_GATE_ON, 30, 30},
-{"AtomicFIFO", KUBELET_GATE_ON, 36, 37},
-{"AtomicWriteVolumeUserFields", KUBELET_GATE_OFF, 37, 37},
-{"AttachVolumeLimit", KUBELET_ANY, 0, 0},
-{"AuthorizeNodeWithSelectors", KUBELET_GATE_LOCKED_ON, 34, 36},
-{"AuthorizeNodeWithSelectors", KUBELET_GATE_OFF, 31, 31},
-{"AuthorizeNodeWithSelectors", KUBELET_GATE_ON, 32, 33},
-{"AuthorizePodWebsocketUpgradeCreatePermission", KUBELET_GATE_ON, 35, 37},
-{"AuthorizeWithSelectors", KUBELET_GATE_LOCKED_ON, 34, 36},
-{"AuthorizeWithSelectors", KUBELET_GATE_OFF, 31, 31},
-{"AuthorizeWithSelectors", KUBELET_GATE_ON, 32, 33},
-{"BalanceAttachedNodeVolumes", KUBELET_ANY, 0, 0},
-{"BlockVolume", KUBELET_ANY, 0, 0},
-{"BoundServiceAccountTokenVolume", KUBELET_ANY, 0, 0},
-{"BtreeWatchCache", KUBELET_GATE_LOCKED_ON, 33, 36},
-{"BtreeWatchCache", KUBELET_GATE_ON, 32, 32},
-{"CBORServingAndStorage", KUBELET_GATE_OFF, 32, 37},
-{"CPUManager", KUBELET_GATE_LOCKED_ON, 29, 32},
-{"CPUManagerPolicyAlphaOptions", KUBELET_GATE_OFF, 29, 37},
-{"CPUManagerPolicyBetaOptions", KUBELET_GATE_ON, 29, 37},
-{"CPUManagerPolicyOptions", KUBELET_GATE_LOCKED_ON, 33, 37},
-{"CPUManagerPolicyOptions", KUBELET_GATE_ON, 29, 32},
-{"CRDObservedGenerationTracking", KUBELET_GATE_OFF, 35, 35},
-{"CRDObservedGenerationTracking", KUBELET_GATE_ON, 36, 37},
-{"CRDValidationRatcheting", KUBELET_GATE_LOCKED_ON, 33, 37},
-{"CRDValidationRatcheting", KUBELET_GATE_OFF, 29, 29},
-{"CRDValidationRatcheting", KUBELET_GATE_ON, 30, 32},
-{"CRIContainerLogRotation", KUBELET_ANY, 0, 0},
-{"CRIListStreaming", KUBELET_GATE_OFF, 36, 37},
-{"CSIBlockVolume", KUBELET_ANY, 0, 0},
-{"CSIDriverRegistry", KUBELET_ANY, 0, 0},
-{"CSIInlineVolume", KUBELET_ANY, 0, 0},
-{"CSIMigration", KUBELET_ANY, 0, 0},
-{"CSIMigrationAWS", KUBELET_ANY, 0, 0},
-{"CSIMigrationAWSComplete", KUBELET_ANY, 0, 0},
-{"CSIMigrationAzureDisk", KUBELET_ANY, 0, 0},
-{"CSIMigrationAzureDiskComplete", KUBELET_ANY, 0, 0},
-{"CSIMigrationAzureFile", KUBELET_GATE_LOCKED_ON, 29, 29},
-{"CSIMigrationAzureFileComplete", KUBELET_ANY, 0, 0},
-{"CSIMigrationGCE", KUBELET_ANY, 0, 0},
-{"CSIMigrationGCEComplete", KUBELET_ANY, 0, 0},
-{"CSIMigrationOpenStack", KUBELET_ANY, 0, 0},
-{"CSIMigrationOpenStackComplete", KUBELET_ANY, 0, 0},
-{"CSIMigrationPortworx", KUBELET_GATE_LOCKED_ON, 33, 35},
-{"CSIMigrationPortworx", KUBELET_GATE_OFF, 29, 30},
-{"CSIMigrationPortworx", KUBELET_GATE_ON, 31, 32},
-{"CSIMigrationRBD", KUBELET_GATE_OFF, 29, 30},
-{"CSIMigrationvSphere", KUBELET_ANY, 0, 0},
-{"CSIMigrationvSphereComplete", KUBELET_ANY, 0, 0},
-{"CSINodeExpandSecret", KUBELET_GATE_LOCKED_ON, 29, 30},
-{"CSINodeInfo", KUBELET_ANY, 0, 0},
-{"CSIPersistentVolume", KUBELET_ANY, 0, 0},
-{"CSIServiceAccountToken", KUBELET_ANY, 0, 0},
-{"CSIServiceAccountTokenSecrets", KUBELET_GATE_LOCKED_ON, 36, 37},
-{"CSIServiceAccountTokenSecrets", KUBELET_GATE_ON, 35, 35},
-{"CSIStorageCapacity", KUBELET_ANY, 0, 0},
-{"CSIVolumeFSGroupPolicy", KUBELET_ANY, 0, 0},
-{"CSIVolumeHealth", KUBELET_GATE_OFF, 29, 37},
-{"CSRDuration", KUBELET_ANY, 0, 0},
-{"ChangeContainerStatusOnKubeletRestart", KUBELET_GATE_OFF, 35, 37},
-{"ClearingNominatedNodeNameAfterBinding", KUBELET_GATE_OFF, 34, 34},
-{"ClearingNominatedNodeNameAfterBinding", KUBELET_GATE_ON, 35, 37},
-{"ClientsAllowCARotation", KUBELET_GATE_ON, 36, 37},
-{"ClientsAllowCBOR", KUBELET_GATE_OFF, 32, 37},
-{"ClientsAllowTLSCacheGC", KUBELET_GATE_ON, 36, 37},
-{"ClientsPreferCBOR", KUBELET_GATE_OFF, 32, 37},
-{"CloudControllerManagerWatchBasedRoutesReconciliation", KUBELET_GATE_OFF, 35, 37},
-{"CloudControllerManagerWebhook", KUBELET_GATE_OFF, 29, 37},
-{"CloudDualStackNodeIPs", KUBELET_GATE_LOCKED_ON, 30, 31},
-{"CloudDualStackNodeIPs", KUBELET_GATE_ON, 29, 29},
-{"ClusterTrustBundle", KUBELET_GATE_OFF, 29, 36},
-{"ClusterTrustBundle", KUBELET_GATE_ON, 37, 37},
-{"ClusterTrustBundleProjection", KUBELET_GATE_OFF, 29, 36},
-{"ClusterTrustBundleProjection", KUBELET_GATE_ON, 37, 37},
-{"ComponentFlagz", KUBELET_GATE_OFF, 32, 35},
-{"ComponentFlagz", KUBELET_GATE_ON, 36, 37},
-{"ComponentSLIs", KUBELET_GATE_LOCKED_ON, 32, 34},
-{"ComponentSLIs", KUBELET_GATE_ON, 29, 31},
-{"ComponentStatusz", KUBELET_GATE_OFF, 32, 35},
-{"ComponentStatusz", KUBELET_GATE_ON, 36, 37},
-{"CompositePodGroup", KUBELET_GATE_OFF, 37, 37},
-{"ConcurrentWatchObjectDecode", KUBELET_GATE_OFF, 31, 36},
-{"ConcurrentWatchObjectDecode", KUBELET_GATE_ON, 37, 37},
-{"ConfigurableFSGroupPolicy", KUBELET_ANY, 0, 0},
-{"ConsistentHTTPGetHandlers", KUBELET_GATE_LOCKED_ON, 30, 30},
-{"ConsistentHTTPGetHandlers", KUBELET_GATE_ON, 29, 29},
-{"ConsistentListFromCache", KUBELET_GATE_LOCKED_ON, 34, 36},
-{"ConsistentListFromCache", KUBELET_GATE_OFF, 29, 30},
-{"ConsistentListFromCache", KUBELET_GATE_ON, 31, 33},
-{"ConsistentListFromCacheSkipTimeoutFallback", KUBELET_GATE_OFF, 37, 37},
-{"ConstrainedImpersonation", KUBELET_GATE_OFF, 35, 35},
-{"ConstrainedImpersonation", KUBELET_GATE_ON, 36, 37},
-{"ContainerCheckpoint", KUBELET_GATE_OFF, 29, 29},
-{"ContainerCheckpoint", KUBELET_GATE_ON, 30, 37},
-{"ContainerRestartRules", KUBELET_GATE_OFF, 34, 34},
-{"ContainerRestartRules", KUBELET_GATE_ON, 35, 37},
-{"ContainerStopSignals", KUBELET_GATE_OFF, 33, 37},
-{"ContextualLogging", KUBELET_GATE_OFF, 29, 29},
-{"ContextualLogging", KUBELET_GATE_ON, 30, 37},
-{"ControllerManagerLeaderMigration", KUBELET_ANY, 0, 0},
-{"CoordinatedLeaderElection", KUBELET_GATE_OFF, 31, 37},
-{"CronJobControllerV2", KUBELET_ANY, 0, 0},
-{"CronJobTimeZone", KUBELET_ANY, 0, 0},
-{"CronJobsScheduledAnnotation", KUBELET_GATE_LOCKED_ON, 32, 34},
-{"CronJobsScheduledAnnotation", KUBELET_GATE_ON, 29, 31},
-{"CrossNamespaceVolumeDataSource", KUBELET_GATE_OFF, 29, 37},
-{"CustomCPUCFSQuotaPeriod", KUBELET_GATE_OFF, 29, 35},
-{"CustomCPUCFSQuotaPeriod", KUBELET_GATE_ON, 36, 37},
-{"CustomPodDNS", KUBELET_ANY, 0, 0},
-{"CustomResourceFieldSelectors", KUBELET_GATE_LOCKED_ON, 32, 37},
-{"CustomResourceFieldSelectors", KUBELET_GATE_OFF, 30, 30},
-{"CustomResourceFieldSelectors", KUBELET_GATE_ON, 31, 31},
-{"CustomResourceValidationExpressions", KUBELET_GATE_LOCKED_ON, 29, 30},
-{"DRAAdminAccess", KUBELET_GATE_LOCKED_ON, 36, 37},
-{"DRAAdminAccess", KUBELET_GATE_OFF, 32, 33},
-{"DRAAdminAccess", KUBELET_GATE_ON, 34, 35},
-{"DRAConsumableCapacity", KUBELET_GATE_OFF, 34, 35},
-{"DRAConsumableCapacity", KUBELET_GATE_ON, 36, 37},
-{"DRAControlPlaneController", KUBELET_GATE_OFF, 31, 31},
-{"DRADerivedAttributes", KUBELET_GATE_OFF, 37, 37},
-{"DRADeviceBindingConditions", KUBELET_GATE_OFF, 34, 35},
-{"DRADeviceBindingConditions", KUBELET_GATE_ON, 36, 37},
-{"DRADeviceCompatibilityGroups", KUBELET_GATE_OFF, 37, 37},
-{"DRADeviceTaintRules", KUBELET_GATE_OFF, 35, 36},
-{"DRADeviceTaintRules", KUBELET_GATE_ON, 37, 37},
-{"DRADeviceTaints", KUBELET_GATE_OFF, 33, 35},
-{"DRADeviceTaints", KUBELET_GATE_ON, 36, 37},
-{"DRAExtendedResource", KUBELET_GATE_LOCKED_ON, 37, 37},
-{"DRAExtendedResource", KUBELET_GATE_OFF, 34, 35},
-{"DRAExtendedResource", KUBELET_GATE_ON, 36, 36},
-{"DRAFractionalCapacityRange", KUBELET_GATE_ON, 37, 37},
-{"DRAListTypeAttributes", KUBELET_GATE_OFF, 36, 37},
-{"DRANodeAllocatableResources", KUBELET_GATE_OFF, 36, 37},
-{"DRAOptionalNodeOperations", KUBELET_GATE_OFF, 37, 37},
-{"DRAPartitionableDevices", KUBELET_GATE_OFF, 33, 35},
-{"DRAPartitionableDevices", KUBELET_GATE_ON, 36, 37},
-{"DRAPartitionableDevicesType", KUBELET_GATE_OFF, 37, 37},
-{"DRAPrioritizedList", KUBELET_GATE_LOCKED_ON, 37, 37},
-{"DRAPrioritizedList", KUBELET_GATE_OFF, 33, 33},
-{"DRAPrioritizedList", KUBELET_GATE_ON, 34, 36},
-{"DRAResourceClaimDeviceStatus", KUBELET_GATE_LOCKED_ON, 37, 37},
-{"DRAResourceClaimDeviceStatus", KUBELET_GATE_OFF, 32, 32},
-{"DRAResourceClaimDeviceStatus", KUBELET_GATE_ON, 33, 36},
-{"DRAResourceClaimGranularStatusAuthorization", KUBELET_GATE_ON, 36, 37},
-{"DRAResourcePoolStatus", KUBELET_GATE_OFF, 36, 37},
-{"DRASchedulerFilterTimeout", KUBELET_GATE_ON, 34, 37},
-{"DRAWorkloadResourceClaims", KUBELET_GATE_OFF, 36, 37},
-{"DaemonSetUpdateSurge", KUBELET_ANY, 0, 0},
-{"DebugContainers", KUBELET_ANY, 0, 0},
-{"DeclarativeValidation", KUBELET_GATE_LOCKED_ON, 36, 37},
-{"DeclarativeValidation", KUBELET_GATE_ON, 33, 35},
-{"DeclarativeValidationBeta", KUBELET_GATE_ON, 36, 37},
-{"DeclarativeValidationTakeover", KUBELET_GATE_LOCKED_OFF, 37, 37},
-{"DeclarativeValidationTakeover", KUBELET_GATE_OFF, 33, 36},
-{"DefaultHostNetworkHostPortsInPodTemplates", KUBELET_GATE_OFF, 29, 30},
-{"DefaultIngressClass", KUBELET_ANY, 0, 0},
-{"DefaultPodSysctls", KUBELET_GATE_OFF, 37, 37},
-{"DefaultPodTopologySpread", KUBELET_ANY, 0, 0},
-{"DelegateFSGroupToCSIDriver", KUBELET_ANY, 0, 0},
-{"DeploymentReplicaSetTerminatingReplicas", KUBELET_GATE_OFF, 33, 34},
-{"DeploymentReplicaSetTerminatingReplicas", KUBELET_GATE_ON, 35, 37},
-{"DetectCacheInconsistency", KUBELET_GATE_ON, 34, 37},
-{"DevicePluginCDIDevices", KUBELET_GATE_LOCKED_ON, 31, 33},
-{"DevicePluginCDIDevices", KUBELET_GATE_ON, 29, 30},
-{"DevicePlugins", KUBELET_ANY, 0, 0},
-{"DisableAcceleratorUsageMetrics", KUBELET_ANY, 0, 0},
-{"DisableAllocatorDualWrite", KUBELET_GATE_LOCKED_ON, 35, 37},
-{"DisableAllocatorDualWrite", KUBELET_GATE_OFF, 31, 33},
-{"DisableAllocatorDualWrite", KUBELET_GATE_ON, 34, 34},
-{"DisableCPUQuotaWithExclusiveCPUs", KUBELET_GATE_LOCKED_ON, 37, 37},
-{"DisableCPUQuotaWithExclusiveCPUs", KUBELET_GATE_ON, 33, 36},
-{"DisableCloudProviders", KUBELET_GATE_LOCKED_ON, 31, 32},
-{"DisableCloudProviders", KUBELET_GATE_ON, 29, 30},
-{"DisableKubeletCloudCredentialProviders", KUBELET_GATE_LOCKED_ON, 31, 32},
-{"DisableKubeletCloudCredentialProviders", KUBELET_GATE_ON, 29, 30},
-{"DisableNodeKubeProxyVersion", KUBELET_GATE_LOCKED_ON, 36, 37},
-{"DisableNodeKubeProxyVersion", KUBELET_GATE_OFF, 29, 32},
-{"DisableNodeKubeProxyVersion", KUBELET_GATE_ON, 33, 35},
-{"DownwardAPIHugePages", KUBELET_ANY, 0, 0},
-{"DryRun", KUBELET_ANY, 0, 0},
-{"DynamicAuditing", KUBELET_ANY, 0, 0},
-{"DynamicKubeletConfig", KUBELET_ANY, 0, 0},
-{"DynamicProvisioningScheduling", KUBELET_ANY, 0, 0},
-{"DynamicResourceAllocation", KUBELET_GATE_LOCKED_ON, 35, 37},
-{"DynamicResourceAllocation", KUBELET_GATE_OFF, 29, 33},
-{"DynamicResourceAllocation", KUBELET_GATE_ON, 34, 34},
-{"EfficientWatchResumption", KUBELET_GATE_LOCKED_ON, 29, 32},
-{"ElasticIndexedJob", KUBELET_GATE_LOCKED_ON, 31, 33},
-{"ElasticIndexedJob", KUBELET_GATE_ON, 29, 30},
-{"EmptyDirVolumeMode", KUBELET_GATE_OFF, 37, 37},
-{"EnableEquivalenceClassCache", KUBELET_ANY, 0, 0},
-{"EndpointSlice", KUBELET_ANY, 0, 0},
-{"EndpointSliceNodeName", KUBELET_ANY, 0, 0},
-{"EndpointSliceProxying", KUBELET_ANY, 0, 0},
-{"EndpointSliceTerminatingCondition", KUBELET_ANY, 0, 0},
-{"EnvFiles", KUBELET_GATE_OFF, 34, 34},
-{"EnvFiles", KUBELET_GATE_ON, 35, 37},
-{"EphemeralContainers", KUBELET_ANY, 0, 0},
-{"EtcdRangeStream", KUBELET_GATE_ON, 37, 37},
-{"EvenPodsSpread", KUBELET_ANY, 0, 0},
-{"EventedPLEG", KUBELET_GATE_OFF, 29, 37},
-{"EvictionRequestAPI", KUBELET_GATE_OFF, 37, 37},
-{"ExcludeAdmissionWebhookVirtualResources", KUBELET_GATE_ON, 37, 37},
-{"ExecProbeTimeout", KUBELET_GATE_LOCKED_ON, 35, 37},
-{"ExecProbeTimeout", KUBELET_GATE_ON, 29, 34},
-{"ExpandCSIVolumes", KUBELET_ANY, 0, 0},
-{"ExpandInUsePersistentVolumes", KUBELET_ANY, 0, 0},
-{"ExpandPersistentVolumes", KUBELET_ANY, 0, 0},
-{"ExpandedDNSConfig", KUBELET_GATE_LOCKED_ON, 29, 29},
-{"ExperimentalCriticalPodAnnotation", KUBELET_ANY, 0, 0},
-{"ExperimentalHostUserNamespaceDefaulting", KUBELET_GATE_LOCKED_OFF, 29, 29},
-{"ExtendWebSocketsToKubelet", KUBELET_GATE_ON, 36, 37},
-{"ExternalPolicyForExternalIP", KUBELET_ANY, 0, 0},
-{"ExternalServiceAccountTokenSigner", KUBELET_GATE_LOCKED_ON, 36, 37},
-{"ExternalServiceAccountTokenSigner", KUBELET_GATE_OFF, 32, 33},
-{"ExternalServiceAccountTokenSigner", KUBELET_GATE_ON, 34, 35},
-{"GCERegionalPersistentDisk", KUBELET_ANY, 0, 0},
-{"GRPCContainerProbe", KUBELET_ANY, 0, 0},
-{"GRPCContainerProbeTLS", KUBELET_GATE_OFF, 37, 37},
-{"GangScheduling", KUBELET_GATE_OFF, 35, 36},
-{"GenericEphemeralVolume", KUBELET_ANY, 0, 0},
-{"GenericWorkload", KUBELET_GATE_OFF, 35, 37},
-{"GitRepoVolumeDriver", KUBELET_GATE_LOCKED_OFF, 36, 37},
-{"GitRepoVolumeDriver", KUBELET_GATE_OFF, 33, 35},
-{"GracefulNodeShutdown", KUBELET_GATE_ON, 29, 37},
-{"GracefulNodeShutdownBasedOnPodPriority", KUBELET_GATE_ON, 29, 37},
-{"H2CContainerProbe", KUBELET_GATE_OFF, 37, 37},
-{"HPAConfigurableTolerance", KUBELET_GATE_LOCKED_ON, 37, 37},
-{"HPAConfigurableTolerance", KUBELET_GATE_OFF, 33, 34},
-{"HPAConfigurableTolerance", KUBELET_GATE_ON, 35, 36},
-{"HPAContainerMetrics", KUBELET_GATE_LOCKED_ON, 30, 31},
-{"HPAContainerMetrics", KUBELET_GATE_ON, 29, 29},
-{"HPAGeneration", KUBELET_GATE_ON, 37, 37},
-{"HPAOptimizedSelectorStore", KUBELET_GATE_ON, 37, 37},
-{"HPAScaleToZero", KUBELET_GATE_OFF, 29, 36},
-{"HPAScaleToZero", KUBELET_GATE_ON, 37, 37},
-{"HonorPVReclaimPolicy", KUBELET_GATE_LOCKED_ON, 33, 35},
-{"HonorPVReclaimPolicy", KUBELET_GATE_OFF, 29, 30},
-{"HonorPVReclaimPolicy", KUBELET_GATE_ON, 31, 32},
-{"HostnameOverride", KUBELET_GATE_LOCKED_ON, 37, 37},
-{"HostnameOverride", KUBELET_GATE_OFF, 34, 34},
-{"HostnameOverride", KUBELET_GATE_ON, 35, 36},
-{"HugePageStorageMediumSize", KUBELET_ANY, 0, 0},
-{"HugePages", KUBELET_ANY, 0, 0},
-{"HugepageAwareEviction", KUBELET_GATE_ON, 37, 37},
-{"HyperVContainer", KUBELET_ANY, 0, 0},
-{"IPTablesOwnershipCleanup", KUBELET_GATE_LOCKED_ON, 29, 29},
-{"IPv6DualStack", KUBELET_ANY, 0, 0},
-{"IdentifyPodOS", KUBELET_ANY, 0, 0},
-{"ImageMaximumGCAge", KUBELET_GATE_LOCKED_ON, 35, 37},
-{"ImageMaximumGCAge", KUBELET_GATE_OFF, 29, 29},
-{"ImageMaximumGCAge", KUBELET_GATE_ON, 30, 34},
-{"ImageVolume", KUBELET_GATE_LOCKED_ON, 36, 37},
-{"ImageVolume", KUBELET_GATE_OFF, 31, 34},
-{"ImageVolume", KUBELET_GATE_ON, 35, 35},
-{"ImageVolumeWithDigest", KUBELET_GATE_OFF, 36, 37},
-{"ImmutableEphemeralVolumes", KUBELET_ANY, 0, 0},
-{"InOrderInformers", KUBELET_GATE_LOCKED_ON, 36, 37},
-{"InOrderInformers", KUBELET_GATE_ON, 33, 35},
-{"InOrderInformersBatchProcess", KUBELET_GATE_ON, 35, 37},
-{"InPlacePodLevelResourcesVerticalScaling", KUBELET_GATE_OFF, 35, 35},
-{"InPlacePodLevelResourcesVerticalScaling", KUBELET_GATE_ON, 36, 37},
-{"InPlacePodVerticalScaling", KUBELET_GATE_LOCKED_ON, 35, 37},
-{"InPlacePodVerticalScaling", KUBELET_GATE_OFF, 29, 32},
-{"InPlacePodVerticalScaling", KUBELET_GATE_ON, 33, 34},
-{"InPlacePodVerticalScalingAllocatedStatus", KUBELET_GATE_OFF, 32, 35},
-{"InPlacePodVerticalScalingExclusiveCPUs", KUBELET_GATE_OFF, 32, 37},
-{"InPlacePodVerticalScalingExclusiveMemory", KUBELET_GATE_OFF, 34, 37},
-{"InPlacePodVerticalScalingInitContainers", KUBELET_GATE_LOCKED_ON, 37, 37},
-{"InPlacePodVerticalScalingInitContainers", KUBELET_GATE_ON, 36, 36},
-{"InPlacePodVerticalScalingMemoryBackedVolumes", KUBELET_GATE_OFF, 37, 37},
-{"InPlacePodVerticalScalingSchedulerPreemption", KUBELET_GATE_OFF, 37, 37},
-{"InTreePluginAWSUnregister", KUBELET_GATE_OFF, 29, 30},
-{"InTreePluginAzureDiskUnregister", KUBELET_GATE_OFF, 29, 30},
-{"InTreePluginAzureFileUnregister", KUBELET_GATE_OFF, 29, 30},
-{"InTreePluginGCEUnregister", KUBELET_GATE_OFF, 29, 30},
-{"InTreePluginOpenStackUnregister", KUBELET_GATE_OFF, 29, 30},
-{"InTreePluginPortworxUnregister", KUBELET_GATE_OFF, 29, 35},
-{"InTreePluginRBDUnregister", KUBELET_GATE_OFF, 29, 30},
-{"InTreePluginvSphereUnregister", KUBELET_GATE_OFF, 29, 30},
-{"IndexedJob", KUBELET_ANY, 0, 0},
-{"InformerResourceVersion", KUBELET_GATE_OFF, 30, 34},
-{"InformerResourceVersion", KUBELET_GATE_ON, 35, 37},
-{"IngressClassNamespacedParams", KUBELET_ANY, 0, 0},
-{"InterPodAffinityHostnameFastPath", KUBELET_GATE_OFF, 37, 37},
-{"JobBackoffLimitPerIndex", KUBELET_GATE_LOCKED_ON, 33, 36},
-{"JobBackoffLimitPerIndex", KUBELET_GATE_ON, 29, 32},
-{"JobManagedBy", KUBELET_GATE_LOCKED_ON, 35, 37},
-{"JobManagedBy", KUBELET_GATE_OFF, 30, 31},
-{"JobManagedBy", KUBELET_GATE_ON, 32, 34},
-{"JobMutableNodeSchedulingDirectives", KUBELET_ANY, 0, 0},
-{"JobPodFailurePolicy", KUBELET_GATE_LOCKED_ON, 31, 32},
-{"JobPodFailurePolicy", KUBELET_GATE_ON, 29, 30},
-{"JobPodReplacementPolicy", KUBELET_GATE_LOCKED_ON, 34, 36},
-{"JobPodReplacementPolicy", KUBELET_GATE_ON, 29, 33},
-{"JobReadyPods", KUBELET_GATE_LOCKED_ON, 29, 30},
-{"JobSuccessPolicy", KUBELET_GATE_LOCKED_ON, 33, 36},
-{"JobSuccessPolicy", KUBELET_GATE_OFF, 30, 30},
-{"JobSuccessPolicy", KUBELET_GATE_ON, 31, 32},
-{"JobTrackingWithFinalizers", KUBELET_ANY, 0, 0},
-{"KMSv1", KUBELET_GATE_OFF, 29, 37},
-{"KMSv2", KUBELET_GATE_LOCKED_ON, 29, 31},
-{"KMSv2KDF", KUBELET_GATE_LOCKED_ON, 29, 31},
-{"KubeProxyDrainingTerminatingNodes", KUBELET_GATE_LOCKED_ON, 31, 32},
-{"KubeProxyDrainingTerminatingNodes", KUBELET_GATE_OFF, 29, 29},
-{"KubeProxyDrainingTerminatingNodes", KUBELET_GATE_ON, 30, 30},
-{"KubeProxyIPVS", KUBELET_GATE_ON, 37, 37},
-{"KubeProxyNFTablesLocalhostNodePorts", KUBELET_GATE_OFF, 37, 37},
-{"KubeletAllocatedPodsEndpoint", KUBELET_GATE_OFF, 37, 37},
-{"KubeletCgroupDriverFromCRI", KUBELET_GATE_LOCKED_ON, 34, 37},
-{"KubeletCgroupDriverFromCRI", KUBELET_GATE_OFF, 29, 30},
-{"KubeletCgroupDriverFromCRI", KUBELET_GATE_ON, 31, 33},
-{"KubeletConfigFile", KUBELET_ANY, 0, 0},
-{"KubeletCrashLoopBackOffMax", KUBELET_GATE_OFF, 32, 34},
-{"KubeletCrashLoopBackOffMax", KUBELET_GATE_ON, 35, 37},
-{"KubeletCredentialProviders", KUBELET_ANY, 0, 0},
-{"KubeletEnsureSecretPulledImages", KUBELET_GATE_OFF, 33, 34},
-{"KubeletEnsureSecretPulledImages", KUBELET_GATE_ON, 35, 37},
-{"KubeletFineGrainedAuthz", KUBELET_GATE_LOCKED_ON, 36, 37},
-{"KubeletFineGrainedAuthz", KUBELET_GATE_OFF, 32, 32},
-{"KubeletFineGrainedAuthz", KUBELET_GATE_ON, 33, 35},
-{"KubeletInUserNamespace", KUBELET_GATE_OFF, 29, 36},
-{"KubeletInUserNamespace", KUBELET_GATE_ON, 37, 37},
-{"KubeletPSI", KUBELET_GATE_LOCKED_ON, 36, 37},
-{"KubeletPSI", KUBELET_GATE_OFF, 33, 33},
-{"KubeletPSI", KUBELET_GATE_ON, 34, 35},
-{"KubeletPluginsWatcher", KUBELET_ANY, 0, 0},
-{"KubeletPodResources", KUBELET_GATE_LOCKED_ON, 29, 29},
-{"KubeletPodResourcesDynamicResources", KUBELET_GATE_LOCKED_ON, 36, 37},
-{"KubeletPodResourcesDynamicResources", KUBELET_GATE_OFF, 29, 33},
-{"KubeletPodResourcesDynamicResources", KUBELET_GATE_ON, 34, 35},
-{"KubeletPodResourcesGet", KUBELET_GATE_LOCKED_ON, 36, 37},
-{"KubeletPodResourcesGet", KUBELET_GATE_OFF, 29, 33},
-{"KubeletPodResourcesGet", KUBELET_GATE_ON, 34, 35},
-{"KubeletPodResourcesGetAllocatable", KUBELET_GATE_LOCKED_ON, 29, 29},
-{"KubeletPodResourcesListUseActivePods", KUBELET_GATE_ON, 34, 37},
-{"KubeletRegistrationGetOnExistsOnly", KUBELET_GATE_OFF, 32, 37},
-{"KubeletSeparateDiskGC", KUBELET_GATE_OFF, 29, 30},
-{"KubeletSeparateDiskGC", KUBELET_GATE_ON, 31, 37},
-{"KubeletServiceAccountTokenForCredentialProviders", KUBELET_GATE_OFF, 33, 33},
-{"KubeletServiceAccountTokenForCredentialProviders", KUBELET_GATE_ON, 34, 37},
-{"KubeletTracing", KUBELET_GATE_LOCKED_ON, 34, 37},
-{"KubeletTracing", KUBELET_GATE_ON, 29, 33},
-{"LegacyNodeRoleBehavior", KUBELET_ANY, 0, 0},
-{"LegacyServiceAccountTokenCleanUp", KUBELET_GATE_LOCKED_ON, 30, 31},
-{"LegacyServiceAccountTokenCleanUp", KUBELET_GATE_ON, 29, 29},
-{"LegacyServiceAccountTokenNoAutoGeneration", KUBELET_ANY, 0, 0},
-{"LegacyServiceAccountTokenTracking", KUBELET_GATE_LOCKED_ON, 29, 29},
-{"LegacySidecarContainers", KUBELET_GATE_OFF, 33, 33},
-{"ListFromCacheSnapshot", KUBELET_GATE_OFF, 33, 33},
-{"ListFromCacheSnapshot", KUBELET_GATE_ON, 34, 37},
-{"LoadBalancerIPMode", KUBELET_GATE_LOCKED_ON, 32, 34},
-{"LoadBalancerIPMode", KUBELET_GATE_OFF, 29, 29},
-{"LoadBalancerIPMode", KUBELET_GATE_ON, 30, 31},
-{"LocalStorageCapacityIsolation", KUBELET_ANY, 0, 0},
-{"LocalStorageCapacityIsolationFSQuotaMonitoring", KUBELET_GATE_OFF, 29, 37},
-{"LogarithmicScaleDown", KUBELET_GATE_LOCKED_ON, 31, 36},
-{"LogarithmicScaleDown", KUBELET_GATE_ON, 29, 30},
-{"LoggingAlphaOptions", KUBELET_GATE_OFF, 29, 37},
-{"LoggingBetaOptions", KUBELET_GATE_ON, 29, 37},
-{"ManifestBasedAdmissionControlConfig", KUBELET_GATE_OFF, 36, 36},
-{"ManifestBasedAdmissionControlConfig", KUBELET_GATE_ON, 37, 37},
-{"MatchLabelKeysInPodAffinity", KUBELET_GATE_LOCKED_ON, 33, 37},
-{"MatchLabelKeysInPodAffinity", KUBELET_GATE_OFF, 29, 30},
-{"MatchLabelKeysInPodAffinity", KUBELET_GATE_ON, 31, 32},
-{"MatchLabelKeysInPodTopologySpread", KUBELET_GATE_ON, 29, 37},
-{"MatchLabelKeysInPodTopologySpreadSelectorMerge", KUBELET_GATE_ON, 34, 37},
-{"MaxUnavailableStatefulSet", KUBELET_GATE_OFF, 29, 36},
-{"MaxUnavailableStatefulSet", KUBELET_GATE_ON, 37, 37},
-{"MemoryManager", KUBELET_GATE_LOCKED_ON, 32, 35},
-{"MemoryManager", KUBELET_GATE_ON, 29, 31},
-{"MemoryQoS", KUBELET_GATE_OFF, 29, 36},
-{"MemoryQoS", KUBELET_GATE_ON, 37, 37},
-{"MinDomainsInPodTopologySpread", KUBELET_GATE_LOCKED_ON, 30, 31},
-{"MinDomainsInPodTopologySpread", KUBELET_GATE_ON, 29, 29},
-{"MinimizeIPTablesRestore", KUBELET_GATE_LOCKED_ON, 29, 29},
-{"MixedProtocolLBService", KUBELET_ANY, 0, 0},
-{"MountContainers", KUBELET_ANY, 0, 0},
-{"MountPropagation", KUBELET_ANY, 0, 0},
-{"MultiCIDRRangeAllocator", KUBELET_ANY, 0, 0},
-{"MultiCIDRServiceAllocator", KUBELET_GATE_LOCKED_ON, 34, 37},
-{"MultiCIDRServiceAllocator", KUBELET_GATE_OFF, 29, 32},
-{"MultiCIDRServiceAllocator", KUBELET_GATE_ON, 33, 33},
-{"MutableCSINodeAllocatableCount", KUBELET_GATE_LOCKED_ON, 36, 37},
-{"MutableCSINodeAllocatableCount", KUBELET_GATE_OFF, 33, 34},
-{"MutableCSINodeAllocatableCount", KUBELET_GATE_ON, 35, 35},
-{"MutablePVNodeAffinity", KUBELET_GATE_OFF, 35, 37},
-{"MutablePodResourcesForSuspendedJobs", KUBELET_GATE_OFF, 35, 35},
-{"MutablePodResourcesForSuspendedJobs", KUBELET_GATE_ON, 36, 37},
-{"MutableSchedulingDirectivesForSuspendedJobs", KUBELET_GATE_OFF, 35, 35},
-{"MutableSchedulingDirectivesForSuspendedJobs", KUBELET_GATE_ON, 36, 37},
-{"MutatingAdmissionPolicy", KUBELET_GATE_OFF, 30, 35},
-{"MutatingAdmissionPolicy", KUBELET_GATE_ON, 36, 37},
-{"NFTablesNetlink", KUBELET_GATE_ON, 37, 37},
-{"NFTablesProxyMode", KUBELET_GATE_LOCKED_ON, 33, 37},
-{"NFTablesProxyMode", KUBELET_GATE_OFF, 29, 30},
-{"NFTablesProxyMode", KUBELET_GATE_ON, 31, 32},
-{"NamespaceDefaultLabelName", KUBELET_ANY, 0, 0},
-{"NativeHistograms", KUBELET_GATE_OFF, 36, 36},
-{"NativeHistograms", KUBELET_GATE_ON, 37, 37},
-{"NetworkPolicyEndPort", KUBELET_ANY, 0, 0},
-{"NetworkPolicyStatus", KUBELET_ANY, 0, 0},
-{"NewVolumeManagerReconstruction", KUBELET_GATE_LOCKED_ON, 30, 31},
-{"NewVolumeManagerReconstruction", KUBELET_GATE_ON, 29, 29},
-{"NoDaemonSetScheduler", KUBELET_ANY, 0, 0},
-{"NodeControllerLeaseCircuitBreaker", KUBELET_GATE_ON, 37, 37},
-{"NodeDeclaredFeatures", KUBELET_GATE_LOCKED_ON, 37, 37},
-{"NodeDeclaredFeatures", KUBELET_GATE_OFF, 35, 35},
-{"NodeDeclaredFeatures", KUBELET_GATE_ON, 36, 36},
-{"NodeDisruptionExclusion", KUBELET_ANY, 0, 0},
-{"NodeInclusionPolicyInPodTopologySpread", KUBELET_GATE_LOCKED_ON, 33, 37},
-{"NodeInclusionPolicyInPodTopologySpread", KUBELET_GATE_ON, 29, 32},
-{"NodeLease", KUBELET_ANY, 0, 0},
-{"NodeLifecycleConditions", KUBELET_GATE_OFF, 37, 37},
-{"NodeLogQuery", KUBELET_GATE_LOCKED_ON, 36, 37},
-{"NodeLogQuery", KUBELET_GATE_OFF, 29, 35},
-{"NodeOutOfServiceVolumeDetach", KUBELET_GATE_LOCKED_ON, 29, 31},
-{"NodeSwap", KUBELET_GATE_LOCKED_ON, 34, 37},
-{"NodeSwap", KUBELET_GATE_OFF, 29, 29},
-{"NodeSwap", KUBELET_GATE_ON, 30, 33},
-{"NominatedNodeNameForExpectation", KUBELET_GATE_OFF, 34, 34},
-{"NominatedNodeNameForExpectation", KUBELET_GATE_ON, 35, 37},
-{"NonPreemptingPriority", KUBELET_ANY, 0, 0},
-{"OpenAPIEnums", KUBELET_GATE_ON, 29, 37},
-{"OpenAPIV3", KUBELET_ANY, 0, 0},
-{"OpportunisticBatching", KUBELET_GATE_ON, 35, 37},
-{"OrderedNamespaceDeletion", KUBELET_GATE_LOCKED_ON, 34, 36},
-{"OrderedNamespaceDeletion", KUBELET_GATE_OFF, 32, 32},
-{"OrderedNamespaceDeletion", KUBELET_GATE_ON, 33, 33},
-{"PDBUnhealthyPodEvictionPolicy", KUBELET_GATE_LOCKED_ON, 31, 32},
-{"PDBUnhealthyPodEvictionPolicy", KUBELET_GATE_ON, 29, 30},
-{"PLEGOnDemandRelist", KUBELET_GATE_LOCKED_ON, 37, 37},
-{"PLEGOnDemandRelist", KUBELET_GATE_ON, 36, 36},
-{"PVCProtection", KUBELET_ANY, 0, 0},
-{"PersistentLocalVolumes", KUBELET_ANY, 0, 0},
-{"PersistentVolumeClaimUnusedSinceTime", KUBELET_GATE_OFF, 36, 36},
-{"PersistentVolumeClaimUnusedSinceTime", KUBELET_GATE_ON, 37, 37},
-{"PersistentVolumeLastPhaseTransitionTime", KUBELET_GATE_LOCKED_ON, 31, 32},
-{"PersistentVolumeLastPhaseTransitionTime", KUBELET_GATE_ON, 29, 30},
-{"PodAffinityNamespaceSelector", KUBELET_ANY, 0, 0},
-{"PodAndContainerStatsFromCRI", KUBELET_GATE_OFF, 29, 37},
-{"PodCertificateRequest", KUBELET_GATE_OFF, 34, 36},
-{"PodCertificateRequest", KUBELET_GATE_ON, 37, 37},
-{"PodDeletionCost", KUBELET_GATE_ON, 29, 37},
-{"PodDisruptionBudget", KUBELET_ANY, 0, 0},
-{"PodDisruptionConditions", KUBELET_GATE_LOCKED_ON, 31, 33},
-{"PodDisruptionConditions", KUBELET_GATE_ON, 29, 30},
-{"PodGroupPreemptionPolicy", KUBELET_GATE_OFF, 37, 37},
-{"PodHasNetworkCondition", KUBELET_ANY, 0, 0},
-{"PodHostIPs", KUBELET_GATE_LOCKED_ON, 30, 31},
-{"PodHostIPs", KUBELET_GATE_ON, 29, 29},
-{"PodIndexLabel", KUBELET_GATE_LOCKED_ON, 32, 34},
-{"PodIndexLabel", KUBELET_GATE_ON, 29, 31},
-{"PodLevelResourceManagers", KUBELET_GATE_OFF, 36, 37},
-{"PodLevelResources", KUBELET_GATE_OFF, 32, 33},
-{"PodLevelResources", KUBELET_GATE_ON, 34, 37},
-{"PodLevelResourcesFixDefaulting", KUBELET_GATE_ON, 37, 37},
-{"PodLevelResourcesFixKubeletQOSClass", KUBELET_GATE_ON, 37, 37},
-{"PodLifecycleSleepAction", KUBELET_GATE_LOCKED_ON, 34, 36},
-{"PodLifecycleSleepAction", KUBELET_GATE_OFF, 29, 29},
-{"PodLifecycleSleepAction", KUBELET_GATE_ON, 30, 33},
-{"PodLifecycleSleepActionAllowZero", KUBELET_GATE_LOCKED_ON, 34, 36},
-{"PodLifecycleSleepActionAllowZero", KUBELET_GATE_OFF, 32, 32},
-{"PodLifecycleSleepActionAllowZero", KUBELET_GATE_ON, 33, 33},
-{"PodLogsQuerySplitStreams", KUBELET_GATE_OFF, 32, 37},
-{"PodObservedGenerationTracking", KUBELET_GATE_LOCKED_ON, 35, 37},
-{"PodObservedGenerationTracking", KUBELET_GATE_OFF, 33, 33},
-{"PodObservedGenerationTracking", KUBELET_GATE_ON, 34, 34},
-{"PodOverhead", KUBELET_ANY, 0, 0},
-{"PodPriority", KUBELET_ANY, 0, 0},
-{"PodReadinessGates", KUBELET_ANY, 0, 0},
-{"PodReadyToStartContainersCondition", KUBELET_GATE_LOCKED_ON, 37, 37},
-{"PodReadyToStartContainersCondition", KUBELET_GATE_ON, 29, 36},
-{"PodSchedulingReadiness", KUBELET_GATE_LOCKED_ON, 30, 37},
-{"PodSchedulingReadiness", KUBELET_GATE_ON, 29, 29},
-{"PodSecurity", KUBELET_ANY, 0, 0},
-{"PodShareProcessNamespace", KUBELET_ANY, 0, 0},
-{"PodTopologyLabelsAdmission", KUBELET_GATE_OFF, 33, 34},
-{"PodTopologyLabelsAdmission", KUBELET_GATE_ON, 35, 37},
-{"PodsAPI", KUBELET_GATE_OFF, 36, 36},
-{"PodsAPI", KUBELET_GATE_ON, 37, 37},
-{"PortForwardWebsockets", KUBELET_GATE_OFF, 30, 30},
-{"PortForwardWebsockets", KUBELET_GATE_ON, 31, 37},
-{"PreferNominatedNode", KUBELET_ANY, 0, 0},
-{"PreferSameTrafficDistribution", KUBELET_GATE_LOCKED_ON, 35, 37},
-{"PreferSameTrafficDistribution", KUBELET_GATE_OFF, 33, 33},
-{"PreferSameTrafficDistribution", KUBELET_GATE_ON, 34, 34},
-{"PreventStaticPodAPIReferences", KUBELET_GATE_ON, 34, 36},
-{"ProbeHostPodSecurityStandards", KUBELET_GATE_LOCKED_ON, 34, 34},
-{"ProbeTerminationGracePeriod", KUBELET_ANY, 0, 0},
-{"ProcMountType", KUBELET_GATE_LOCKED_ON, 36, 37},
-{"ProcMountType", KUBELET_GATE_OFF, 29, 32},
-{"ProcMountType", KUBELET_GATE_ON, 33, 35},
-{"ProxyTerminatingEndpoints", KUBELET_GATE_LOCKED_ON, 29, 29},
-{"QOSReserved", KUBELET_GATE_OFF, 29, 37},
-{"ReadOnlyAPIDataVolumes", KUBELET_ANY, 0, 0},
-{"ReadWriteOncePod", KUBELET_GATE_LOCKED_ON, 29, 30},
-{"RecoverVolumeExpansionFailure", KUBELET_GATE_LOCKED_ON, 34, 37},
-{"RecoverVolumeExpansionFailure", KUBELET_GATE_OFF, 29, 31},
-{"RecoverVolumeExpansionFailure", KUBELET_GATE_ON, 32, 33},
-{"RecursiveReadOnlyMounts", KUBELET_GATE_LOCKED_ON, 33, 37},
-{"RecursiveReadOnlyMounts", KUBELET_GATE_OFF, 30, 30},
-{"RecursiveReadOnlyMounts", KUBELET_GATE_ON, 31, 32},
-{"ReduceDefaultCrashLoopBackOffDecay", KUBELET_GATE_OFF, 33, 37},
-{"RelaxedDNSSearchValidation", KUBELET_GATE_LOCKED_ON, 34, 36},
-{"RelaxedDNSSearchValidation", KUBELET_GATE_OFF, 32, 32},
-{"RelaxedDNSSearchValidation", KUBELET_GATE_ON, 33, 33},
-{"RelaxedEnvironmentVariableValidation", KUBELET_GATE_LOCKED_ON, 34, 37},
-{"RelaxedEnvironmentVariableValidation", KUBELET_GATE_OFF, 30, 31},
-{"RelaxedEnvironmentVariableValidation", KUBELET_GATE_ON, 32, 33},
-{"RelaxedServiceNameValidation", KUBELET_GATE_LOCKED_ON, 37, 37},
-{"RelaxedServiceNameValidation", KUBELET_GATE_OFF, 34, 35},
-{"RelaxedServiceNameValidation", KUBELET_GATE_ON, 36, 36},
-{"ReloadKubeletClientCAFile", KUBELET_GATE_ON, 36, 37},
-{"ReloadKubeletServerCertificateFile", KUBELET_GATE_ON, 31, 37},
-{"RemainingItemCount", KUBELET_GATE_LOCKED_ON, 29, 32},
-{"RemoteRequestHeaderUID", KUBELET_GATE_OFF, 32, 32},
-{"RemoteRequestHeaderUID", KUBELET_GATE_ON, 33, 37},
-{"RemoveSelfLink", KUBELET_GATE_LOCKED_ON, 29, 29},
-{"ResilientWatchCacheInitialization", KUBELET_GATE_LOCKED_ON, 34, 36},
-{"ResilientWatchCacheInitialization", KUBELET_GATE_ON, 31, 33},
-{"ResourceHealthStatus", KUBELET_GATE_OFF, 31, 35},
-{"ResourceHealthStatus", KUBELET_GATE_ON, 36, 37},
-{"ResourceHealthStatusMessage", KUBELET_GATE_ON, 36, 37},
-{"ResourceLimitsPriorityFunction", KUBELET_ANY, 0, 0},
-{"ResourceQuotaScopeSelectors", KUBELET_ANY, 0, 0},
-{"RestartAllContainersOnContainerExits", KUBELET_GATE_OFF, 35, 35},
-{"RestartAllContainersOnContainerExits", KUBELET_GATE_ON, 36, 37},
-{"RetroactiveDefaultStorageClass", KUBELET_ANY, 0, 0},
-{"RetryGenerateName", KUBELET_GATE_LOCKED_ON, 32, 36},
-{"RetryGenerateName", KUBELET_GATE_OFF, 30, 30},
-{"RetryGenerateName", KUBELET_GATE_ON, 31, 31},
-{"RootCAConfigMap", KUBELET_ANY, 0, 0},
-{"RotateKubeletClientCertificate", KUBELET_ANY, 0, 0},
-{"RotateKubeletServerCertificate", KUBELET_GATE_ON, 29, 37},
-{"RunAsGroup", KUBELET_ANY, 0, 0},
-{"RuntimeClass", KUBELET_ANY, 0, 0},
-{"RuntimeClassInImageCriApi", KUBELET_GATE_OFF, 29, 37},
-{"SCTPSupport", KUBELET_ANY, 0, 0},
-{"SELinuxChangePolicy", KUBELET_GATE_LOCKED_ON, 36, 37},
-{"SELinuxChangePolicy", KUBELET_GATE_OFF, 32, 32},
-{"SELinuxChangePolicy", KUBELET_GATE_ON, 33, 35},
-{"SELinuxMount", KUBELET_GATE_OFF, 30, 36},
-{"SELinuxMount", KUBELET_GATE_ON, 37, 37},
-{"SELinuxMountReadWriteOncePod", KUBELET_GATE_LOCKED_ON, 36, 37},
-{"SELinuxMountReadWriteOncePod", KUBELET_GATE_ON, 29, 35},
-{"ScheduleDaemonSetPods", KUBELET_ANY, 0, 0},
-{"SchedulerAsyncAPICalls", KUBELET_GATE_OFF, 34, 37},
-{"SchedulerAsyncPreemption", KUBELET_GATE_OFF, 32, 32},
-{"SchedulerAsyncPreemption", KUBELET_GATE_ON, 33, 37},
-{"SchedulerPopFromBackoffQ", KUBELET_GATE_ON, 33, 37},
-{"SchedulerPreQueueingHints", KUBELET_GATE_OFF, 37, 37},
-{"SchedulerQueueingHints", KUBELET_GATE_LOCKED_ON, 34, 36},
-{"SchedulerQueueingHints", KUBELET_GATE_OFF, 29, 31},
-{"SchedulerQueueingHints", KUBELET_GATE_ON, 32, 33},
-{"SeccompDefault", KUBELET_ANY, 0, 0},
-{"SecurityContextDeny", KUBELET_GATE_OFF, 29, 29},
-{"SelectorIndex", KUBELET_ANY, 0, 0},
-{"SeparateCacheWatchRPC", KUBELET_GATE_LOCKED_OFF, 36, 37},
-{"SeparateCacheWatchRPC", KUBELET_GATE_OFF, 33, 35},
-{"SeparateCacheWatchRPC", KUBELET_GATE_ON, 29, 32},
-{"SeparateTaintEvictionController", KUBELET_GATE_LOCKED_ON, 34, 37},
-{"SeparateTaintEvictionController", KUBELET_GATE_ON, 29, 33},
-{"ServerSideApply", KUBELET_GATE_LOCKED_ON, 29, 31},
-{"ServerSideFieldValidation", KUBELET_GATE_LOCKED_ON, 29, 31},
-{"ServiceAccountIssuerDiscovery", KUBELET_ANY, 0, 0},
-{"ServiceAccountNodeAudienceRestriction", KUBELET_GATE_OFF, 32, 32},
-{"ServiceAccountNodeAudienceRestriction", KUBELET_GATE_ON, 33, 37},
-{"ServiceAccountTokenJTI", KUBELET_GATE_LOCKED_ON, 32, 37},
-{"ServiceAccountTokenJTI", KUBELET_GATE_OFF, 29, 29},
-{"ServiceAccountTokenJTI", KUBELET_GATE_ON, 30, 31},
-{"ServiceAccountTokenNodeBinding", KUBELET_GATE_LOCKED_ON, 33, 37},
-{"ServiceAccountTokenNodeBinding", KUBELET_GATE_OFF, 29, 30},
-{"ServiceAccountTokenNodeBinding", KUBELET_GATE_ON, 31, 32},
-{"ServiceAccountTokenNodeBindingValidation", KUBELET_GATE_LOCKED_ON, 32, 37},
-{"ServiceAccountTokenNodeBindingValidation", KUBELET_GATE_OFF, 29, 29},
-{"ServiceAccountTokenNodeBindingValidation", KUBELET_GATE_ON, 30, 31},
-{"ServiceAccountTokenPodNodeInfo", KUBELET_GATE_LOCKED_ON, 32, 37},
-{"ServiceAccountTokenPodNodeInfo", KUBELET_GATE_OFF, 29, 29},
-{"ServiceAccountTokenPodNodeInfo", KUBELET_GATE_ON, 30, 31},
-{"ServiceAppProtocol", KUBELET_ANY, 0, 0},
-{"ServiceCIDRStatusFieldWiping", KUBELET_GATE_ON, 36, 37},
-{"ServiceIPStaticSubrange", KUBELET_ANY, 0, 0},
-{"ServiceInternalTrafficPolicy", KUBELET_ANY, 0, 0},
-{"ServiceLBNodePortControl", KUBELET_ANY, 0, 0},
-{"ServiceLoadBalancerClass", KUBELET_ANY, 0, 0},
-{"ServiceLoadBalancerFinalizer", KUBELET_ANY, 0, 0},
-{"ServiceNodeExclusion", KUBELET_ANY, 0, 0},
-{"ServiceNodePortStaticSubrange", KUBELET_GATE_LOCKED_ON, 29, 30},
-{"ServiceProxyAllowExternalIPs", KUBELET_ANY, 0, 0},
-{"ServiceTopology", KUBELET_ANY, 0, 0},
-{"ServiceTrafficDistribution", KUBELET_GATE_LOCKED_ON, 33, 35},
-{"ServiceTrafficDistribution", KUBELET_GATE_OFF, 30, 30},
-{"ServiceTrafficDistribution", KUBELET_GATE_ON, 31, 32},
-{"SetHostnameAsFQDN", KUBELET_ANY, 0, 0},
-{"ShardedListAndWatch", KUBELET_GATE_OFF, 36, 37},
-{"SidecarContainers", KUBELET_GATE_LOCKED_ON, 33, 36},
-{"SidecarContainers", KUBELET_GATE_ON, 29, 32},
-{"SizeBasedListCostEstimate", KUBELET_GATE_ON, 34, 37},
-{"SizeMemoryBackedVolumes", KUBELET_GATE_LOCKED_ON, 32, 34},
-{"SizeMemoryBackedVolumes", KUBELET_GATE_ON, 29, 31},
-{"SkipReadOnlyValidationGCE", KUBELET_GATE_ON, 29, 30},
-{"StableLoadBalancerNodeSet", KUBELET_GATE_LOCKED_ON, 30, 31},
-{"StableLoadBalancerNodeSet", KUBELET_GATE_ON, 29, 29},
-{"StaleControllerConsistencyDaemonSet", KUBELET_GATE_ON, 36, 37},
-{"StaleControllerConsistencyHPA", KUBELET_GATE_ON, 37, 37},
-{"StaleControllerConsistencyJob", KUBELET_GATE_ON, 36, 37},
-{"StaleControllerConsistencyReplicaSet", KUBELET_GATE_ON, 36, 37},
-{"StaleControllerConsistencyStatefulSet", KUBELET_GATE_ON, 36, 37},
-{"StartupProbe", KUBELET_ANY, 0, 0},
-{"StatefulSetAutoDeletePVC", KUBELET_GATE_LOCKED_ON, 32, 34},
-{"StatefulSetAutoDeletePVC", KUBELET_GATE_ON, 29, 31},
-{"StatefulSetMinReadySeconds", KUBELET_ANY, 0, 0},
-{"StatefulSetRecreateStrategy", KUBELET_GATE_OFF, 37, 37},
-{"StatefulSetSemanticRevisionComparison", KUBELET_GATE_ON, 34, 37},
-{"StatefulSetStartOrdinal", KUBELET_GATE_LOCKED_ON, 31, 33},
-{"StatefulSetStartOrdinal", KUBELET_GATE_ON, 29, 30},
-{"StorageCapacityScoring", KUBELET_GATE_OFF, 33, 36},
-{"StorageCapacityScoring", KUBELET_GATE_ON, 37, 37},
-{"StorageNamespaceIndex", KUBELET_GATE_ON, 30, 37},
-{"StorageObjectInUseProtection", KUBELET_ANY, 0, 0},
-{"StorageVersionAPI", KUBELET_GATE_OFF, 29, 37},
-{"StorageVersionHash", KUBELET_GATE_ON, 29, 37},
-{"StorageVersionMigrator", KUBELET_GATE_OFF, 30, 36},
-{"StorageVersionMigrator", KUBELET_GATE_ON, 37, 37},
-{"StreamingCollectionEncodingToJSON", KUBELET_GATE_LOCKED_ON, 34, 36},
-{"StreamingCollectionEncodingToJSON", KUBELET_GATE_ON, 33, 33},
-{"StreamingCollectionEncodingToProtobuf", KUBELET_GATE_LOCKED_ON, 34, 36},
-{"StreamingCollectionEncodingToProtobuf", KUBELET_GATE_ON, 33, 33},
-{"StreamingProxyRedirects", KUBELET_ANY, 0, 0},
-{"StrictCostEnforcementForVAP", KUBELET_GATE_LOCKED_ON, 32, 34},
-{"StrictCostEnforcementForVAP", KUBELET_GATE_OFF, 30, 31},
-{"StrictCostEnforcementForWebhooks", KUBELET_GATE_LOCKED_ON, 32, 34},
-{"StrictCostEnforcementForWebhooks", KUBELET_GATE_OFF, 30, 31},
-{"StrictIPCIDRValidation", KUBELET_GATE_OFF, 33, 35},
-{"StrictIPCIDRValidation", KUBELET_GATE_ON, 36, 37},
-{"StructuredAuthenticationConfiguration", KUBELET_GATE_LOCKED_ON, 34, 36},
-{"StructuredAuthenticationConfiguration", KUBELET_GATE_OFF, 29, 29},
-{"StructuredAuthenticationConfiguration", KUBELET_GATE_ON, 30, 33},
-{"StructuredAuthenticationConfigurationEgressSelector", KUBELET_GATE_ON, 34, 37},
-{"StructuredAuthenticationConfigurationJWKSMetrics", KUBELET_GATE_ON, 35, 37},
-{"StructuredAuthorizationConfiguration", KUBELET_GATE_LOCKED_ON, 32, 35},
-{"StructuredAuthorizationConfiguration", KUBELET_GATE_OFF, 29, 29},
-{"StructuredAuthorizationConfiguration", KUBELET_GATE_ON, 30, 31},
-{"SupplementalGroupsPolicy", KUBELET_GATE_LOCKED_ON, 35, 37},
-{"SupplementalGroupsPolicy", KUBELET_GATE_OFF, 31, 32},
-{"SupplementalGroupsPolicy", KUBELET_GATE_ON, 33, 34},
-{"SupportIPVSProxyMode", KUBELET_ANY, 0, 0},
-{"SupportNodePidsLimit", KUBELET_ANY, 0, 0},
-{"SupportPodPidsLimit", KUBELET_ANY, 0, 0},
-{"SuspendJob", KUBELET_ANY, 0, 0},
-{"Sysctls", KUBELET_ANY, 0, 0},
-{"SystemdWatchdog", KUBELET_GATE_LOCKED_ON, 35, 37},
-{"SystemdWatchdog", KUBELET_GATE_ON, 32, 34},
-{"TTLAfterFinished", KUBELET_ANY, 0, 0},
-{"TaintBasedEvictions", KUBELET_ANY, 0, 0},
-{"TaintNodesByCondition", KUBELET_ANY, 0, 0},
-{"TaintTolerationComparisonOperators", KUBELET_GATE_OFF, 35, 37},
-{"TokenRequest", KUBELET_ANY, 0, 0},
-{"TokenRequestProjection", KUBELET_ANY, 0, 0},
-{"TokenRequestServiceAccountUIDValidation", KUBELET_GATE_ON, 34, 37},
-{"TopologyAwareHints", KUBELET_GATE_LOCKED_ON, 33, 35},
-{"TopologyAwareHints", KUBELET_GATE_ON, 29, 32},
-{"TopologyAwareWorkloadScheduling", KUBELET_GATE_OFF, 36, 37},
-{"TopologyManager", KUBELET_ANY, 0, 0},
-{"TopologyManagerPolicyAlphaOptions", KUBELET_GATE_OFF, 29, 37},
-{"TopologyManagerPolicyBetaOptions", KUBELET_GATE_ON, 29, 37},
-{"TopologyManagerPolicyOptions", KUBELET_GATE_LOCKED_ON, 36, 37},
-{"TopologyManagerPolicyOptions", KUBELET_GATE_ON, 29, 35},
-{"TranslateStreamCloseWebsocketRequests", KUBELET_GATE_OFF, 29, 29},
-{"TranslateStreamCloseWebsocketRequests", KUBELET_GATE_ON, 30, 37},
-{"UnauthenticatedHTTP2DOSMitigation", KUBELET_GATE_ON, 29, 37},
-{"UnknownVersionInteroperabilityProxy", KUBELET_GATE_OFF, 29, 35},
-{"UnknownVersionInteroperabilityProxy", KUBELET_GATE_ON, 36, 37},
-{"UnlockWhileProcessingFIFO", KUBELET_GATE_ON, 36, 37},
-{"UserNamespacesHostNetworkSupport", KUBELET_GATE_OFF, 35, 37},
-{"UserNamespacesPodSecurityStandards", KUBELET_GATE_OFF, 29, 34},
-{"UserNamespacesStatelessPodsSupport", KUBELET_ANY, 0, 0},
-{"UserNamespacesSupport", KUBELET_GATE_LOCKED_ON, 36, 37},
-{"UserNamespacesSupport", KUBELET_GATE_OFF, 29, 32},
-{"UserNamespacesSupport", KUBELET_GATE_ON, 33, 35},
-{"ValidateProxyRedirects", KUBELET_ANY, 0, 0},
-{"ValidatingAdmissionPolicy", KUBELET_GATE_LOCKED_ON, 30, 31},
-{"ValidatingAdmissionPolicy", KUBELET_GATE_OFF, 29, 29},
-{"VolumeAttributesClass", KUBELET_GATE_LOCKED_ON, 36, 37},
-{"VolumeAttributesClass", KUBELET_GATE_OFF, 29, 33},
-{"VolumeAttributesClass", KUBELET_GATE_ON, 34, 35},
-{"VolumeBindMountOptions", KUBELET_GATE_OFF, 37, 37},
-{"VolumeCapacityPriority", KUBELET_GATE_OFF, 29, 32},
-{"VolumeLimitScaling", KUBELET_GATE_OFF, 35, 36},
-{"VolumeLimitScaling", KUBELET_GATE_ON, 37, 37},
-{"VolumePVCDataSource", KUBELET_ANY, 0, 0},
-{"VolumeScheduling", KUBELET_ANY, 0, 0},
-{"VolumeSnapshotDataSource", KUBELET_ANY, 0, 0},
-{"VolumeSubpath", KUBELET_ANY, 0, 0},
-{"VolumeSubpathEnvExpansion", KUBELET_ANY, 0, 0},
-{"WarningHeaders", KUBELET_ANY, 0, 0},
-{"WatchBookmark", KUBELET_GATE_LOCKED_ON, 29, 32},
-{"WatchCacheInitializationPostStartHook", KUBELET_GATE_LOCKED_ON, 37, 37},
-{"WatchCacheInitializationPostStartHook", KUBELET_GATE_OFF, 31, 35},
-{"WatchCacheInitializationPostStartHook", KUBELET_GATE_ON, 36, 36},
-{"WatchFromStorageWithoutResourceVersion", KUBELET_GATE_LOCKED_OFF, 33, 35},
-{"WatchFromStorageWithoutResourceVersion", KUBELET_GATE_OFF, 29, 32},
-{"WatchList", KUBELET_GATE_OFF, 29, 31},
-{"WatchList", KUBELET_GATE_OFF, 33, 33},
-{"WatchList", KUBELET_GATE_ON, 32, 32},
-{"WatchList", KUBELET_GATE_ON, 34, 37},
-{"WatchListClient", KUBELET_GATE_OFF, 30, 34},
-{"WatchListClient", KUBELET_GATE_ON, 35, 37},
-{"WatchListCompression", KUBELET_GATE_ON, 37, 37},
-{"WebhookRoundTripLoadBalancing", KUBELET_GATE_ON, 37, 37},
-{"WinDSR", KUBELET_GATE_LOCKED_ON, 34, 37},
-{"WinDSR", KUBELET_GATE_OFF, 29, 32},
-{"WinDSR", KUBELET_GATE_ON, 33, 33},
-{"WinOverlay", KUBELET_GATE_LOCKED_ON, 34, 37},
-{"WinOverlay", KUBELET_GATE_ON, 29, 33},
-{"WindowsCPUAndMemoryAffinity", KUBELET_GATE_OFF, 32, 37},
-{"WindowsEndpointSliceProxying", KUBELET_ANY, 0, 0},
-{"WindowsGMSA", KUBELET_ANY, 0, 0},
-{"WindowsGracefulNodeShutdown", KUBELET_GATE_OFF, 32, 33},
-{"WindowsGracefulNodeShutdown", KUBELET_GATE_ON, 34, 37},
-{"WindowsHostNetwork", KUBELET_GATE_OFF, 33, 37},
-{"WindowsHostNetwork", KUBELET_GATE_ON, 29, 32},
-{"WindowsHostProcessContainers", KUBELET_ANY, 0, 0},
-{"WindowsRunAsUserName", KUBELET_ANY, 0, 0},
-{"WorkloadAwarePreemption", KUBELET_GATE_OFF, 36, 36},
-{"WorkloadWithJob", KUBELET_GATE_OFF, 36, 37},
-{"ZeroLimitedNominalConcurrencyShares", KUBELET_GATE_LOCKED_ON, 30, 31},
-{"ZeroLimitedNominalConcurrencyShares", KUBELET_GATE_OFF, 29, 29},
-{"csiMigrationRBD", KUBELET_ANY, 0, 0},
+#define KUBELET_GATES_ROWS(ROW) \
+ROW("APIListChunking", KUBELET_GATE_LOCKED_ON, 29, 32) \
+ROW("APIPriorityAndFairness", KUBELET_GATE_LOCKED_ON, 29, 30) \
+ROW("APIResponseCompression", KUBELET_GATE_ON, 29, 37) \
+ROW("APISelfSubjectReview", KUBELET_GATE_LOCKED_ON, 29, 29) \
+ROW("APIServerIdentity", KUBELET_GATE_ON, 29, 37) \
+ROW("APIServerTracing", KUBELET_GATE_LOCKED_ON, 34, 36) \
+ROW("APIServerTracing", KUBELET_GATE_ON, 29, 33) \
+ROW("APIServerWebhookAuthenticationToken", KUBELET_GATE_OFF, 37, 37) \
+ROW("APIServingWithRoutine", KUBELET_GATE_OFF, 31, 37) \
+ROW("APIServingWithRoutine", KUBELET_GATE_ON, 30, 30) \
+ROW("Accelerators", KUBELET_ANY, 0, 0) \
+ROW("AdmissionWebhookMatchConditions", KUBELET_GATE_LOCKED_ON, 30, 32) \
+ROW("AdmissionWebhookMatchConditions", KUBELET_GATE_ON, 29, 29) \
+ROW("AdvancedAuditing", KUBELET_ANY, 0, 0) \
+ROW("AggregatedDiscoveryEndpoint", KUBELET_GATE_LOCKED_ON, 30, 32) \
+ROW("AggregatedDiscoveryEndpoint", KUBELET_GATE_ON, 29, 29) \
+ROW("AggregatedDiscoveryRemoveBetaType", KUBELET_GATE_LOCKED_ON, 35, 37) \
+ROW("AggregatedDiscoveryRemoveBetaType", KUBELET_GATE_ON, 33, 34) \
+ROW("AllAlpha", KUBELET_GATE_OFF, 29, 37) \
+ROW("AllBeta", KUBELET_GATE_OFF, 29, 37) \
+ROW("AllowDNSOnlyNodeCSR", KUBELET_GATE_OFF, 31, 37) \
+ROW("AllowExtTrafficLocalEndpoints", KUBELET_ANY, 0, 0) \
+ROW("AllowInsecureBackendProxy", KUBELET_ANY, 0, 0) \
+ROW("AllowInsecureKubeletCertificateSigningRequests", KUBELET_GATE_OFF, 31, 37) \
+ROW("AllowOverwriteTerminationGracePeriodSeconds", KUBELET_GATE_LOCKED_OFF, 35, 37) \
+ROW("AllowOverwriteTerminationGracePeriodSeconds", KUBELET_GATE_OFF, 32, 34) \
+ROW("AllowParsingUserUIDFromCertAuth", KUBELET_GATE_ON, 33, 37) \
+ROW("AllowServiceExternalIPs", KUBELET_GATE_ON, 36, 37) \
+ROW("AllowServiceLBStatusOnNonLB", KUBELET_GATE_LOCKED_OFF, 32, 34) \
+ROW("AllowServiceLBStatusOnNonLB", KUBELET_GATE_OFF, 29, 31) \
+ROW("AllowUnsafeMalformedObjectDeletion", KUBELET_GATE_OFF, 32, 36) \
+ROW("AllowUnsafeMalformedObjectDeletion", KUBELET_GATE_ON, 37, 37) \
+ROW("AnonymousAuthConfigurableEndpoints", KUBELET_GATE_LOCKED_ON, 34, 36) \
+ROW("AnonymousAuthConfigurableEndpoints", KUBELET_GATE_OFF, 31, 31) \
+ROW("AnonymousAuthConfigurableEndpoints", KUBELET_GATE_ON, 32, 33) \
+ROW("AnyVolumeDataSource", KUBELET_GATE_LOCKED_ON, 33, 36) \
+ROW("AnyVolumeDataSource", KUBELET_GATE_ON, 29, 32) \
+ROW("AppArmor", KUBELET_GATE_LOCKED_ON, 31, 32) \
+ROW("AppArmor", KUBELET_GATE_ON, 29, 30) \
+ROW("AppArmorFields", KUBELET_GATE_LOCKED_ON, 31, 32) \
+ROW("AppArmorFields", KUBELET_GATE_ON, 30, 30) \
+ROW("AtomicFIFO", KUBELET_GATE_ON, 36, 37) \
+ROW("AtomicWriteVolumeUserFields", KUBELET_GATE_OFF, 37, 37) \
+ROW("AttachVolumeLimit", KUBELET_ANY, 0, 0) \
+ROW("AuthorizeNodeWithSelectors", KUBELET_GATE_LOCKED_ON, 34, 36) \
+ROW("AuthorizeNodeWithSelectors", KUBELET_GATE_OFF, 31, 31) \
+ROW("AuthorizeNodeWithSelectors", KUBELET_GATE_ON, 32, 33) \
+ROW("AuthorizePodWebsocketUpgradeCreatePermission", KUBELET_GATE_ON, 35, 37) \
+ROW("AuthorizeWithSelectors", KUBELET_GATE_LOCKED_ON, 34, 36) \
+ROW("AuthorizeWithSelectors", KUBELET_GATE_OFF, 31, 31) \
+ROW("AuthorizeWithSelectors", KUBELET_GATE_ON, 32, 33) \
+ROW("BalanceAttachedNodeVolumes", KUBELET_ANY, 0, 0) \
+ROW("BlockVolume", KUBELET_ANY, 0, 0) \
+ROW("BoundServiceAccountTokenVolume", KUBELET_ANY, 0, 0) \
+ROW("BtreeWatchCache", KUBELET_GATE_LOCKED_ON, 33, 36) \
+ROW("BtreeWatchCache", KUBELET_GATE_ON, 32, 32) \
+ROW("CBORServingAndStorage", KUBELET_GATE_OFF, 32, 37) \
+ROW("CPUManager", KUBELET_GATE_LOCKED_ON, 29, 32) \
+ROW("CPUManagerPolicyAlphaOptions", KUBELET_GATE_OFF, 29, 37) \
+ROW("CPUManagerPolicyBetaOptions", KUBELET_GATE_ON, 29, 37) \
+ROW("CPUManagerPolicyOptions", KUBELET_GATE_LOCKED_ON, 33, 37) \
+ROW("CPUManagerPolicyOptions", KUBELET_GATE_ON, 29, 32) \
+ROW("CRDObservedGenerationTracking", KUBELET_GATE_OFF, 35, 35) \
+ROW("CRDObservedGenerationTracking", KUBELET_GATE_ON, 36, 37) \
+ROW("CRDValidationRatcheting", KUBELET_GATE_LOCKED_ON, 33, 37) \
+ROW("CRDValidationRatcheting", KUBELET_GATE_OFF, 29, 29) \
+ROW("CRDValidationRatcheting", KUBELET_GATE_ON, 30, 32) \
+ROW("CRIContainerLogRotation", KUBELET_ANY, 0, 0) \
+ROW("CRIListStreaming", KUBELET_GATE_OFF, 36, 37) \
+ROW("CSIBlockVolume", KUBELET_ANY, 0, 0) \
+ROW("CSIDriverRegistry", KUBELET_ANY, 0, 0) \
+ROW("CSIInlineVolume", KUBELET_ANY, 0, 0) \
+ROW("CSIMigration", KUBELET_ANY, 0, 0) \
+ROW("CSIMigrationAWS", KUBELET_ANY, 0, 0) \
+ROW("CSIMigrationAWSComplete", KUBELET_ANY, 0, 0) \
+ROW("CSIMigrationAzureDisk", KUBELET_ANY, 0, 0) \
+ROW("CSIMigrationAzureDiskComplete", KUBELET_ANY, 0, 0) \
+ROW("CSIMigrationAzureFile", KUBELET_GATE_LOCKED_ON, 29, 29) \
+ROW("CSIMigrationAzureFileComplete", KUBELET_ANY, 0, 0) \
+ROW("CSIMigrationGCE", KUBELET_ANY, 0, 0) \
+ROW("CSIMigrationGCEComplete", KUBELET_ANY, 0, 0) \
+ROW("CSIMigrationOpenStack", KUBELET_ANY, 0, 0) \
+ROW("CSIMigrationOpenStackComplete", KUBELET_ANY, 0, 0) \
+ROW("CSIMigrationPortworx", KUBELET_GATE_LOCKED_ON, 33, 35) \
+ROW("CSIMigrationPortworx", KUBELET_GATE_OFF, 29, 30) \
+ROW("CSIMigrationPortworx", KUBELET_GATE_ON, 31, 32) \
+ROW("CSIMigrationRBD", KUBELET_GATE_OFF, 29, 30) \
+ROW("CSIMigrationvSphere", KUBELET_ANY, 0, 0) \
+ROW("CSIMigrationvSphereComplete", KUBELET_ANY, 0, 0) \
+ROW("CSINodeExpandSecret", KUBELET_GATE_LOCKED_ON, 29, 30) \
+ROW("CSINodeInfo", KUBELET_ANY, 0, 0) \
+ROW("CSIPersistentVolume", KUBELET_ANY, 0, 0) \
+ROW("CSIServiceAccountToken", KUBELET_ANY, 0, 0) \
+ROW("CSIServiceAccountTokenSecrets", KUBELET_GATE_LOCKED_ON, 36, 37) \
+ROW("CSIServiceAccountTokenSecrets", KUBELET_GATE_ON, 35, 35) \
+ROW("CSIStorageCapacity", KUBELET_ANY, 0, 0) \
+ROW("CSIVolumeFSGroupPolicy", KUBELET_ANY, 0, 0) \
+ROW("CSIVolumeHealth", KUBELET_GATE_OFF, 29, 37) \
+ROW("CSRDuration", KUBELET_ANY, 0, 0) \
+ROW("ChangeContainerStatusOnKubeletRestart", KUBELET_GATE_OFF, 35, 37) \
+ROW("ClearingNominatedNodeNameAfterBinding", KUBELET_GATE_OFF, 34, 34) \
+ROW("ClearingNominatedNodeNameAfterBinding", KUBELET_GATE_ON, 35, 37) \
+ROW("ClientsAllowCARotation", KUBELET_GATE_ON, 36, 37) \
+ROW("ClientsAllowCBOR", KUBELET_GATE_OFF, 32, 37) \
+ROW("ClientsAllowTLSCacheGC", KUBELET_GATE_ON, 36, 37) \
+ROW("ClientsPreferCBOR", KUBELET_GATE_OFF, 32, 37) \
+ROW("CloudControllerManagerWatchBasedRoutesReconciliation", KUBELET_GATE_OFF, 35, 37) \
+ROW("CloudControllerManagerWebhook", KUBELET_GATE_OFF, 29, 37) \
+ROW("CloudDualStackNodeIPs", KUBELET_GATE_LOCKED_ON, 30, 31) \
+ROW("CloudDualStackNodeIPs", KUBELET_GATE_ON, 29, 29) \
+ROW("ClusterTrustBundle", KUBELET_GATE_OFF, 29, 36) \
+ROW("ClusterTrustBundle", KUBELET_GATE_ON, 37, 37) \
+ROW("ClusterTrustBundleProjection", KUBELET_GATE_OFF, 29, 36) \
+ROW("ClusterTrustBundleProjection", KUBELET_GATE_ON, 37, 37) \
+ROW("ComponentFlagz", KUBELET_GATE_OFF, 32, 35) \
+ROW("ComponentFlagz", KUBELET_GATE_ON, 36, 37) \
+ROW("ComponentSLIs", KUBELET_GATE_LOCKED_ON, 32, 34) \
+ROW("ComponentSLIs", KUBELET_GATE_ON, 29, 31) \
+ROW("ComponentStatusz", KUBELET_GATE_OFF, 32, 35) \
+ROW("ComponentStatusz", KUBELET_GATE_ON, 36, 37) \
+ROW("CompositePodGroup", KUBELET_GATE_OFF, 37, 37) \
+ROW("ConcurrentWatchObjectDecode", KUBELET_GATE_OFF, 31, 36) \
+ROW("ConcurrentWatchObjectDecode", KUBELET_GATE_ON, 37, 37) \
+ROW("ConfigurableFSGroupPolicy", KUBELET_ANY, 0, 0) \
+ROW("ConsistentHTTPGetHandlers", KUBELET_GATE_LOCKED_ON, 30, 30) \
+ROW("ConsistentHTTPGetHandlers", KUBELET_GATE_ON, 29, 29) \
+ROW("ConsistentListFromCache", KUBELET_GATE_LOCKED_ON, 34, 36) \
+ROW("ConsistentListFromCache", KUBELET_GATE_OFF, 29, 30) \
+ROW("ConsistentListFromCache", KUBELET_GATE_ON, 31, 33) \
+ROW("ConsistentListFromCacheSkipTimeoutFallback", KUBELET_GATE_OFF, 37, 37) \
+ROW("ConstrainedImpersonation", KUBELET_GATE_OFF, 35, 35) \
+ROW("ConstrainedImpersonation", KUBELET_GATE_ON, 36, 37) \
+ROW("ContainerCheckpoint", KUBELET_GATE_OFF, 29, 29) \
+ROW("ContainerCheckpoint", KUBELET_GATE_ON, 30, 37) \
+ROW("ContainerRestartRules", KUBELET_GATE_OFF, 34, 34) \
+ROW("ContainerRestartRules", KUBELET_GATE_ON, 35, 37) \
+ROW("ContainerStopSignals", KUBELET_GATE_OFF, 33, 37) \
+ROW("ContextualLogging", KUBELET_GATE_OFF, 29, 29) \
+ROW("ContextualLogging", KUBELET_GATE_ON, 30, 37) \
+ROW("ControllerManagerLeaderMigration", KUBELET_ANY, 0, 0) \
+ROW("CoordinatedLeaderElection", KUBELET_GATE_OFF, 31, 37) \
+ROW("CronJobControllerV2", KUBELET_ANY, 0, 0) \
+ROW("CronJobTimeZone", KUBELET_ANY, 0, 0) \
+ROW("CronJobsScheduledAnnotation", KUBELET_GATE_LOCKED_ON, 32, 34) \
+ROW("CronJobsScheduledAnnotation", KUBELET_GATE_ON, 29, 31) \
+ROW("CrossNamespaceVolumeDataSource", KUBELET_GATE_OFF, 29, 37) \
+ROW("CustomCPUCFSQuotaPeriod", KUBELET_GATE_OFF, 29, 35) \
+ROW("CustomCPUCFSQuotaPeriod", KUBELET_GATE_ON, 36, 37) \
+ROW("CustomPodDNS", KUBELET_ANY, 0, 0) \
+ROW("CustomResourceFieldSelectors", KUBELET_GATE_LOCKED_ON, 32, 37) \
+ROW("CustomResourceFieldSelectors", KUBELET_GATE_OFF, 30, 30) \
+ROW("CustomResourceFieldSelectors", KUBELET_GATE_ON, 31, 31) \
+ROW("CustomResourceValidationExpressions", KUBELET_GATE_LOCKED_ON, 29, 30) \
+ROW("DRAAdminAccess", KUBELET_GATE_LOCKED_ON, 36, 37) \
+ROW("DRAAdminAccess", KUBELET_GATE_OFF, 32, 33) \
+ROW("DRAAdminAccess", KUBELET_GATE_ON, 34, 35) \
+ROW("DRAConsumableCapacity", KUBELET_GATE_OFF, 34, 35) \
+ROW("DRAConsumableCapacity", KUBELET_GATE_ON, 36, 37) \
+ROW("DRAControlPlaneController", KUBELET_GATE_OFF, 31, 31) \
+ROW("DRADerivedAttributes", KUBELET_GATE_OFF, 37, 37) \
+ROW("DRADeviceBindingConditions", KUBELET_GATE_OFF, 34, 35) \
+ROW("DRADeviceBindingConditions", KUBELET_GATE_ON, 36, 37) \
+ROW("DRADeviceCompatibilityGroups", KUBELET_GATE_OFF, 37, 37) \
+ROW("DRADeviceTaintRules", KUBELET_GATE_OFF, 35, 36) \
+ROW("DRADeviceTaintRules", KUBELET_GATE_ON, 37, 37) \
+ROW("DRADeviceTaints", KUBELET_GATE_OFF, 33, 35) \
+ROW("DRADeviceTaints", KUBELET_GATE_ON, 36, 37) \
+ROW("DRAExtendedResource", KUBELET_GATE_LOCKED_ON, 37, 37) \
+ROW("DRAExtendedResource", KUBELET_GATE_OFF, 34, 35) \
+ROW("DRAExtendedResource", KUBELET_GATE_ON, 36, 36) \
+ROW("DRAFractionalCapacityRange", KUBELET_GATE_ON, 37, 37) \
+ROW("DRAListTypeAttributes", KUBELET_GATE_OFF, 36, 37) \
+ROW("DRANodeAllocatableResources", KUBELET_GATE_OFF, 36, 37) \
+ROW("DRAOptionalNodeOperations", KUBELET_GATE_OFF, 37, 37) \
+ROW("DRAPartitionableDevices", KUBELET_GATE_OFF, 33, 35) \
+ROW("DRAPartitionableDevices", KUBELET_GATE_ON, 36, 37) \
+ROW("DRAPartitionableDevicesType", KUBELET_GATE_OFF, 37, 37) \
+ROW("DRAPrioritizedList", KUBELET_GATE_LOCKED_ON, 37, 37) \
+ROW("DRAPrioritizedList", KUBELET_GATE_OFF, 33, 33) \
+ROW("DRAPrioritizedList", KUBELET_GATE_ON, 34, 36) \
+ROW("DRAResourceClaimDeviceStatus", KUBELET_GATE_LOCKED_ON, 37, 37) \
+ROW("DRAResourceClaimDeviceStatus", KUBELET_GATE_OFF, 32, 32) \
+ROW("DRAResourceClaimDeviceStatus", KUBELET_GATE_ON, 33, 36) \
+ROW("DRAResourceClaimGranularStatusAuthorization", KUBELET_GATE_ON, 36, 37) \
+ROW("DRAResourcePoolStatus", KUBELET_GATE_OFF, 36, 37) \
+ROW("DRASchedulerFilterTimeout", KUBELET_GATE_ON, 34, 37) \
+ROW("DRAWorkloadResourceClaims", KUBELET_GATE_OFF, 36, 37) \
+ROW("DaemonSetUpdateSurge", KUBELET_ANY, 0, 0) \
+ROW("DebugContainers", KUBELET_ANY, 0, 0) \
+ROW("DeclarativeValidation", KUBELET_GATE_LOCKED_ON, 36, 37) \
+ROW("DeclarativeValidation", KUBELET_GATE_ON, 33, 35) \
+ROW("DeclarativeValidationBeta", KUBELET_GATE_ON, 36, 37) \
+ROW("DeclarativeValidationTakeover", KUBELET_GATE_LOCKED_OFF, 37, 37) \
+ROW("DeclarativeValidationTakeover", KUBELET_GATE_OFF, 33, 36) \
+ROW("DefaultHostNetworkHostPortsInPodTemplates", KUBELET_GATE_OFF, 29, 30) \
+ROW("DefaultIngressClass", KUBELET_ANY, 0, 0) \
+ROW("DefaultPodSysctls", KUBELET_GATE_OFF, 37, 37) \
+ROW("DefaultPodTopologySpread", KUBELET_ANY, 0, 0) \
+ROW("DelegateFSGroupToCSIDriver", KUBELET_ANY, 0, 0) \
+ROW("DeploymentReplicaSetTerminatingReplicas", KUBELET_GATE_OFF, 33, 34) \
+ROW("DeploymentReplicaSetTerminatingReplicas", KUBELET_GATE_ON, 35, 37) \
+ROW("DetectCacheInconsistency", KUBELET_GATE_ON, 34, 37) \
+ROW("DevicePluginCDIDevices", KUBELET_GATE_LOCKED_ON, 31, 33) \
+ROW("DevicePluginCDIDevices", KUBELET_GATE_ON, 29, 30) \
+ROW("DevicePlugins", KUBELET_ANY, 0, 0) \
+ROW("DisableAcceleratorUsageMetrics", KUBELET_ANY, 0, 0) \
+ROW("DisableAllocatorDualWrite", KUBELET_GATE_LOCKED_ON, 35, 37) \
+ROW("DisableAllocatorDualWrite", KUBELET_GATE_OFF, 31, 33) \
+ROW("DisableAllocatorDualWrite", KUBELET_GATE_ON, 34, 34) \
+ROW("DisableCPUQuotaWithExclusiveCPUs", KUBELET_GATE_LOCKED_ON, 37, 37) \
+ROW("DisableCPUQuotaWithExclusiveCPUs", KUBELET_GATE_ON, 33, 36) \
+ROW("DisableCloudProviders", KUBELET_GATE_LOCKED_ON, 31, 32) \
+ROW("DisableCloudProviders", KUBELET_GATE_ON, 29, 30) \
+ROW("DisableKubeletCloudCredentialProviders", KUBELET_GATE_LOCKED_ON, 31, 32) \
+ROW("DisableKubeletCloudCredentialProviders", KUBELET_GATE_ON, 29, 30) \
+ROW("DisableNodeKubeProxyVersion", KUBELET_GATE_LOCKED_ON, 36, 37) \
+ROW("DisableNodeKubeProxyVersion", KUBELET_GATE_OFF, 29, 32) \
+ROW("DisableNodeKubeProxyVersion", KUBELET_GATE_ON, 33, 35) \
+ROW("DownwardAPIHugePages", KUBELET_ANY, 0, 0) \
+ROW("DryRun", KUBELET_ANY, 0, 0) \
+ROW("DynamicAuditing", KUBELET_ANY, 0, 0) \
+ROW("DynamicKubeletConfig", KUBELET_ANY, 0, 0) \
+ROW("DynamicProvisioningScheduling", KUBELET_ANY, 0, 0) \
+ROW("DynamicResourceAllocation", KUBELET_GATE_LOCKED_ON, 35, 37) \
+ROW("DynamicResourceAllocation", KUBELET_GATE_OFF, 29, 33) \
+ROW("DynamicResourceAllocation", KUBELET_GATE_ON, 34, 34) \
+ROW("EfficientWatchResumption", KUBELET_GATE_LOCKED_ON, 29, 32) \
+ROW("ElasticIndexedJob", KUBELET_GATE_LOCKED_ON, 31, 33) \
+ROW("ElasticIndexedJob", KUBELET_GATE_ON, 29, 30) \
+ROW("EmptyDirVolumeMode", KUBELET_GATE_OFF, 37, 37) \
+ROW("EnableEquivalenceClassCache", KUBELET_ANY, 0, 0) \
+ROW("EndpointSlice", KUBELET_ANY, 0, 0) \
+ROW("EndpointSliceNodeName", KUBELET_ANY, 0, 0) \
+ROW("EndpointSliceProxying", KUBELET_ANY, 0, 0) \
+ROW("EndpointSliceTerminatingCondition", KUBELET_ANY, 0, 0) \
+ROW("EnvFiles", KUBELET_GATE_OFF, 34, 34) \
+ROW("EnvFiles", KUBELET_GATE_ON, 35, 37) \
+ROW("EphemeralContainers", KUBELET_ANY, 0, 0) \
+ROW("EtcdRangeStream", KUBELET_GATE_ON, 37, 37) \
+ROW("EvenPodsSpread", KUBELET_ANY, 0, 0) \
+ROW("EventedPLEG", KUBELET_GATE_OFF, 29, 37) \
+ROW("EvictionRequestAPI", KUBELET_GATE_OFF, 37, 37) \
+ROW("ExcludeAdmissionWebhookVirtualResources", KUBELET_GATE_ON, 37, 37) \
+ROW("ExecProbeTimeout", KUBELET_GATE_LOCKED_ON, 35, 37) \
+ROW("ExecProbeTimeout", KUBELET_GATE_ON, 29, 34) \
+ROW("ExpandCSIVolumes", KUBELET_ANY, 0, 0) \
+ROW("ExpandInUsePersistentVolumes", KUBELET_ANY, 0, 0) \
+ROW("ExpandPersistentVolumes", KUBELET_ANY, 0, 0) \
+ROW("ExpandedDNSConfig", KUBELET_GATE_LOCKED_ON, 29, 29) \
+ROW("ExperimentalCriticalPodAnnotation", KUBELET_ANY, 0, 0) \
+ROW("ExperimentalHostUserNamespaceDefaulting", KUBELET_GATE_LOCKED_OFF, 29, 29) \
+ROW("ExtendWebSocketsToKubelet", KUBELET_GATE_ON, 36, 37) \
+ROW("ExternalPolicyForExternalIP", KUBELET_ANY, 0, 0) \
+ROW("ExternalServiceAccountTokenSigner", KUBELET_GATE_LOCKED_ON, 36, 37) \
+ROW("ExternalServiceAccountTokenSigner", KUBELET_GATE_OFF, 32, 33) \
+ROW("ExternalServiceAccountTokenSigner", KUBELET_GATE_ON, 34, 35) \
+ROW("GCERegionalPersistentDisk", KUBELET_ANY, 0, 0) \
+ROW("GRPCContainerProbe", KUBELET_ANY, 0, 0) \
+ROW("GRPCContainerProbeTLS", KUBELET_GATE_OFF, 37, 37) \
+ROW("GangScheduling", KUBELET_GATE_OFF, 35, 36) \
+ROW("GenericEphemeralVolume", KUBELET_ANY, 0, 0) \
+ROW("GenericWorkload", KUBELET_GATE_OFF, 35, 37) \
+ROW("GitRepoVolumeDriver", KUBELET_GATE_LOCKED_OFF, 36, 37) \
+ROW("GitRepoVolumeDriver", KUBELET_GATE_OFF, 33, 35) \
+ROW("GracefulNodeShutdown", KUBELET_GATE_ON, 29, 37) \
+ROW("GracefulNodeShutdownBasedOnPodPriority", KUBELET_GATE_ON, 29, 37) \
+ROW("H2CContainerProbe", KUBELET_GATE_OFF, 37, 37) \
+ROW("HPAConfigurableTolerance", KUBELET_GATE_LOCKED_ON, 37, 37) \
+ROW("HPAConfigurableTolerance", KUBELET_GATE_OFF, 33, 34) \
+ROW("HPAConfigurableTolerance", KUBELET_GATE_ON, 35, 36) \
+ROW("HPAContainerMetrics", KUBELET_GATE_LOCKED_ON, 30, 31) \
+ROW("HPAContainerMetrics", KUBELET_GATE_ON, 29, 29) \
+ROW("HPAGeneration", KUBELET_GATE_ON, 37, 37) \
+ROW("HPAOptimizedSelectorStore", KUBELET_GATE_ON, 37, 37) \
+ROW("HPAScaleToZero", KUBELET_GATE_OFF, 29, 36) \
+ROW("HPAScaleToZero", KUBELET_GATE_ON, 37, 37) \
+ROW("HonorPVReclaimPolicy", KUBELET_GATE_LOCKED_ON, 33, 35) \
+ROW("HonorPVReclaimPolicy", KUBELET_GATE_OFF, 29, 30) \
+ROW("HonorPVReclaimPolicy", KUBELET_GATE_ON, 31, 32) \
+ROW("HostnameOverride", KUBELET_GATE_LOCKED_ON, 37, 37) \
+ROW("HostnameOverride", KUBELET_GATE_OFF, 34, 34) \
+ROW("HostnameOverride", KUBELET_GATE_ON, 35, 36) \
+ROW("HugePageStorageMediumSize", KUBELET_ANY, 0, 0) \
+ROW("HugePages", KUBELET_ANY, 0, 0) \
+ROW("HugepageAwareEviction", KUBELET_GATE_ON, 37, 37) \
+ROW("HyperVContainer", KUBELET_ANY, 0, 0) \
+ROW("IPTablesOwnershipCleanup", KUBELET_GATE_LOCKED_ON, 29, 29) \
+ROW("IPv6DualStack", KUBELET_ANY, 0, 0) \
+ROW("IdentifyPodOS", KUBELET_ANY, 0, 0) \
+ROW("ImageMaximumGCAge", KUBELET_GATE_LOCKED_ON, 35, 37) \
+ROW("ImageMaximumGCAge", KUBELET_GATE_OFF, 29, 29) \
+ROW("ImageMaximumGCAge", KUBELET_GATE_ON, 30, 34) \
+ROW("ImageVolume", KUBELET_GATE_LOCKED_ON, 36, 37) \
+ROW("ImageVolume", KUBELET_GATE_OFF, 31, 34) \
+ROW("ImageVolume", KUBELET_GATE_ON, 35, 35) \
+ROW("ImageVolumeWithDigest", KUBELET_GATE_OFF, 36, 37) \
+ROW("ImmutableEphemeralVolumes", KUBELET_ANY, 0, 0) \
+ROW("InOrderInformers", KUBELET_GATE_LOCKED_ON, 36, 37) \
+ROW("InOrderInformers", KUBELET_GATE_ON, 33, 35) \
+ROW("InOrderInformersBatchProcess", KUBELET_GATE_ON, 35, 37) \
+ROW("InPlacePodLevelResourcesVerticalScaling", KUBELET_GATE_OFF, 35, 35) \
+ROW("InPlacePodLevelResourcesVerticalScaling", KUBELET_GATE_ON, 36, 37) \
+ROW("InPlacePodVerticalScaling", KUBELET_GATE_LOCKED_ON, 35, 37) \
+ROW("InPlacePodVerticalScaling", KUBELET_GATE_OFF, 29, 32) \
+ROW("InPlacePodVerticalScaling", KUBELET_GATE_ON, 33, 34) \
+ROW("InPlacePodVerticalScalingAllocatedStatus", KUBELET_GATE_OFF, 32, 35) \
+ROW("InPlacePodVerticalScalingExclusiveCPUs", KUBELET_GATE_OFF, 32, 37) \
+ROW("InPlacePodVerticalScalingExclusiveMemory", KUBELET_GATE_OFF, 34, 37) \
+ROW("InPlacePodVerticalScalingInitContainers", KUBELET_GATE_LOCKED_ON, 37, 37) \
+ROW("InPlacePodVerticalScalingInitContainers", KUBELET_GATE_ON, 36, 36) \
+ROW("InPlacePodVerticalScalingMemoryBackedVolumes", KUBELET_GATE_OFF, 37, 37) \
+ROW("InPlacePodVerticalScalingSchedulerPreemption", KUBELET_GATE_OFF, 37, 37) \
+ROW("InTreePluginAWSUnregister", KUBELET_GATE_OFF, 29, 30) \
+ROW("InTreePluginAzureDiskUnregister", KUBELET_GATE_OFF, 29, 30) \
+ROW("InTreePluginAzureFileUnregister", KUBELET_GATE_OFF, 29, 30) \
+ROW("InTreePluginGCEUnregister", KUBELET_GATE_OFF, 29, 30) \
+ROW("InTreePluginOpenStackUnregister", KUBELET_GATE_OFF, 29, 30) \
+ROW("InTreePluginPortworxUnregister", KUBELET_GATE_OFF, 29, 35) \
+ROW("InTreePluginRBDUnregister", KUBELET_GATE_OFF, 29, 30) \
+ROW("InTreePluginvSphereUnregister", KUBELET_GATE_OFF, 29, 30) \
+ROW("IndexedJob", KUBELET_ANY, 0, 0) \
+ROW("InformerResourceVersion", KUBELET_GATE_OFF, 30, 34) \
+ROW("InformerResourceVersion", KUBELET_GATE_ON, 35, 37) \
+ROW("IngressClassNamespacedParams", KUBELET_ANY, 0, 0) \
+ROW("InterPodAffinityHostnameFastPath", KUBELET_GATE_OFF, 37, 37) \
+ROW("JobBackoffLimitPerIndex", KUBELET_GATE_LOCKED_ON, 33, 36) \
+ROW("JobBackoffLimitPerIndex", KUBELET_GATE_ON, 29, 32) \
+ROW("JobManagedBy", KUBELET_GATE_LOCKED_ON, 35, 37) \
+ROW("JobManagedBy", KUBELET_GATE_OFF, 30, 31) \
+ROW("JobManagedBy", KUBELET_GATE_ON, 32, 34) \
+ROW("JobMutableNodeSchedulingDirectives", KUBELET_ANY, 0, 0) \
+ROW("JobPodFailurePolicy", KUBELET_GATE_LOCKED_ON, 31, 32) \
+ROW("JobPodFailurePolicy", KUBELET_GATE_ON, 29, 30) \
+ROW("JobPodReplacementPolicy", KUBELET_GATE_LOCKED_ON, 34, 36) \
+ROW("JobPodReplacementPolicy", KUBELET_GATE_ON, 29, 33) \
+ROW("JobReadyPods", KUBELET_GATE_LOCKED_ON, 29, 30) \
+ROW("JobSuccessPolicy", KUBELET_GATE_LOCKED_ON, 33, 36) \
+ROW("JobSuccessPolicy", KUBELET_GATE_OFF, 30, 30) \
+ROW("JobSuccessPolicy", KUBELET_GATE_ON, 31, 32) \
+ROW("JobTrackingWithFinalizers", KUBELET_ANY, 0, 0) \
+ROW("KMSv1", KUBELET_GATE_OFF, 29, 37) \
+ROW("KMSv2", KUBELET_GATE_LOCKED_ON, 29, 31) \
+ROW("KMSv2KDF", KUBELET_GATE_LOCKED_ON, 29, 31) \
+ROW("KubeProxyDrainingTerminatingNodes", KUBELET_GATE_LOCKED_ON, 31, 32) \
+ROW("KubeProxyDrainingTerminatingNodes", KUBELET_GATE_OFF, 29, 29) \
+ROW("KubeProxyDrainingTerminatingNodes", KUBELET_GATE_ON, 30, 30) \
+ROW("KubeProxyIPVS", KUBELET_GATE_ON, 37, 37) \
+ROW("KubeProxyNFTablesLocalhostNodePorts", KUBELET_GATE_OFF, 37, 37) \
+ROW("KubeletAllocatedPodsEndpoint", KUBELET_GATE_OFF, 37, 37) \
+ROW("KubeletCgroupDriverFromCRI", KUBELET_GATE_LOCKED_ON, 34, 37) \
+ROW("KubeletCgroupDriverFromCRI", KUBELET_GATE_OFF, 29, 30) \
+ROW("KubeletCgroupDriverFromCRI", KUBELET_GATE_ON, 31, 33) \
+ROW("KubeletConfigFile", KUBELET_ANY, 0, 0) \
+ROW("KubeletCrashLoopBackOffMax", KUBELET_GATE_OFF, 32, 34) \
+ROW("KubeletCrashLoopBackOffMax", KUBELET_GATE_ON, 35, 37) \
+ROW("KubeletCredentialProviders", KUBELET_ANY, 0, 0) \
+ROW("KubeletEnsureSecretPulledImages", KUBELET_GATE_OFF, 33, 34) \
+ROW("KubeletEnsureSecretPulledImages", KUBELET_GATE_ON, 35, 37) \
+ROW("KubeletFineGrainedAuthz", KUBELET_GATE_LOCKED_ON, 36, 37) \
+ROW("KubeletFineGrainedAuthz", KUBELET_GATE_OFF, 32, 32) \
+ROW("KubeletFineGrainedAuthz", KUBELET_GATE_ON, 33, 35) \
+ROW("KubeletInUserNamespace", KUBELET_GATE_OFF, 29, 36) \
+ROW("KubeletInUserNamespace", KUBELET_GATE_ON, 37, 37) \
+ROW("KubeletPSI", KUBELET_GATE_LOCKED_ON, 36, 37) \
+ROW("KubeletPSI", KUBELET_GATE_OFF, 33, 33) \
+ROW("KubeletPSI", KUBELET_GATE_ON, 34, 35) \
+ROW("KubeletPluginsWatcher", KUBELET_ANY, 0, 0) \
+ROW("KubeletPodResources", KUBELET_GATE_LOCKED_ON, 29, 29) \
+ROW("KubeletPodResourcesDynamicResources", KUBELET_GATE_LOCKED_ON, 36, 37) \
+ROW("KubeletPodResourcesDynamicResources", KUBELET_GATE_OFF, 29, 33) \
+ROW("KubeletPodResourcesDynamicResources", KUBELET_GATE_ON, 34, 35) \
+ROW("KubeletPodResourcesGet", KUBELET_GATE_LOCKED_ON, 36, 37) \
+ROW("KubeletPodResourcesGet", KUBELET_GATE_OFF, 29, 33) \
+ROW("KubeletPodResourcesGet", KUBELET_GATE_ON, 34, 35) \
+ROW("KubeletPodResourcesGetAllocatable", KUBELET_GATE_LOCKED_ON, 29, 29) \
+ROW("KubeletPodResourcesListUseActivePods", KUBELET_GATE_ON, 34, 37) \
+ROW("KubeletRegistrationGetOnExistsOnly", KUBELET_GATE_OFF, 32, 37) \
+ROW("KubeletSeparateDiskGC", KUBELET_GATE_OFF, 29, 30) \
+ROW("KubeletSeparateDiskGC", KUBELET_GATE_ON, 31, 37) \
+ROW("KubeletServiceAccountTokenForCredentialProviders", KUBELET_GATE_OFF, 33, 33) \
+ROW("KubeletServiceAccountTokenForCredentialProviders", KUBELET_GATE_ON, 34, 37) \
+ROW("KubeletTracing", KUBELET_GATE_LOCKED_ON, 34, 37) \
+ROW("KubeletTracing", KUBELET_GATE_ON, 29, 33) \
+ROW("LegacyNodeRoleBehavior", KUBELET_ANY, 0, 0) \
+ROW("LegacyServiceAccountTokenCleanUp", KUBELET_GATE_LOCKED_ON, 30, 31) \
+ROW("LegacyServiceAccountTokenCleanUp", KUBELET_GATE_ON, 29, 29) \
+ROW("LegacyServiceAccountTokenNoAutoGeneration", KUBELET_ANY, 0, 0) \
+ROW("LegacyServiceAccountTokenTracking", KUBELET_GATE_LOCKED_ON, 29, 29) \
+ROW("LegacySidecarContainers", KUBELET_GATE_OFF, 33, 33) \
+ROW("ListFromCacheSnapshot", KUBELET_GATE_OFF, 33, 33) \
+ROW("ListFromCacheSnapshot", KUBELET_GATE_ON, 34, 37) \
+ROW("LoadBalancerIPMode", KUBELET_GATE_LOCKED_ON, 32, 34) \
+ROW("LoadBalancerIPMode", KUBELET_GATE_OFF, 29, 29) \
+ROW("LoadBalancerIPMode", KUBELET_GATE_ON, 30, 31) \
+ROW("LocalStorageCapacityIsolation", KUBELET_ANY, 0, 0) \
+ROW("LocalStorageCapacityIsolationFSQuotaMonitoring", KUBELET_GATE_OFF, 29, 37) \
+ROW("LogarithmicScaleDown", KUBELET_GATE_LOCKED_ON, 31, 36) \
+ROW("LogarithmicScaleDown", KUBELET_GATE_ON, 29, 30) \
+ROW("LoggingAlphaOptions", KUBELET_GATE_OFF, 29, 37) \
+ROW("LoggingBetaOptions", KUBELET_GATE_ON, 29, 37) \
+ROW("ManifestBasedAdmissionControlConfig", KUBELET_GATE_OFF, 36, 36) \
+ROW("ManifestBasedAdmissionControlConfig", KUBELET_GATE_ON, 37, 37) \
+ROW("MatchLabelKeysInPodAffinity", KUBELET_GATE_LOCKED_ON, 33, 37) \
+ROW("MatchLabelKeysInPodAffinity", KUBELET_GATE_OFF, 29, 30) \
+ROW("MatchLabelKeysInPodAffinity", KUBELET_GATE_ON, 31, 32) \
+ROW("MatchLabelKeysInPodTopologySpread", KUBELET_GATE_ON, 29, 37) \
+ROW("MatchLabelKeysInPodTopologySpreadSelectorMerge", KUBELET_GATE_ON, 34, 37) \
+ROW("MaxUnavailableStatefulSet", KUBELET_GATE_OFF, 29, 36) \
+ROW("MaxUnavailableStatefulSet", KUBELET_GATE_ON, 37, 37) \
+ROW("MemoryManager", KUBELET_GATE_LOCKED_ON, 32, 35) \
+ROW("MemoryManager", KUBELET_GATE_ON, 29, 31) \
+ROW("MemoryQoS", KUBELET_GATE_OFF, 29, 36) \
+ROW("MemoryQoS", KUBELET_GATE_ON, 37, 37) \
+ROW("MinDomainsInPodTopologySpread", KUBELET_GATE_LOCKED_ON, 30, 31) \
+ROW("MinDomainsInPodTopologySpread", KUBELET_GATE_ON, 29, 29) \
+ROW("MinimizeIPTablesRestore", KUBELET_GATE_LOCKED_ON, 29, 29) \
+ROW("MixedProtocolLBService", KUBELET_ANY, 0, 0) \
+ROW("MountContainers", KUBELET_ANY, 0, 0) \
+ROW("MountPropagation", KUBELET_ANY, 0, 0) \
+ROW("MultiCIDRRangeAllocator", KUBELET_ANY, 0, 0) \
+ROW("MultiCIDRServiceAllocator", KUBELET_GATE_LOCKED_ON, 34, 37) \
+ROW("MultiCIDRServiceAllocator", KUBELET_GATE_OFF, 29, 32) \
+ROW("MultiCIDRServiceAllocator", KUBELET_GATE_ON, 33, 33) \
+ROW("MutableCSINodeAllocatableCount", KUBELET_GATE_LOCKED_ON, 36, 37) \
+ROW("MutableCSINodeAllocatableCount", KUBELET_GATE_OFF, 33, 34) \
+ROW("MutableCSINodeAllocatableCount", KUBELET_GATE_ON, 35, 35) \
+ROW("MutablePVNodeAffinity", KUBELET_GATE_OFF, 35, 37) \
+ROW("MutablePodResourcesForSuspendedJobs", KUBELET_GATE_OFF, 35, 35) \
+ROW("MutablePodResourcesForSuspendedJobs", KUBELET_GATE_ON, 36, 37) \
+ROW("MutableSchedulingDirectivesForSuspendedJobs", KUBELET_GATE_OFF, 35, 35) \
+ROW("MutableSchedulingDirectivesForSuspendedJobs", KUBELET_GATE_ON, 36, 37) \
+ROW("MutatingAdmissionPolicy", KUBELET_GATE_OFF, 30, 35) \
+ROW("MutatingAdmissionPolicy", KUBELET_GATE_ON, 36, 37) \
+ROW("NFTablesNetlink", KUBELET_GATE_ON, 37, 37) \
+ROW("NFTablesProxyMode", KUBELET_GATE_LOCKED_ON, 33, 37) \
+ROW("NFTablesProxyMode", KUBELET_GATE_OFF, 29, 30) \
+ROW("NFTablesProxyMode", KUBELET_GATE_ON, 31, 32) \
+ROW("NamespaceDefaultLabelName", KUBELET_ANY, 0, 0) \
+ROW("NativeHistograms", KUBELET_GATE_OFF, 36, 36) \
+ROW("NativeHistograms", KUBELET_GATE_ON, 37, 37) \
+ROW("NetworkPolicyEndPort", KUBELET_ANY, 0, 0) \
+ROW("NetworkPolicyStatus", KUBELET_ANY, 0, 0) \
+ROW("NewVolumeManagerReconstruction", KUBELET_GATE_LOCKED_ON, 30, 31) \
+ROW("NewVolumeManagerReconstruction", KUBELET_GATE_ON, 29, 29) \
+ROW("NoDaemonSetScheduler", KUBELET_ANY, 0, 0) \
+ROW("NodeControllerLeaseCircuitBreaker", KUBELET_GATE_ON, 37, 37) \
+ROW("NodeDeclaredFeatures", KUBELET_GATE_LOCKED_ON, 37, 37) \
+ROW("NodeDeclaredFeatures", KUBELET_GATE_OFF, 35, 35) \
+ROW("NodeDeclaredFeatures", KUBELET_GATE_ON, 36, 36) \
+ROW("NodeDisruptionExclusion", KUBELET_ANY, 0, 0) \
+ROW("NodeInclusionPolicyInPodTopologySpread", KUBELET_GATE_LOCKED_ON, 33, 37) \
+ROW("NodeInclusionPolicyInPodTopologySpread", KUBELET_GATE_ON, 29, 32) \
+ROW("NodeLease", KUBELET_ANY, 0, 0) \
+ROW("NodeLifecycleConditions", KUBELET_GATE_OFF, 37, 37) \
+ROW("NodeLogQuery", KUBELET_GATE_LOCKED_ON, 36, 37) \
+ROW("NodeLogQuery", KUBELET_GATE_OFF, 29, 35) \
+ROW("NodeOutOfServiceVolumeDetach", KUBELET_GATE_LOCKED_ON, 29, 31) \
+ROW("NodeSwap", KUBELET_GATE_LOCKED_ON, 34, 37) \
+ROW("NodeSwap", KUBELET_GATE_OFF, 29, 29) \
+ROW("NodeSwap", KUBELET_GATE_ON, 30, 33) \
+ROW("NominatedNodeNameForExpectation", KUBELET_GATE_OFF, 34, 34) \
+ROW("NominatedNodeNameForExpectation", KUBELET_GATE_ON, 35, 37) \
+ROW("NonPreemptingPriority", KUBELET_ANY, 0, 0) \
+ROW("OpenAPIEnums", KUBELET_GATE_ON, 29, 37) \
+ROW("OpenAPIV3", KUBELET_ANY, 0, 0) \
+ROW("OpportunisticBatching", KUBELET_GATE_ON, 35, 37) \
+ROW("OrderedNamespaceDeletion", KUBELET_GATE_LOCKED_ON, 34, 36) \
+ROW("OrderedNamespaceDeletion", KUBELET_GATE_OFF, 32, 32) \
+ROW("OrderedNamespaceDeletion", KUBELET_GATE_ON, 33, 33) \
+ROW("PDBUnhealthyPodEvictionPolicy", KUBELET_GATE_LOCKED_ON, 31, 32) \
+ROW("PDBUnhealthyPodEvictionPolicy", KUBELET_GATE_ON, 29, 30) \
+ROW("PLEGOnDemandRelist", KUBELET_GATE_LOCKED_ON, 37, 37) \
+ROW("PLEGOnDemandRelist", KUBELET_GATE_ON, 36, 36) \
+ROW("PVCProtection", KUBELET_ANY, 0, 0) \
+ROW("PersistentLocalVolumes", KUBELET_ANY, 0, 0) \
+ROW("PersistentVolumeClaimUnusedSinceTime", KUBELET_GATE_OFF, 36, 36) \
+ROW("PersistentVolumeClaimUnusedSinceTime", KUBELET_GATE_ON, 37, 37) \
+ROW("PersistentVolumeLastPhaseTransitionTime", KUBELET_GATE_LOCKED_ON, 31, 32) \
+ROW("PersistentVolumeLastPhaseTransitionTime", KUBELET_GATE_ON, 29, 30) \
+ROW("PodAffinityNamespaceSelector", KUBELET_ANY, 0, 0) \
+ROW("PodAndContainerStatsFromCRI", KUBELET_GATE_OFF, 29, 37) \
+ROW("PodCertificateRequest", KUBELET_GATE_OFF, 34, 36) \
+ROW("PodCertificateRequest", KUBELET_GATE_ON, 37, 37) \
+ROW("PodDeletionCost", KUBELET_GATE_ON, 29, 37) \
+ROW("PodDisruptionBudget", KUBELET_ANY, 0, 0) \
+ROW("PodDisruptionConditions", KUBELET_GATE_LOCKED_ON, 31, 33) \
+ROW("PodDisruptionConditions", KUBELET_GATE_ON, 29, 30) \
+ROW("PodGroupPreemptionPolicy", KUBELET_GATE_OFF, 37, 37) \
+ROW("PodHasNetworkCondition", KUBELET_ANY, 0, 0) \
+ROW("PodHostIPs", KUBELET_GATE_LOCKED_ON, 30, 31) \
+ROW("PodHostIPs", KUBELET_GATE_ON, 29, 29) \
+ROW("PodIndexLabel", KUBELET_GATE_LOCKED_ON, 32, 34) \
+ROW("PodIndexLabel", KUBELET_GATE_ON, 29, 31) \
+ROW("PodLevelResourceManagers", KUBELET_GATE_OFF, 36, 37) \
+ROW("PodLevelResources", KUBELET_GATE_OFF, 32, 33) \
+ROW("PodLevelResources", KUBELET_GATE_ON, 34, 37) \
+ROW("PodLevelResourcesFixDefaulting", KUBELET_GATE_ON, 37, 37) \
+ROW("PodLevelResourcesFixKubeletQOSClass", KUBELET_GATE_ON, 37, 37) \
+ROW("PodLifecycleSleepAction", KUBELET_GATE_LOCKED_ON, 34, 36) \
+ROW("PodLifecycleSleepAction", KUBELET_GATE_OFF, 29, 29) \
+ROW("PodLifecycleSleepAction", KUBELET_GATE_ON, 30, 33) \
+ROW("PodLifecycleSleepActionAllowZero", KUBELET_GATE_LOCKED_ON, 34, 36) \
+ROW("PodLifecycleSleepActionAllowZero", KUBELET_GATE_OFF, 32, 32) \
+ROW("PodLifecycleSleepActionAllowZero", KUBELET_GATE_ON, 33, 33) \
+ROW("PodLogsQuerySplitStreams", KUBELET_GATE_OFF, 32, 37) \
+ROW("PodObservedGenerationTracking", KUBELET_GATE_LOCKED_ON, 35, 37) \
+ROW("PodObservedGenerationTracking", KUBELET_GATE_OFF, 33, 33) \
+ROW("PodObservedGenerationTracking", KUBELET_GATE_ON, 34, 34) \
+ROW("PodOverhead", KUBELET_ANY, 0, 0) \
+ROW("PodPriority", KUBELET_ANY, 0, 0) \
+ROW("PodReadinessGates", KUBELET_ANY, 0, 0) \
+ROW("PodReadyToStartContainersCondition", KUBELET_GATE_LOCKED_ON, 37, 37) \
+ROW("PodReadyToStartContainersCondition", KUBELET_GATE_ON, 29, 36) \
+ROW("PodSchedulingReadiness", KUBELET_GATE_LOCKED_ON, 30, 37) \
+ROW("PodSchedulingReadiness", KUBELET_GATE_ON, 29, 29) \
+ROW("PodSecurity", KUBELET_ANY, 0, 0) \
+ROW("PodShareProcessNamespace", KUBELET_ANY, 0, 0) \
+ROW("PodTopologyLabelsAdmission", KUBELET_GATE_OFF, 33, 34) \
+ROW("PodTopologyLabelsAdmission", KUBELET_GATE_ON, 35, 37) \
+ROW("PodsAPI", KUBELET_GATE_OFF, 36, 36) \
+ROW("PodsAPI", KUBELET_GATE_ON, 37, 37) \
+ROW("PortForwardWebsockets", KUBELET_GATE_OFF, 30, 30) \
+ROW("PortForwardWebsockets", KUBELET_GATE_ON, 31, 37) \
+ROW("PreferNominatedNode", KUBELET_ANY, 0, 0) \
+ROW("PreferSameTrafficDistribution", KUBELET_GATE_LOCKED_ON, 35, 37) \
+ROW("PreferSameTrafficDistribution", KUBELET_GATE_OFF, 33, 33) \
+ROW("PreferSameTrafficDistribution", KUBELET_GATE_ON, 34, 34) \
+ROW("PreventStaticPodAPIReferences", KUBELET_GATE_ON, 34, 36) \
+ROW("ProbeHostPodSecurityStandards", KUBELET_GATE_LOCKED_ON, 34, 34) \
+ROW("ProbeTerminationGracePeriod", KUBELET_ANY, 0, 0) \
+ROW("ProcMountType", KUBELET_GATE_LOCKED_ON, 36, 37) \
+ROW("ProcMountType", KUBELET_GATE_OFF, 29, 32) \
+ROW("ProcMountType", KUBELET_GATE_ON, 33, 35) \
+ROW("ProxyTerminatingEndpoints", KUBELET_GATE_LOCKED_ON, 29, 29) \
+ROW("QOSReserved", KUBELET_GATE_OFF, 29, 37) \
+ROW("ReadOnlyAPIDataVolumes", KUBELET_ANY, 0, 0) \
+ROW("ReadWriteOncePod", KUBELET_GATE_LOCKED_ON, 29, 30) \
+ROW("RecoverVolumeExpansionFailure", KUBELET_GATE_LOCKED_ON, 34, 37) \
+ROW("RecoverVolumeExpansionFailure", KUBELET_GATE_OFF, 29, 31) \
+ROW("RecoverVolumeExpansionFailure", KUBELET_GATE_ON, 32, 33) \
+ROW("RecursiveReadOnlyMounts", KUBELET_GATE_LOCKED_ON, 33, 37) \
+ROW("RecursiveReadOnlyMounts", KUBELET_GATE_OFF, 30, 30) \
+ROW("RecursiveReadOnlyMounts", KUBELET_GATE_ON, 31, 32) \
+ROW("ReduceDefaultCrashLoopBackOffDecay", KUBELET_GATE_OFF, 33, 37) \
+ROW("RelaxedDNSSearchValidation", KUBELET_GATE_LOCKED_ON, 34, 36) \
+ROW("RelaxedDNSSearchValidation", KUBELET_GATE_OFF, 32, 32) \
+ROW("RelaxedDNSSearchValidation", KUBELET_GATE_ON, 33, 33) \
+ROW("RelaxedEnvironmentVariableValidation", KUBELET_GATE_LOCKED_ON, 34, 37) \
+ROW("RelaxedEnvironmentVariableValidation", KUBELET_GATE_OFF, 30, 31) \
+ROW("RelaxedEnvironmentVariableValidation", KUBELET_GATE_ON, 32, 33) \
+ROW("RelaxedServiceNameValidation", KUBELET_GATE_LOCKED_ON, 37, 37) \
+ROW("RelaxedServiceNameValidation", KUBELET_GATE_OFF, 34, 35) \
+ROW("RelaxedServiceNameValidation", KUBELET_GATE_ON, 36, 36) \
+ROW("ReloadKubeletClientCAFile", KUBELET_GATE_ON, 36, 37) \
+ROW("ReloadKubeletServerCertificateFile", KUBELET_GATE_ON, 31, 37) \
+ROW("RemainingItemCount", KUBELET_GATE_LOCKED_ON, 29, 32) \
+ROW("RemoteRequestHeaderUID", KUBELET_GATE_OFF, 32, 32) \
+ROW("RemoteRequestHeaderUID", KUBELET_GATE_ON, 33, 37) \
+ROW("RemoveSelfLink", KUBELET_GATE_LOCKED_ON, 29, 29) \
+ROW("ResilientWatchCacheInitialization", KUBELET_GATE_LOCKED_ON, 34, 36) \
+ROW("ResilientWatchCacheInitialization", KUBELET_GATE_ON, 31, 33) \
+ROW("ResourceHealthStatus", KUBELET_GATE_OFF, 31, 35) \
+ROW("ResourceHealthStatus", KUBELET_GATE_ON, 36, 37) \
+ROW("ResourceHealthStatusMessage", KUBELET_GATE_ON, 36, 37) \
+ROW("ResourceLimitsPriorityFunction", KUBELET_ANY, 0, 0) \
+ROW("ResourceQuotaScopeSelectors", KUBELET_ANY, 0, 0) \
+ROW("RestartAllContainersOnContainerExits", KUBELET_GATE_OFF, 35, 35) \
+ROW("RestartAllContainersOnContainerExits", KUBELET_GATE_ON, 36, 37) \
+ROW("RetroactiveDefaultStorageClass", KUBELET_ANY, 0, 0) \
+ROW("RetryGenerateName", KUBELET_GATE_LOCKED_ON, 32, 36) \
+ROW("RetryGenerateName", KUBELET_GATE_OFF, 30, 30) \
+ROW("RetryGenerateName", KUBELET_GATE_ON, 31, 31) \
+ROW("RootCAConfigMap", KUBELET_ANY, 0, 0) \
+ROW("RotateKubeletClientCertificate", KUBELET_ANY, 0, 0) \
+ROW("RotateKubeletServerCertificate", KUBELET_GATE_ON, 29, 37) \
+ROW("RunAsGroup", KUBELET_ANY, 0, 0) \
+ROW("RuntimeClass", KUBELET_ANY, 0, 0) \
+ROW("RuntimeClassInImageCriApi", KUBELET_GATE_OFF, 29, 37) \
+ROW("SCTPSupport", KUBELET_ANY, 0, 0) \
+ROW("SELinuxChangePolicy", KUBELET_GATE_LOCKED_ON, 36, 37) \
+ROW("SELinuxChangePolicy", KUBELET_GATE_OFF, 32, 32) \
+ROW("SELinuxChangePolicy", KUBELET_GATE_ON, 33, 35) \
+ROW("SELinuxMount", KUBELET_GATE_OFF, 30, 36) \
+ROW("SELinuxMount", KUBELET_GATE_ON, 37, 37) \
+ROW("SELinuxMountReadWriteOncePod", KUBELET_GATE_LOCKED_ON, 36, 37) \
+ROW("SELinuxMountReadWriteOncePod", KUBELET_GATE_ON, 29, 35) \
+ROW("ScheduleDaemonSetPods", KUBELET_ANY, 0, 0) \
+ROW("SchedulerAsyncAPICalls", KUBELET_GATE_OFF, 34, 37) \
+ROW("SchedulerAsyncPreemption", KUBELET_GATE_OFF, 32, 32) \
+ROW("SchedulerAsyncPreemption", KUBELET_GATE_ON, 33, 37) \
+ROW("SchedulerPopFromBackoffQ", KUBELET_GATE_ON, 33, 37) \
+ROW("SchedulerPreQueueingHints", KUBELET_GATE_OFF, 37, 37) \
+ROW("SchedulerQueueingHints", KUBELET_GATE_LOCKED_ON, 34, 36) \
+ROW("SchedulerQueueingHints", KUBELET_GATE_OFF, 29, 31) \
+ROW("SchedulerQueueingHints", KUBELET_GATE_ON, 32, 33) \
+ROW("SeccompDefault", KUBELET_ANY, 0, 0) \
+ROW("SecurityContextDeny", KUBELET_GATE_OFF, 29, 29) \
+ROW("SelectorIndex", KUBELET_ANY, 0, 0) \
+ROW("SeparateCacheWatchRPC", KUBELET_GATE_LOCKED_OFF, 36, 37) \
+ROW("SeparateCacheWatchRPC", KUBELET_GATE_OFF, 33, 35) \
+ROW("SeparateCacheWatchRPC", KUBELET_GATE_ON, 29, 32) \
+ROW("SeparateTaintEvictionController", KUBELET_GATE_LOCKED_ON, 34, 37) \
+ROW("SeparateTaintEvictionController", KUBELET_GATE_ON, 29, 33) \
+ROW("ServerSideApply", KUBELET_GATE_LOCKED_ON, 29, 31) \
+ROW("ServerSideFieldValidation", KUBELET_GATE_LOCKED_ON, 29, 31) \
+ROW("ServiceAccountIssuerDiscovery", KUBELET_ANY, 0, 0) \
+ROW("ServiceAccountNodeAudienceRestriction", KUBELET_GATE_OFF, 32, 32) \
+ROW("ServiceAccountNodeAudienceRestriction", KUBELET_GATE_ON, 33, 37) \
+ROW("ServiceAccountTokenJTI", KUBELET_GATE_LOCKED_ON, 32, 37) \
+ROW("ServiceAccountTokenJTI", KUBELET_GATE_OFF, 29, 29) \
+ROW("ServiceAccountTokenJTI", KUBELET_GATE_ON, 30, 31) \
+ROW("ServiceAccountTokenNodeBinding", KUBELET_GATE_LOCKED_ON, 33, 37) \
+ROW("ServiceAccountTokenNodeBinding", KUBELET_GATE_OFF, 29, 30) \
+ROW("ServiceAccountTokenNodeBinding", KUBELET_GATE_ON, 31, 32) \
+ROW("ServiceAccountTokenNodeBindingValidation", KUBELET_GATE_LOCKED_ON, 32, 37) \
+ROW("ServiceAccountTokenNodeBindingValidation", KUBELET_GATE_OFF, 29, 29) \
+ROW("ServiceAccountTokenNodeBindingValidation", KUBELET_GATE_ON, 30, 31) \
+ROW("ServiceAccountTokenPodNodeInfo", KUBELET_GATE_LOCKED_ON, 32, 37) \
+ROW("ServiceAccountTokenPodNodeInfo", KUBELET_GATE_OFF, 29, 29) \
+ROW("ServiceAccountTokenPodNodeInfo", KUBELET_GATE_ON, 30, 31) \
+ROW("ServiceAppProtocol", KUBELET_ANY, 0, 0) \
+ROW("ServiceCIDRStatusFieldWiping", KUBELET_GATE_ON, 36, 37) \
+ROW("ServiceIPStaticSubrange", KUBELET_ANY, 0, 0) \
+ROW("ServiceInternalTrafficPolicy", KUBELET_ANY, 0, 0) \
+ROW("ServiceLBNodePortControl", KUBELET_ANY, 0, 0) \
+ROW("ServiceLoadBalancerClass", KUBELET_ANY, 0, 0) \
+ROW("ServiceLoadBalancerFinalizer", KUBELET_ANY, 0, 0) \
+ROW("ServiceNodeExclusion", KUBELET_ANY, 0, 0) \
+ROW("ServiceNodePortStaticSubrange", KUBELET_GATE_LOCKED_ON, 29, 30) \
+ROW("ServiceProxyAllowExternalIPs", KUBELET_ANY, 0, 0) \
+ROW("ServiceTopology", KUBELET_ANY, 0, 0) \
+ROW("ServiceTrafficDistribution", KUBELET_GATE_LOCKED_ON, 33, 35) \
+ROW("ServiceTrafficDistribution", KUBELET_GATE_OFF, 30, 30) \
+ROW("ServiceTrafficDistribution", KUBELET_GATE_ON, 31, 32) \
+ROW("SetHostnameAsFQDN", KUBELET_ANY, 0, 0) \
+ROW("ShardedListAndWatch", KUBELET_GATE_OFF, 36, 37) \
+ROW("SidecarContainers", KUBELET_GATE_LOCKED_ON, 33, 36) \
+ROW("SidecarContainers", KUBELET_GATE_ON, 29, 32) \
+ROW("SizeBasedListCostEstimate", KUBELET_GATE_ON, 34, 37) \
+ROW("SizeMemoryBackedVolumes", KUBELET_GATE_LOCKED_ON, 32, 34) \
+ROW("SizeMemoryBackedVolumes", KUBELET_GATE_ON, 29, 31) \
+ROW("SkipReadOnlyValidationGCE", KUBELET_GATE_ON, 29, 30) \
+ROW("StableLoadBalancerNodeSet", KUBELET_GATE_LOCKED_ON, 30, 31) \
+ROW("StableLoadBalancerNodeSet", KUBELET_GATE_ON, 29, 29) \
+ROW("StaleControllerConsistencyDaemonSet", KUBELET_GATE_ON, 36, 37) \
+ROW("StaleControllerConsistencyHPA", KUBELET_GATE_ON, 37, 37) \
+ROW("StaleControllerConsistencyJob", KUBELET_GATE_ON, 36, 37) \
+ROW("StaleControllerConsistencyReplicaSet", KUBELET_GATE_ON, 36, 37) \
+ROW("StaleControllerConsistencyStatefulSet", KUBELET_GATE_ON, 36, 37) \
+ROW("StartupProbe", KUBELET_ANY, 0, 0) \
+ROW("StatefulSetAutoDeletePVC", KUBELET_GATE_LOCKED_ON, 32, 34) \
+ROW("StatefulSetAutoDeletePVC", KUBELET_GATE_ON, 29, 31) \
+ROW("StatefulSetMinReadySeconds", KUBELET_ANY, 0, 0) \
+ROW("StatefulSetRecreateStrategy", KUBELET_GATE_OFF, 37, 37) \
+ROW("StatefulSetSemanticRevisionComparison", KUBELET_GATE_ON, 34, 37) \
+ROW("StatefulSetStartOrdinal", KUBELET_GATE_LOCKED_ON, 31, 33) \
+ROW("StatefulSetStartOrdinal", KUBELET_GATE_ON, 29, 30) \
+ROW("StorageCapacityScoring", KUBELET_GATE_OFF, 33, 36) \
+ROW("StorageCapacityScoring", KUBELET_GATE_ON, 37, 37) \
+ROW("StorageNamespaceIndex", KUBELET_GATE_ON, 30, 37) \
+ROW("StorageObjectInUseProtection", KUBELET_ANY, 0, 0) \
+ROW("StorageVersionAPI", KUBELET_GATE_OFF, 29, 37) \
+ROW("StorageVersionHash", KUBELET_GATE_ON, 29, 37) \
+ROW("StorageVersionMigrator", KUBELET_GATE_OFF, 30, 36) \
+ROW("StorageVersionMigrator", KUBELET_GATE_ON, 37, 37) \
+ROW("StreamingCollectionEncodingToJSON", KUBELET_GATE_LOCKED_ON, 34, 36) \
+ROW("StreamingCollectionEncodingToJSON", KUBELET_GATE_ON, 33, 33) \
+ROW("StreamingCollectionEncodingToProtobuf", KUBELET_GATE_LOCKED_ON, 34, 36) \
+ROW("StreamingCollectionEncodingToProtobuf", KUBELET_GATE_ON, 33, 33) \
+ROW("StreamingProxyRedirects", KUBELET_ANY, 0, 0) \
+ROW("StrictCostEnforcementForVAP", KUBELET_GATE_LOCKED_ON, 32, 34) \
+ROW("StrictCostEnforcementForVAP", KUBELET_GATE_OFF, 30, 31) \
+ROW("StrictCostEnforcementForWebhooks", KUBELET_GATE_LOCKED_ON, 32, 34) \
+ROW("StrictCostEnforcementForWebhooks", KUBELET_GATE_OFF, 30, 31) \
+ROW("StrictIPCIDRValidation", KUBELET_GATE_OFF, 33, 35) \
+ROW("StrictIPCIDRValidation", KUBELET_GATE_ON, 36, 37) \
+ROW("StructuredAuthenticationConfiguration", KUBELET_GATE_LOCKED_ON, 34, 36) \
+ROW("StructuredAuthenticationConfiguration", KUBELET_GATE_OFF, 29, 29) \
+ROW("StructuredAuthenticationConfiguration", KUBELET_GATE_ON, 30, 33) \
+ROW("StructuredAuthenticationConfigurationEgressSelector", KUBELET_GATE_ON, 34, 37) \
+ROW("StructuredAuthenticationConfigurationJWKSMetrics", KUBELET_GATE_ON, 35, 37) \
+ROW("StructuredAuthorizationConfiguration", KUBELET_GATE_LOCKED_ON, 32, 35) \
+ROW("StructuredAuthorizationConfiguration", KUBELET_GATE_OFF, 29, 29) \
+ROW("StructuredAuthorizationConfiguration", KUBELET_GATE_ON, 30, 31) \
+ROW("SupplementalGroupsPolicy", KUBELET_GATE_LOCKED_ON, 35, 37) \
+ROW("SupplementalGroupsPolicy", KUBELET_GATE_OFF, 31, 32) \
+ROW("SupplementalGroupsPolicy", KUBELET_GATE_ON, 33, 34) \
+ROW("SupportIPVSProxyMode", KUBELET_ANY, 0, 0) \
+ROW("SupportNodePidsLimit", KUBELET_ANY, 0, 0) \
+ROW("SupportPodPidsLimit", KUBELET_ANY, 0, 0) \
+ROW("SuspendJob", KUBELET_ANY, 0, 0) \
+ROW("Sysctls", KUBELET_ANY, 0, 0) \
+ROW("SystemdWatchdog", KUBELET_GATE_LOCKED_ON, 35, 37) \
+ROW("SystemdWatchdog", KUBELET_GATE_ON, 32, 34) \
+ROW("TTLAfterFinished", KUBELET_ANY, 0, 0) \
+ROW("TaintBasedEvictions", KUBELET_ANY, 0, 0) \
+ROW("TaintNodesByCondition", KUBELET_ANY, 0, 0) \
+ROW("TaintTolerationComparisonOperators", KUBELET_GATE_OFF, 35, 37) \
+ROW("TokenRequest", KUBELET_ANY, 0, 0) \
+ROW("TokenRequestProjection", KUBELET_ANY, 0, 0) \
+ROW("TokenRequestServiceAccountUIDValidation", KUBELET_GATE_ON, 34, 37) \
+ROW("TopologyAwareHints", KUBELET_GATE_LOCKED_ON, 33, 35) \
+ROW("TopologyAwareHints", KUBELET_GATE_ON, 29, 32) \
+ROW("TopologyAwareWorkloadScheduling", KUBELET_GATE_OFF, 36, 37) \
+ROW("TopologyManager", KUBELET_ANY, 0, 0) \
+ROW("TopologyManagerPolicyAlphaOptions", KUBELET_GATE_OFF, 29, 37) \
+ROW("TopologyManagerPolicyBetaOptions", KUBELET_GATE_ON, 29, 37) \
+ROW("TopologyManagerPolicyOptions", KUBELET_GATE_LOCKED_ON, 36, 37) \
+ROW("TopologyManagerPolicyOptions", KUBELET_GATE_ON, 29, 35) \
+ROW("TranslateStreamCloseWebsocketRequests", KUBELET_GATE_OFF, 29, 29) \
+ROW("TranslateStreamCloseWebsocketRequests", KUBELET_GATE_ON, 30, 37) \
+ROW("UnauthenticatedHTTP2DOSMitigation", KUBELET_GATE_ON, 29, 37) \
+ROW("UnknownVersionInteroperabilityProxy", KUBELET_GATE_OFF, 29, 35) \
+ROW("UnknownVersionInteroperabilityProxy", KUBELET_GATE_ON, 36, 37) \
+ROW("UnlockWhileProcessingFIFO", KUBELET_GATE_ON, 36, 37) \
+ROW("UserNamespacesHostNetworkSupport", KUBELET_GATE_OFF, 35, 37) \
+ROW("UserNamespacesPodSecurityStandards", KUBELET_GATE_OFF, 29, 34) \
+ROW("UserNamespacesStatelessPodsSupport", KUBELET_ANY, 0, 0) \
+ROW("UserNamespacesSupport", KUBELET_GATE_LOCKED_ON, 36, 37) \
+ROW("UserNamespacesSupport", KUBELET_GATE_OFF, 29, 32) \
+ROW("UserNamespacesSupport", KUBELET_GATE_ON, 33, 35) \
+ROW("ValidateProxyRedirects", KUBELET_ANY, 0, 0) \
+ROW("ValidatingAdmissionPolicy", KUBELET_GATE_LOCKED_ON, 30, 31) \
+ROW("ValidatingAdmissionPolicy", KUBELET_GATE_OFF, 29, 29) \
+ROW("VolumeAttributesClass", KUBELET_GATE_LOCKED_ON, 36, 37) \
+ROW("VolumeAttributesClass", KUBELET_GATE_OFF, 29, 33) \
+ROW("VolumeAttributesClass", KUBELET_GATE_ON, 34, 35) \
+ROW("VolumeBindMountOptions", KUBELET_GATE_OFF, 37, 37) \
+ROW("VolumeCapacityPriority", KUBELET_GATE_OFF, 29, 32) \
+ROW("VolumeLimitScaling", KUBELET_GATE_OFF, 35, 36) \
+ROW("VolumeLimitScaling", KUBELET_GATE_ON, 37, 37) \
+ROW("VolumePVCDataSource", KUBELET_ANY, 0, 0) \
+ROW("VolumeScheduling", KUBELET_ANY, 0, 0) \
+ROW("VolumeSnapshotDataSource", KUBELET_ANY, 0, 0) \
+ROW("VolumeSubpath", KUBELET_ANY, 0, 0) \
+ROW("VolumeSubpathEnvExpansion", KUBELET_ANY, 0, 0) \
+ROW("WarningHeaders", KUBELET_ANY, 0, 0) \
+ROW("WatchBookmark", KUBELET_GATE_LOCKED_ON, 29, 32) \
+ROW("WatchCacheInitializationPostStartHook", KUBELET_GATE_LOCKED_ON, 37, 37) \
+ROW("WatchCacheInitializationPostStartHook", KUBELET_GATE_OFF, 31, 35) \
+ROW("WatchCacheInitializationPostStartHook", KUBELET_GATE_ON, 36, 36) \
+ROW("WatchFromStorageWithoutResourceVersion", KUBELET_GATE_LOCKED_OFF, 33, 35) \
+ROW("WatchFromStorageWithoutResourceVersion", KUBELET_GATE_OFF, 29, 32) \
+ROW("WatchList", KUBELET_GATE_OFF, 29, 31) \
+ROW("WatchList", KUBELET_GATE_OFF, 33, 33) \
+ROW("WatchList", KUBELET_GATE_ON, 32, 32) \
+ROW("WatchList", KUBELET_GATE_ON, 34, 37) \
+ROW("WatchListClient", KUBELET_GATE_OFF, 30, 34) \
+ROW("WatchListClient", KUBELET_GATE_ON, 35, 37) \
+ROW("WatchListCompression", KUBELET_GATE_ON, 37, 37) \
+ROW("WebhookRoundTripLoadBalancing", KUBELET_GATE_ON, 37, 37) \
+ROW("WinDSR", KUBELET_GATE_LOCKED_ON, 34, 37) \
+ROW("WinDSR", KUBELET_GATE_OFF, 29, 32) \
+ROW("WinDSR", KUBELET_GATE_ON, 33, 33) \
+ROW("WinOverlay", KUBELET_GATE_LOCKED_ON, 34, 37) \
+ROW("WinOverlay", KUBELET_GATE_ON, 29, 33) \
+ROW("WindowsCPUAndMemoryAffinity", KUBELET_GATE_OFF, 32, 37) \
+ROW("WindowsEndpointSliceProxying", KUBELET_ANY, 0, 0) \
+ROW("WindowsGMSA", KUBELET_ANY, 0, 0) \
+ROW("WindowsGracefulNodeShutdown", KUBELET_GATE_OFF, 32, 33) \
+ROW("WindowsGracefulNodeShutdown", KUBELET_GATE_ON, 34, 37) \
+ROW("WindowsHostNetwork", KUBELET_GATE_OFF, 33, 37) \
+ROW("WindowsHostNetwork", KUBELET_GATE_ON, 29, 32) \
+ROW("WindowsHostProcessContainers", KUBELET_ANY, 0, 0) \
+ROW("WindowsRunAsUserName", KUBELET_ANY, 0, 0) \
+ROW("WorkloadAwarePreemption", KUBELET_GATE_OFF, 36, 36) \
+ROW("WorkloadWithJob", KUBELET_GATE_OFF, 36, 37) \
+ROW("ZeroLimitedNominalConcurrencyShares", KUBELET_GATE_LOCKED_ON, 30, 31) \
+ROW("ZeroLimitedNominalConcurrencyShares", KUBELET_GATE_OFF, 29, 29) \
+ROW("csiMigrationRBD", KUBELET_ANY, 0, 0)

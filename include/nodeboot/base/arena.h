@@ -54,13 +54,14 @@ void *must_allocate(void *pointer) __attribute__((returns_nonnull));
 #define VECTOR_PUSH(arena, vector, ...)                                                            \
     do {                                                                                           \
         __typeof__(*(vector)->items) pushed = __VA_ARGS__;                                         \
-        (vector)->items = vector_make_room((arena), (vector)->items, (vector)->count,              \
-                                           &(vector)->capacity, sizeof(__typeof__(pushed)));       \
-        (vector)->items[(vector)->count++] = pushed;                                               \
+        _Static_assert(offsetof(__typeof__(*(vector)), capacity) == offsetof(AnyVector, capacity), \
+                       "not a VECTOR");                                                            \
+        *(__typeof__(pushed) *)vector_add((arena), (vector), sizeof(__typeof__(pushed))) = pushed; \
     } while (0)
 #define VECTOR_EACH(item, vector)                                                                  \
     for (__typeof__ (&*(vector)->items)(item) = (vector)->items;                                   \
          (item) && (item) < (vector)->items + (vector)->count; (item)++, cost_steps(1))
 
-void *vector_make_room(Arena *arena, void *items, size_t count, size_t *capacity, size_t item_size)
-    __attribute__((returns_nonnull));
+/* For VECTOR_PUSH. Counts one more item, and returns its place. */
+typedef VECTOR(char) AnyVector;
+void *vector_add(Arena *arena, void *vector, size_t item_size) __attribute__((returns_nonnull));

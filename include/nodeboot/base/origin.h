@@ -5,12 +5,22 @@
 
 typedef struct Source Source;
 
+/* Nearly every call hands one on. At 16 bytes it goes in registers, which saves much code. */
 typedef struct {
-    const Source *source;  /* NULL for "the input as a whole" */
-    unsigned line, column; /* from 1, columns in bytes; 0 if not known */
-    unsigned width;
-    bool secret; /* neither the value nor its line is to be shown; see redact.h */
+    const Source *source;            /* NULL for "the input as a whole" */
+    uint64_t line : 24, column : 24; /* from 1, columns in bytes; 0 if not known */
+    uint64_t width : 15;
+    bool secret : 1; /* neither the value nor its line is to be shown; see redact.h */
 } Origin;
+
+/* The lines and columns are enough for LIMIT_YAML_BYTES. A larger file of JSON has a source for
+ * each value that is read, whose `lines_before` and `indent` say where it stands. */
+enum { ORIGIN_MAX_PLACE = (1 << 24) - 1, ORIGIN_MAX_WIDTH = (1 << 15) - 1 };
+
+/* These hold each number to its limit. */
+Origin origin_new(const Source *source, size_t line, size_t column, size_t width);
+Origin origin_moved(Origin origin, size_t line, size_t column);
+Origin origin_sized(Origin origin, size_t width);
 
 /* Says where a stretch of a text is from, up to the next span. */
 typedef struct {

@@ -41,6 +41,12 @@ bool text_made_of(const char *text, const char *characters);
 /* Whether `text` is UTF-8 with no control character. */
 bool text_is_plain(const char *text);
 bool text_in(const char *text, const char *const *choices);
+/* The same for constant choices. STRINGS() would build their list on the stack at each call. */
+#define TEXT_IN(text, ...)                                                                         \
+    text_in((text), __extension__({                                                                \
+                static const char *const constant_choices[] = {__VA_ARGS__, NULL};                 \
+                constant_choices;                                                                  \
+            }))
 const char *text_trim(Arena *arena, const char *text);
 /* At most `max_bytes` of it, and "..." if there was more. */
 const char *text_shorten(Arena *arena, const char *text, size_t max_bytes);

@@ -24,6 +24,12 @@ typedef struct {
     bool manages_units;         /* systemd runs here, so scripts are run and not read */
 } LoadOptions;
 
+/* By this variable, bin/nodeboot gives its own path to the program that it starts. */
+#define ENV_INSTALLED_AS "NODEBOOT_INSTALLED_AS"
+/* The path by which the node's files run nodeboot, or NULL. Ask at the start: an upgrade takes the
+ * running program's path away. */
+const char *load_own_path(Arena *arena);
+
 /* Options for this machine, or for the image below `root`. */
 LoadOptions load_options_new(Arena *arena, const char *root);
 

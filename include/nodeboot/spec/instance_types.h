@@ -3,8 +3,8 @@
 
 #include "nodeboot/spec/capacity.h"
 
-/* The name in row `index`, or NULL past the end. */
-const char *instance_type_name(size_t index);
+/* The name and the capacity in row `index`, or NULL past the end. */
+const char *instance_type_at(Arena *arena, size_t index, Capacity *ret_capacity);
 /* False if the table lacks the type. */
 bool instance_type_capacity(const char *name, Capacity *ret_capacity);
 /* Sets the architecture, CPUs, memory, GPUs and local disks. False if the table lacks them. */

@@ -14,7 +14,7 @@ typedef enum {
     KUBELET_GATE_NEEDS, /* "A>B", where the gate A can only be on if B is */
 } KubeletTable;
 
-typedef enum {
+typedef enum __attribute__((packed)) {
     KUBELET_ANY,
     KUBELET_BOOL,
     KUBELET_INT32,
@@ -32,7 +32,7 @@ typedef enum {
 } KubeletType;
 
 typedef struct {
-    const char *name;
+    uint8_t name_size; /* with its NUL */
     KubeletType type;
     uint8_t first_minor, last_minor;
 } KubeletEntry;

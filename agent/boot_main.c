@@ -1,0 +1,5 @@
+#include "nodeboot/cli/cli.h"
+
+int main(int argc, char **argv) {
+    return cli_boot_main(argc, argv);
+}
