@@ -6,6 +6,7 @@ option(NODEBOOT_FUZZ "Link the targets in tests/fuzz with libFuzzer, which needs
 option(NODEBOOT_WERROR "Make warnings in agent/ errors" OFF)
 option(NODEBOOT_OFFLINE "Build only the commands that read files, for a laptop or CI" OFF)
 option(NODEBOOT_STATIC "With NODEBOOT_OFFLINE, link one static program" OFF)
+option(NODEBOOT_SMALLEST "Use GCC's own options for size, which are slow and unknown to clang-tidy" ON)
 option(BUILD_TESTING "Build the unit tests, which need cmocka" ON)
 
 if(NOT CMAKE_BUILD_TYPE)

@@ -9,8 +9,8 @@ endif()
 # A debugger unwinds by the debug information instead.
 set(small -Os -fno-asynchronous-unwind-tables)
 
-if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 12
-   AND NOT NODEBOOT_OFFLINE)
+if(NODEBOOT_SMALLEST AND NOT NODEBOOT_OFFLINE AND CMAKE_C_COMPILER_ID STREQUAL GNU
+   AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
   # -fmerge-all-constants would save more, but the script reader tells equal constants apart by their
   # addresses.
   list(APPEND small -Oz -fno-plt -fno-move-loop-invariants)

@@ -13,6 +13,7 @@ const char *load_own_path(Arena *arena) {
     if (realpath("/proc/self/exe", path))
         return arena_strdup(arena, path);
     /* A chroot in which an image is being built may have no /proc. */
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): getauxval gives a pointer as a number.
     return arena_strdup(arena, realpath((const char *)getauxval(AT_EXECFN), path));
 }
 

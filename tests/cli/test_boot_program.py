@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from tests.cli.conftest import environment_with
-from tests.support.build import BOOT_PROGRAM, NODEBOOT
+from tests.support.build import BOOT_PROGRAM, IS_SANITIZED, NODEBOOT
 
 
 def run(*words, stdin=b""):
@@ -28,12 +28,13 @@ def test_a_link_to_it_works(tmp_path):
     assert run(tmp_path / "link", "check", "--help")[0] == 0
 
 
+@pytest.mark.skipif(IS_SANITIZED, reason="the sanitizers need /proc")
 def test_it_works_without_proc(require):
     """As in a chroot in which an image is being built."""
     hide = ["unshare", "--map-root-user", "--mount", "sh", "-ec",
             'mount -t tmpfs none /proc; exec "$@"', "sh"]
     require(run(*hide, "true")[2] or None)
-    assert run(*hide, BOOT_PROGRAM, "--version") == run(*hide, NODEBOOT, "--version")
+    assert run(*hide, BOOT_PROGRAM, "--version") == (0, run(NODEBOOT, "--version")[1], "")
 
 
 def test_alone_it_has_a_boots_commands_and_says_what_others_lack(tmp_path):
