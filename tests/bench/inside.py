@@ -21,6 +21,8 @@ from tests.support.fake_ec2 import NODE_NAME
 
 # Copies on the disk: the node's /usr is partly in memory.
 NODEBOOT, NODEADM, FLOOR = "/harness/nodeboot", "/harness/nodeadm", "/harness/floor"
+# Two unpacked packages. NODEBOOT is a link into the one that is in use.
+CURRENT, EARLIER = Path("/harness/current"), Path("/harness/earlier")
 NODEADM_INIT = [NODEADM, "init", "--config-source=imds://user-data",
                 "--config-source=file:///etc/nodeboot/node.d/10-container.yaml"]
 TOKENS = {"nodeboot": [NODEBOOT, "token", "--cluster", "demo", "--region", "us-west-2"],
@@ -81,7 +83,27 @@ class Daemon:
         return os.wait4(self.process.pid, 0)[2]
 
 
+def use_package(directory):
+    wipe()
+    run("cp", "--archive", "--remove-destination", directory / "usr", "/")
+    run("ln", "--symbolic", "--force", directory / "usr/bin/nodeboot", NODEBOOT)
+    run("systemctl", "daemon-reload")
+
+
+def with_package(directory, measure):
+    def switch_and_measure():
+        use_package(directory)
+        measure()  # It fills systemd's caches again, as the turn before does for the others.
+        return measure()
+    return switch_and_measure
+
+
 def in_turns(runs, **agents):
+    if EARLIER.exists() and "nodeboot" in agents:
+        # The earlier one is first, so that the other turns have the current package.
+        ours = agents.pop("nodeboot")
+        agents = {"earlier": with_package(EARLIER, ours),
+                  "nodeboot": with_package(CURRENT, ours), **agents}
     if not Path(NODEADM).exists():
         agents.pop("nodeadm", None)
     samples = {name: [] for name in agents}
@@ -167,7 +189,7 @@ def units():
         run("systemctl", "stop", *UNITS)
         time.sleep(0.05)  # As long as an agent's start leaves it alone.
         run("systemctl", "start", "kubelet")
-        return own_time_until_kubelet(show("containerd", "ConditionTimestampMonotonic") / 1e6)
+        return own_time_until_kubelet(time_of("containerd", "Condition"))
 
     def theirs():
         writing = nodeadm_writes()
@@ -195,54 +217,116 @@ def call_api(path, method="GET"):
         f"https://192.0.2.10:6443{path}", method=method), context=tls, timeout=120)
 
 
-def seconds_to_ready(start):
+def time_to_ready(*command):
+    """When the command was started, and when the Node was Ready."""
     run("kubectl", "delete", "node", NODE_NAME, "--ignore-not-found")
     with call_api("/api/v1/nodes?watch=1&resourceVersion=0") as events:
         started = time.monotonic()
-        process = start()
+        process = subprocess.Popen(command)
         for event in map(json.loads, events):
             conditions = event["object"]["status"].get("conditions", [])
             if {"type": "Ready", "status": "True"}.items() <= (conditions or [{}])[-1].items():
-                seconds = time.monotonic() - started
+                ended = time.monotonic()
                 process.wait()
-                return seconds
+                return started, ended
+
+
+def nodeboot_to_ready():
+    wipe()
+    return time_to_ready("systemctl", "start", "--no-block", "nodeboot")
+
+
+def ready_made_to_ready():
+    """On the files that the run before has left, with a token that needs no program."""
+    run("systemctl", "stop", "nodeboot.socket", "nodeboot", *UNITS)
+    made = json.loads(subprocess.check_output(TOKENS["nodeboot"]))["status"]["token"]
+    kubeconfig = Path("/var/lib/kubelet/kubeconfig")
+    kubeconfig.write_text(kubeconfig.read_text().split("    exec:")[0] + f"    token: {made}\n")
+    return time_to_ready("systemctl", "start", "--no-block", "kubelet")
 
 
 def ready():
-    def systemctl_start(unit):
-        return lambda: subprocess.Popen(["systemctl", "start", "--no-block", unit])
-
-    def ours():
-        wipe()
-        return seconds_to_ready(systemctl_start("nodeboot"))
-
     def with_failing_pulls():
         """Two images of a registry that is down, and two that do not exist."""
         settings = Path("/etc/nodeboot/nodeboot.yaml.d/images.yaml")
         settings.parent.mkdir(exist_ok=True)
         settings.write_text("images: {preload: 'localhost:1/a, localhost:1/b, localhost:5010/c, "
                             "localhost:5010/d'}")
-        seconds = ours()
+        times = nodeboot_to_ready()
         settings.unlink()
-        return seconds
-
-    def ready_made():
-        """On the files that the run before has left, with a token that needs no program."""
-        run("systemctl", "stop", "nodeboot.socket", "nodeboot", *UNITS)
-        made = json.loads(subprocess.check_output(TOKENS["nodeboot"]))["status"]["token"]
-        kubeconfig = Path("/var/lib/kubelet/kubeconfig")
-        kubeconfig.write_text(kubeconfig.read_text().split("    exec:")[0] + f"    token: {made}\n")
-        return seconds_to_ready(systemctl_start("kubelet"))
+        return times
 
     def theirs():
         wipe()
         Path("/run/nodeboot/configured").touch()
-        return seconds_to_ready(lambda: subprocess.Popen(
-            ["systemd-run", "--quiet", "--no-block", "--collect", *NODEADM_INIT]))
+        return time_to_ready("systemd-run", "--quiet", "--no-block", "--collect", *NODEADM_INIT)
+
+    def length(boot):
+        def measure():
+            started, ended = boot()
+            return ended - started
+        return measure
 
     ask_cloud("/attributes", delay=0.005)
-    return in_turns(21, nodeboot=ours, failing=with_failing_pulls, floor=ready_made,
-                    nodeadm=theirs)
+    return in_turns(21, nodeboot=length(nodeboot_to_ready), failing=length(with_failing_pulls),
+                    floor=length(ready_made_to_ready), nodeadm=length(theirs))
+
+
+def lengths(start, ends):
+    """The seconds that each step took, from the times at which they ended."""
+    starts = [start, *ends.values()]
+    return {step: end - start for (step, end), start in zip(ends.items(), starts)}
+
+
+def steps_to_files():
+    wipe()
+    ask_cloud("/spans")
+    daemon = Daemon("--root=/harness/root")
+    daemon.stop()
+    came, answered = zip(*(span[:2] for span in ask_cloud("/spans") if span[1] < daemon.written))
+    return lengths(daemon.started, {"Until the first request": min(came),
+                                    "Two round trips": max(answered),
+                                    "Reading, rendering, writing and syncing": daemon.written})
+
+
+def time_of(unit, event):
+    return show(unit, f"{event}TimestampMonotonic") / 1e6
+
+
+def steps_of_units(ready_at):
+    return {"Until containerd starts": time_of("containerd", "InactiveExit"),
+            "Until kubelet starts": time_of("kubelet", "ExecMainStart"),
+            "Until the Node is Ready": ready_at}
+
+
+def steps_to_ready():
+    started, ended = nodeboot_to_ready()
+    ahead = time.clock_gettime(time.CLOCK_BOOTTIME) - time.monotonic()
+    status = subprocess.run(["nodeboot", "status", "--json"], capture_output=True).stdout
+    reached = {each["step"]: each["sinceBootMs"] / 1000 - ahead
+               for each in json.loads(status)["timeline"]}
+    return lengths(started, {
+        "Until systemd forks for nodeboot": time_of("nodeboot", "ExecMainStart"),
+        "Until nodeboot runs": reached["started"],
+        "Fetching and writing": reached["configured"], **steps_of_units(ended)})
+
+
+def steps_with_no_agent():
+    started, ended = ready_made_to_ready()
+    return lengths(started, steps_of_units(ended))
+
+
+def median_steps(runs, **kinds):
+    turns = [{kind: measure() for kind, measure in kinds.items()} for _ in range(runs)]
+    return {kind: {step: statistics.median(turn[kind][step] for turn in turns) for step in steps}
+            for kind, steps in turns[0].items()}
+
+
+def profile():
+    ask_cloud("/attributes", delay=0.005)
+    return {"To the files, with 5 ms per reply": median_steps(31, nodeboot=steps_to_files),
+            "To Ready, with 5 ms per reply":
+                median_steps(21, nodeboot=steps_to_ready, floor=steps_with_no_agent)}
 
 
 def evict(command):
@@ -317,7 +401,7 @@ MEASUREMENTS = {
     "files": lambda: files(0), "slow-files": lambda: files(0.005), "token": token, "units": units,
     "in-a-row": lambda: requests(in_a_row), "ready": ready, "cold": cold, "sizes": sizes,
     "api-calls": lambda: requests(lambda spans: sum(path == "/" for *_, path in spans)),
-    "idle": idle,
+    "idle": idle, "profile": profile,
 }
 
 if __name__ == "__main__":

@@ -7,8 +7,9 @@ import subprocess
 from tests.bench.boots import workload
 from tests.bench.measure import print_table
 from tests.node.harness import node as harness
-from tests.support import examples
-from tests.support.build import BOOT_PROGRAM, BUILD, PROJECT
+from tests.release import checkouts
+from tests.support import examples, packages
+from tests.support.build import BUILD, PROJECT
 
 
 def milliseconds(seconds):
@@ -33,10 +34,15 @@ ROWS = [
 ]
 
 
-def install(node, nodeadm):
+def install(node, nodeadm, earlier):
     shutil.copytree(PROJECT / "tests/bench", node.disk.path("/harness/tests/bench"))
-    for name, path in (("nodeboot", BOOT_PROGRAM), ("floor", BUILD / "tests/bench/bench_floor"),
-                       ("nodeadm", nodeadm)):
+    for name, package in (("current", packages.build("DEB")),
+                          ("earlier", earlier and checkouts.package(earlier))):
+        if package:
+            subprocess.run(["dpkg", "--extract", package, node.disk.path(f"/harness/{name}")],
+                           check=True)
+    node.disk.path("/harness/nodeboot").symlink_to("current/usr/bin/nodeboot")
+    for name, path in (("floor", BUILD / "tests/bench/bench_floor"), ("nodeadm", nodeadm)):
         if path:
             subprocess.run(["strip", "-o", node.disk.path(f"/harness/{name}"), path], check=True)
     node.add_helper("quick-ec2", "quick_ec2", "/harness/cloud", is_early=True)
@@ -51,13 +57,20 @@ def row(title, show, figures):
     ours, peer = figures["nodeboot"], figures.get("nodeadm", figures.get("peer"))
     return [title, show(ours), "" if peer is None else show(peer),
             f"{peer / ours:.3g}" if peer and ours > 0 else "",
-            show(figures["floor"]) if "floor" in figures else ""]
+            *(show(figures[name]) if name in figures else "" for name in ("floor", "earlier"))]
 
 
-def report(nodeadm, chosen):
+def print_profile(title, columns):
+    """Each column has the seconds of its steps. That of nodeboot has them all."""
+    print_table(title, ["Step", *columns],
+                [[step, *(milliseconds(steps[step]) if step in steps else ""
+                          for steps in columns.values())] for step in columns["nodeboot"]])
+
+
+def report(nodeadm, earlier, chosen):
     with harness.Node() as node:
         node.prepare(examples.template("nodeadm"), cloud=None)
-        install(node, nodeadm)
+        install(node, nodeadm, earlier)
         node.boot()
         node.wait_well()
         node.run("systemctl", "stop", "fake-initialize", "fake-approve", "kube-controller-manager")
@@ -76,13 +89,17 @@ def report(nodeadm, chosen):
             if "failing" in figures:
                 rows.append(row("The same, with four images that cannot be preloaded", show,
                                 {"nodeboot": figures["failing"]}))
+        profiles = measure("profile") if not chosen or "profile" in chosen else {}
 
         node.run("systemctl", "start", "fake-initialize", "fake-approve", "kube-controller-manager")
         idle = measure("idle") if not chosen or "idle" in chosen else None
         if idle:
             rows.append(row("Memory: ours, private, when Ready; the peer's peak",
                             lambda kib: mebibytes(kib * 1024), idle["memory"]))
-        print_table("Against the peers", ["Work", "nodeboot", "Peer", "Ratio", "Floor"], rows)
+        print_table("Against the peers",
+                    ["Work", "nodeboot", "Peer", "Ratio", "Floor", earlier or "Earlier"], rows)
+        for title, columns in profiles.items():
+            print_profile(title, columns)
         if idle:
             print_table("A minute on a Ready node",
                         ["Wake-ups", "CPU", "To the API server", "To metadata", "To kubelet",
