@@ -51,6 +51,10 @@ def show(unit, name):
     return int(subprocess.check_output(["systemctl", "show", "--value", "-p", name, unit]))
 
 
+def status():
+    return json.loads(subprocess.run(["nodeboot", "status", "--json"], capture_output=True).stdout)
+
+
 def wipe():
     run("systemctl", "stop", "nodeboot.socket", "nodeboot", *UNITS)
     subprocess.run(["systemctl", "reset-failed"])
@@ -245,31 +249,39 @@ def ready_made_to_ready():
     return time_to_ready("systemctl", "start", "--no-block", "kubelet")
 
 
-def ready():
-    def with_failing_pulls():
-        """Two images of a registry that is down, and two that do not exist."""
-        settings = Path("/etc/nodeboot/nodeboot.yaml.d/images.yaml")
-        settings.parent.mkdir(exist_ok=True)
-        settings.write_text("images: {preload: 'localhost:1/a, localhost:1/b, localhost:5010/c, "
-                            "localhost:5010/d'}")
-        times = nodeboot_to_ready()
-        settings.unlink()
-        return times
+def length_of(boot):
+    started, ended = boot()
+    return ended - started
 
+
+def ready():
     def theirs():
         wipe()
         Path("/run/nodeboot/configured").touch()
         return time_to_ready("systemd-run", "--quiet", "--no-block", "--collect", *NODEADM_INIT)
 
-    def length(boot):
-        def measure():
-            started, ended = boot()
-            return ended - started
-        return measure
+    ask_cloud("/attributes", delay=0.005)
+    return in_turns(21, nodeboot=lambda: length_of(nodeboot_to_ready),
+                    floor=lambda: length_of(ready_made_to_ready), nodeadm=lambda: length_of(theirs))
+
+
+def failing_pulls():
+    """Two images of a registry that is down, and two that do not exist. It takes many boots, since
+    any cost is far less than what one boot differs from the next."""
+    settings = Path("/etc/nodeboot/nodeboot.yaml.d/images.yaml")
+    settings.parent.mkdir(exist_ok=True)
+
+    def boot(images):
+        settings.write_text(json.dumps({"images": {"preload": images}}))
+        seconds = length_of(nodeboot_to_ready)
+        assert [each["image"] for each in status().get("images", [])] == images
+        settings.unlink()
+        return seconds
 
     ask_cloud("/attributes", delay=0.005)
-    return in_turns(21, nodeboot=length(nodeboot_to_ready), failing=length(with_failing_pulls),
-                    floor=length(ready_made_to_ready), nodeadm=length(theirs))
+    failing = ["localhost:1/a", "localhost:1/b", "localhost:5010/c", "localhost:5010/d"]
+    medians = in_turns(151, failing=lambda: boot(failing), plain=lambda: boot([]))
+    return {"nodeboot": medians["failing"], "peer": medians["plain"]}
 
 
 def lengths(start, ends):
@@ -302,9 +314,8 @@ def steps_of_units(ready_at):
 def steps_to_ready():
     started, ended = nodeboot_to_ready()
     ahead = time.clock_gettime(time.CLOCK_BOOTTIME) - time.monotonic()
-    status = subprocess.run(["nodeboot", "status", "--json"], capture_output=True).stdout
     reached = {each["step"]: each["sinceBootMs"] / 1000 - ahead
-               for each in json.loads(status)["timeline"]}
+               for each in status()["timeline"]}
     return lengths(started, {
         "Until systemd forks for nodeboot": time_of("nodeboot", "ExecMainStart"),
         "Until nodeboot runs": reached["started"],
@@ -401,7 +412,7 @@ MEASUREMENTS = {
     "files": lambda: files(0), "slow-files": lambda: files(0.005), "token": token, "units": units,
     "in-a-row": lambda: requests(in_a_row), "ready": ready, "cold": cold, "sizes": sizes,
     "api-calls": lambda: requests(lambda spans: sum(path == "/" for *_, path in spans)),
-    "idle": idle, "profile": profile,
+    "failing-pulls": failing_pulls, "idle": idle, "profile": profile,
 }
 
 if __name__ == "__main__":

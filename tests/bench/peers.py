@@ -29,6 +29,7 @@ ROWS = [
     ("units", "Starting two units, less their own 30 ms each", milliseconds),
     ("token", "The EKS token; the peer is `aws eks get-token`", milliseconds),
     ("ready", "Added between boot and Ready, with 5 ms per reply", milliseconds),
+    ("failing-pulls", "To Ready, with four pulls that fail; the peer has no list", milliseconds),
     ("cold", "Read from a cold cache, token included", mebibytes),
     ("sizes", "Size, stripped", lambda size: f"{size / 1000:,.0f} KB"),
 ]
@@ -86,9 +87,6 @@ def report(nodeadm, earlier, chosen):
                 figures = {agent: seconds - base for agent, seconds in figures.items()}
                 title += f"; on ready-made files it takes {base * 1000:.0f} ms"
             rows.append(row(title, show, figures))
-            if "failing" in figures:
-                rows.append(row("The same, with four images that cannot be preloaded", show,
-                                {"nodeboot": figures["failing"]}))
         profiles = measure("profile") if not chosen or "profile" in chosen else {}
 
         node.run("systemctl", "start", "fake-initialize", "fake-approve", "kube-controller-manager")
