@@ -65,7 +65,8 @@ add_program(nodeboot agent/main.c cli)
 # What is installed as bin/nodeboot has only the commands of a boot, and starts the program above for
 # the others. The build directory has the same layout, so that it works there too.
 add_program(nodeboot_boot agent/boot_main.c cli)
-set_target_properties(nodeboot_boot PROPERTIES OUTPUT_NAME nodeboot RUNTIME_OUTPUT_DIRECTORY bin)
+cmake_path(APPEND CMAKE_RUNTIME_OUTPUT_DIRECTORY bin OUTPUT_VARIABLE bin)
+set_target_properties(nodeboot_boot PROPERTIES OUTPUT_NAME nodeboot RUNTIME_OUTPUT_DIRECTORY ${bin})
 target_link_options(nodeboot_boot PRIVATE ${NODEBOOT_SMALLEST_LINK})
 add_dependencies(nodeboot_boot nodeboot)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/nodeboot)
