@@ -141,29 +141,31 @@ static bool on_line(void *object, const char *line) {
 }
 
 /* A program that was killed has had no say in it. */
-static void read_last_words(Observations *seen, Log log, const UnitState *state) {
+static void read_last_words(Observations *seen, Log log, Unit unit, const UnitState *state) {
     if (unit_is_down(state) && text_equal(state->result, "exit-code"))
         seen->last_words[log] = redact_evidence(
-            seen->arena, program_last_words(seen->arena, state->invocation), seen->secrets);
+            seen->arena, program_last_words(seen->arena, unit, state), seen->secrets);
 }
 
 /* Logs are only opened for a unit that is down, so a healthy node reads none. */
 void probe_unit_logs(Probing *probing) {
     Observations *seen = probing->seen;
-    read_last_words(seen, LOG_CONTAINERD, &seen->containerd.state);
-    read_last_words(seen, LOG_KUBELET, &seen->kubelet.state);
+    read_last_words(seen, LOG_CONTAINERD, UNIT_CONTAINERD, &seen->containerd.state);
+    read_last_words(seen, LOG_KUBELET, UNIT_KUBELET, &seen->kubelet.state);
     if (unit_is_down(&seen->containerd.state))
-        journal_read_back(seen->containerd.state.invocation, on_line,
+        journal_read_back(UNIT_CONTAINERD, &seen->containerd.state, on_line,
                           &(Reading){seen, LOG_CONTAINERD});
     if (unit_is_down(&seen->kubelet.state) || seen->missing_pause_image)
-        journal_read_back(seen->kubelet.state.invocation, on_line, &(Reading){seen, LOG_KUBELET});
+        journal_read_back(UNIT_KUBELET, &seen->kubelet.state, on_line,
+                          &(Reading){seen, LOG_KUBELET});
     probe_next(probing);
 }
 
 void probe_join_logs(Probing *probing) {
     Observations *seen = probing->seen;
     if (seen->has_units && (seen->node_is_absent || seen->lacks_heartbeat))
-        journal_read_back(seen->kubelet.state.invocation, on_line, &(Reading){seen, LOG_KUBELET});
+        journal_read_back(UNIT_KUBELET, &seen->kubelet.state, on_line,
+                          &(Reading){seen, LOG_KUBELET});
     if (seen->node && !kube_is_ready(seen->node))
         log_file_read_back(disk_path(seen->arena, seen->root, PATH_VPC_CNI_LOG), on_line,
                            &(Reading){seen, LOG_VPC_CNI});

@@ -1,7 +1,6 @@
 /* The one line of a program's output that best explains why it has exited. */
 
 #include "nodeboot/host/health.h"
-#include "nodeboot/host/units.h"
 
 #define PATH_CLOUD_INIT_OUTPUT "/var/log/cloud-init-output.log"
 
@@ -44,9 +43,9 @@ static bool on_program_line(void *object, const char *line) {
     return true;
 }
 
-const char *program_last_words(Arena *arena, const char *invocation) {
+const char *program_last_words(Arena *arena, Unit unit, const UnitState *run) {
     Search search = {arena};
-    journal_read_back(invocation, on_program_line, &search);
+    journal_read_back(unit, run, on_program_line, &search);
     return search.error ? search.error : search.last;
 }
 
@@ -80,7 +79,7 @@ static bool on_cloud_init_line(void *object, const char *line) {
 
 static Search search_own_scripts(Arena *arena) {
     Search search = {arena};
-    journal_read_unit_back(unit_names[UNIT_SCRIPTS], on_own_line, &search);
+    journal_read_back(UNIT_SCRIPTS, NULL, on_own_line, &search);
     return search;
 }
 

@@ -28,7 +28,7 @@ RESTART = "systemctl restart kubelet"
 DROP_IN = "/run/systemd/system/kubelet.service.d/99-fault.conf"
 CNI = "/etc/cni/net.d/10-test.conflist"
 IPAMD = "/var/log/aws-routed-eni/ipamd.log"
-NO_CNI, CNI_BACK = f"mv {CNI} {CNI}.off; {RESTART}", f"mv {CNI}.off {CNI}"
+CNI_BACK = f"mv {CNI}.off {CNI}"
 FREEZE = "systemctl kill --kill-whom=main --signal=STOP"
 
 
@@ -55,6 +55,12 @@ def with_token(token):
 def run_kubelet_as(command):
     return (f"mkdir -p {Path(DROP_IN).parent}; printf '[Service]\\nExecStart=\\nExecStart=%s\\n' "
             f"'{command}' >{DROP_IN}; systemctl daemon-reload; {RESTART} --no-block")
+
+
+def before_kubelet(command):
+    """Makes its unit run the command, from the next start on."""
+    return (f"mkdir -p {Path(DROP_IN).parent}; printf '[Service]\\nExecStartPre=%s\\n' "
+            f"'{command}' >>{DROP_IN}; systemctl daemon-reload")
 
 
 def import_into_containerd(toml):
@@ -88,6 +94,8 @@ def token_secret(token):
 
 
 PLAIN_KUBELET = f"rm {DROP_IN}; systemctl daemon-reload"
+# Within the restart. A health check just before it would rightly find another fault.
+NO_CNI = f"{before_kubelet(f'mv {CNI} {CNI}.off')}; {RESTART}; {PLAIN_KUBELET}"
 PLAIN_CONTAINERD = ": >/etc/containerd/fault.toml; systemctl restart containerd --no-block"
 NO_CERTIFICATE = "rm -f /var/lib/kubelet/pki/kubelet-client*"
 NAME_ONLY = b"apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec:\n  cluster: {name: demo}\n"
@@ -156,6 +164,12 @@ FAULTS = {
     "kubelet-flag": Fault(
         "kubelet-down/bad-flag", "--bogus",
         [run_kubelet_as("kubelet $NODEADM_KUBELET_ARGS --bogus=SECRET")], [PLAIN_KUBELET]),
+    # journald looks for this link when it takes a line, which may be after the run has ended.
+    "kubelet-flag-in-a-late-line": Fault(
+        "kubelet-down/bad-flag", "--bogus",
+        [before_kubelet("rm -f /run/systemd/units/invocation:kubelet.service"),
+         f"printf 'ExecStart=\\nExecStart=kubelet --bogus\\n' >>{DROP_IN}; "
+         f"systemctl daemon-reload; {RESTART} --no-block"], [PLAIN_KUBELET]),
     "kubelet-config": Fault(
         "kubelet-down/bad-config", "drop-in",
         [f"echo '{{' >/etc/kubernetes/kubelet/config.json.d/9.conf; {RESTART}"],
@@ -247,12 +261,13 @@ FAULTS = {
          with_flag("--kubeconfig=/run/broken")], [GOOD]),
 
     "no-cni": Fault("node-not-ready/cni-missing", "no CNI pod", [NO_CNI], [CNI_BACK]),
+    # The pod comes second: a sandbox that the restart cuts short holds it up for a minute.
     "registry-out-of-reach": Fault(
         "node-not-ready/image-pull", "registry.example/cni:1 for the CNI's pod default/cni fails",
-        [cni_pod("registry.example/cni:1"), NO_CNI], [CNI_POD_GONE, CNI_BACK]),
+        [NO_CNI, cni_pod("registry.example/cni:1")], [CNI_POD_GONE, CNI_BACK]),
     "cni-crashes": Fault(
         "node-not-ready/cni-failing", "the container agent",
-        [cni_pod(container_image.NAME, "sh", "-c", "exit 1"), NO_CNI], [CNI_POD_GONE, CNI_BACK],
+        [NO_CNI, cni_pod(container_image.NAME, "sh", "-c", "exit 1")], [CNI_POD_GONE, CNI_BACK],
         False),
     "cni-permission": Fault(
         "node-not-ready/cni-permission", "ec2:DescribeNetworkInterfaces for the role cni-role",

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "nodeboot/base/text.h"
+#include "nodeboot/host/units.h"
 
 typedef struct {
     const char *full_disk; /* a directory of kubelet's or containerd's */
@@ -17,19 +18,15 @@ HostHealth host_read_health(Arena *arena);
 const char *host_find_full_disk(void);
 
 /* Calls `on_line` for the last lines that one run of a unit has logged, newest first, until it
- * returns true. */
-void journal_read_back(const char *invocation, bool (*on_line)(void *owner, const char *line),
-                       void *owner);
-/* The same for all runs of this boot. A line that journald takes after a run has ended has no
- * invocation, so only this is sure to find it. */
-void journal_read_unit_back(const char *unit, bool (*on_line)(void *owner, const char *line),
-                            void *owner);
+ * returns true. Without a run, it takes those of all runs of this boot. */
+void journal_read_back(Unit unit, const UnitState *run,
+                       bool (*on_line)(void *owner, const char *line), void *owner);
 /* The same for a file, if it has been written to in the last minutes. */
 void log_file_read_back(const char *path, bool (*on_line)(void *owner, const char *line),
                         void *owner);
 
 /* The line that best explains why that run of kubelet or containerd has exited, or NULL. */
-const char *program_last_words(Arena *arena, const char *invocation);
+const char *program_last_words(Arena *arena, Unit unit, const UnitState *run);
 /* The same for the scripts of nodeboot-scripts.service, and for those of cloud-init. */
 const char *own_scripts_last_words(Arena *arena);
 const char *cloud_init_last_words(Arena *arena);
