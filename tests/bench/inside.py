@@ -51,6 +51,10 @@ def show(unit, name):
     return int(subprocess.check_output(["systemctl", "show", "--value", "-p", name, unit]))
 
 
+def time_of(unit, event):
+    return show(unit, f"{event}TimestampMonotonic") / 1e6
+
+
 def status():
     return json.loads(subprocess.run(["nodeboot", "status", "--json"], capture_output=True).stdout)
 
@@ -102,6 +106,14 @@ def with_package(directory, measure):
     return switch_and_measure
 
 
+def take_turns(runs, agents):
+    samples = {name: [] for name in agents}
+    for _ in range(runs):
+        for name, measure in agents.items():
+            samples[name].append(measure())
+    return samples
+
+
 def in_turns(runs, **agents):
     if EARLIER.exists() and "nodeboot" in agents:
         # The earlier one is first, so that the other turns have the current package.
@@ -110,11 +122,7 @@ def in_turns(runs, **agents):
                   "nodeboot": with_package(CURRENT, ours), **agents}
     if not Path(NODEADM).exists():
         agents.pop("nodeadm", None)
-    samples = {name: [] for name in agents}
-    for _ in range(runs):
-        for name, measure in agents.items():
-            samples[name].append(measure())
-    return {name: statistics.median(values) for name, values in samples.items()}
+    return {name: statistics.median(values) for name, values in take_turns(runs, agents).items()}
 
 
 def nodeboot_writes():
@@ -164,9 +172,8 @@ def token():
 def own_time_until_kubelet(since):
     while subprocess.run(["systemctl", "is-active", "--quiet", "kubelet"]).returncode:
         time.sleep(0.2)
-    starting = sum(show(unit, "ActiveEnterTimestampMonotonic")
-                   - show(unit, "InactiveExitTimestampMonotonic") for unit in UNITS)
-    return (show("kubelet", "ActiveEnterTimestampMonotonic") - starting) / 1e6 - since
+    starting = sum(time_of(unit, "ActiveEnter") - time_of(unit, "InactiveExit") for unit in UNITS)
+    return time_of("kubelet", "ActiveEnter") - starting - since
 
 
 def nodeadm_in_our_unit():
@@ -301,10 +308,6 @@ def steps_to_files():
                                     "Reading, rendering, writing and syncing": daemon.written})
 
 
-def time_of(unit, event):
-    return show(unit, f"{event}TimestampMonotonic") / 1e6
-
-
 def steps_of_units(ready_at):
     return {"Until containerd starts": time_of("containerd", "InactiveExit"),
             "Until kubelet starts": time_of("kubelet", "ExecMainStart"),
@@ -328,9 +331,8 @@ def steps_with_no_agent():
 
 
 def median_steps(runs, **kinds):
-    turns = [{kind: measure() for kind, measure in kinds.items()} for _ in range(runs)]
-    return {kind: {step: statistics.median(turn[kind][step] for turn in turns) for step in steps}
-            for kind, steps in turns[0].items()}
+    return {kind: {step: statistics.median(turn[step] for turn in turns) for step in turns[0]}
+            for kind, turns in take_turns(runs, kinds).items()}
 
 
 def profile():

@@ -4,6 +4,7 @@ A step is a shell command, user data to switch to, or a dict of attributes for t
 """
 
 import json
+import shlex
 from pathlib import Path
 from typing import NamedTuple
 
@@ -52,15 +53,14 @@ def with_token(token):
     return examples.template("bottlerocket-token").replace(b"${bootstrap_token}", token.encode())
 
 
-def run_kubelet_as(command):
-    return (f"mkdir -p {Path(DROP_IN).parent}; printf '[Service]\\nExecStart=\\nExecStart=%s\\n' "
-            f"'{command}' >{DROP_IN}; systemctl daemon-reload; {RESTART} --no-block")
+def drop_in(*lines):
+    """Adds them to kubelet's service, from its next start on."""
+    return (f"mkdir -p {Path(DROP_IN).parent}; printf '%s\\n' '[Service]' {shlex.join(lines)} "
+            f">{DROP_IN}; systemctl daemon-reload")
 
 
-def before_kubelet(command):
-    """Makes its unit run the command, from the next start on."""
-    return (f"mkdir -p {Path(DROP_IN).parent}; printf '[Service]\\nExecStartPre=%s\\n' "
-            f"'{command}' >>{DROP_IN}; systemctl daemon-reload")
+def run_kubelet_as(command, *lines):
+    return f"{drop_in(*lines, 'ExecStart=', f'ExecStart={command}')}; {RESTART} --no-block"
 
 
 def import_into_containerd(toml):
@@ -95,7 +95,7 @@ def token_secret(token):
 
 PLAIN_KUBELET = f"rm {DROP_IN}; systemctl daemon-reload"
 # Within the restart. A health check just before it would rightly find another fault.
-NO_CNI = f"{before_kubelet(f'mv {CNI} {CNI}.off')}; {RESTART}; {PLAIN_KUBELET}"
+NO_CNI = f"{drop_in(f'ExecStartPre=mv {CNI} {CNI}.off')}; {RESTART}; {PLAIN_KUBELET}"
 PLAIN_CONTAINERD = ": >/etc/containerd/fault.toml; systemctl restart containerd --no-block"
 NO_CERTIFICATE = "rm -f /var/lib/kubelet/pki/kubelet-client*"
 NAME_ONLY = b"apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec:\n  cluster: {name: demo}\n"
@@ -167,9 +167,9 @@ FAULTS = {
     # journald looks for this link when it takes a line, which may be after the run has ended.
     "kubelet-flag-in-a-late-line": Fault(
         "kubelet-down/bad-flag", "--bogus",
-        [before_kubelet("rm -f /run/systemd/units/invocation:kubelet.service"),
-         f"printf 'ExecStart=\\nExecStart=kubelet --bogus\\n' >>{DROP_IN}; "
-         f"systemctl daemon-reload; {RESTART} --no-block"], [PLAIN_KUBELET]),
+        [run_kubelet_as("kubelet --bogus",
+                        "ExecStartPre=rm -f /run/systemd/units/invocation:kubelet.service")],
+        [PLAIN_KUBELET]),
     "kubelet-config": Fault(
         "kubelet-down/bad-config", "drop-in",
         [f"echo '{{' >/etc/kubernetes/kubelet/config.json.d/9.conf; {RESTART}"],
